@@ -1,0 +1,78 @@
+//! Errors and warnings as the user sees them.
+
+use std::fmt;
+
+/// A place in a user's file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Location {
+    /// The path from the job's root, with `/` between its parts.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1, in characters.
+    pub column: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A kind of warning, which the user can allow by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lint {
+    /// A barrier that only some work-items reach.
+    DivergentBarrier,
+    /// A `printf` format that does not fit its arguments.
+    PrintfFormat,
+    /// An array of length zero.
+    ZeroLengthArray,
+    /// A call to a function that is declared but has no body.
+    UndefinedFunction,
+    /// An error in an `#if` branch that only some devices or constants select.
+    DeviceBranch,
+    /// A `#warning` directive.
+    WarningDirective,
+}
+
+impl Lint {
+    /// Every kind.
+    pub const ALL: [Self; 6] = [
+        Self::DivergentBarrier,
+        Self::PrintfFormat,
+        Self::ZeroLengthArray,
+        Self::UndefinedFunction,
+        Self::DeviceBranch,
+        Self::WarningDirective,
+    ];
+
+    /// The name to write in `allow(..)`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DivergentBarrier => "divergent_barrier",
+            Self::PrintfFormat => "printf_format",
+            Self::ZeroLengthArray => "zero_length_array",
+            Self::UndefinedFunction => "undefined_function",
+            Self::DeviceBranch => "device_branch",
+            Self::WarningDirective => "warning_directive",
+        }
+    }
+}
+
+/// A finished error or warning.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    /// The kind of warning, or `None` for an error.
+    pub lint: Option<Lint>,
+    /// `file:line:column: message`, then the source line, notes and help in rustc's style.
+    /// It has no leading `error:` or `warning:`, which rustc adds.
+    pub text: String,
+}
+
+impl Diagnostic {
+    /// Whether this stops the file from being bound.
+    pub fn is_error(&self) -> bool {
+        self.lint.is_none()
+    }
+}

@@ -1,0 +1,47 @@
+//! What to compile.
+
+use crate::Lint;
+use crate::model::Number;
+use std::path::PathBuf;
+
+/// One `.cl` file and the options that it is compiled with.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Where relative paths start, in `path`, in `flags` and in diagnostics.
+    pub root: PathBuf,
+    /// The file.
+    pub path: PathBuf,
+    /// OpenCL build flags, one word each.
+    pub flags: Vec<String>,
+    /// Macros whose value the program chooses at run time.
+    pub constants: Vec<RuntimeConstant>,
+    /// When false, function bodies are skipped: nothing is reported or proved about them.
+    pub check_bodies: bool,
+    /// Warnings to leave out.
+    pub allowed: Vec<Lint>,
+}
+
+impl Job {
+    /// A job with no flags that checks everything.
+    pub fn new(root: impl Into<PathBuf>, path: impl Into<PathBuf>) -> Self {
+        Self {
+            root: root.into(),
+            path: path.into(),
+            flags: Vec::new(),
+            constants: Vec::new(),
+            check_bodies: true,
+            allowed: Vec::new(),
+        }
+    }
+}
+
+/// A macro that reaches the driver as `-DNAME=value`.
+///
+/// Integers are written with no suffix, so `-RADIUS` is negative whatever the Rust type.
+#[derive(Clone, Debug)]
+pub struct RuntimeConstant {
+    /// The macro's name.
+    pub name: String,
+    /// Its Rust type, and its value when the program chooses none.
+    pub default: Number,
+}

@@ -1,0 +1,143 @@
+//! A kernel's signature, and what its body shows about how it is launched.
+
+use super::{DataType, Layout};
+use crate::Location;
+use std::path::PathBuf;
+
+/// A `__kernel` function.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// Its name.
+    pub name: String,
+    /// Where its name is written.
+    pub location: Location,
+    /// The canonical path of the file that defines it.
+    pub file: PathBuf,
+    /// Its declaration in C, after macro expansion.
+    pub signature: String,
+    /// The comment above it, without comment markers.
+    pub comment: Option<String>,
+    /// Its parameters.
+    pub parameters: Vec<Parameter>,
+    /// `reqd_work_group_size`, with run-time constants at their defaults.
+    pub required_local_size: Option<[u64; 3]>,
+    /// How many dimensions a launch must have, or `None` if any count fits.
+    pub dimensions: Option<u8>,
+    /// Why `launch` is unsafe, or `None` if it is safe.
+    pub unsafe_because: Option<Reason>,
+}
+
+/// Something that cannot be checked, and where it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    /// Completes "this kernel …", such as "uses inline assembly".
+    pub what: String,
+    /// The place.
+    pub location: Location,
+}
+
+/// A kernel's parameter.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// Its declaration in C, after macro expansion.
+    pub declaration: String,
+    /// How the host passes it.
+    pub kind: ParameterKind,
+    /// How a compiler's kernel metadata describes it.
+    pub metadata: Metadata,
+}
+
+/// How the host passes a parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    /// By value.
+    Value(DataType),
+    /// A `__global` or `__constant` pointer.
+    Buffer {
+        /// The pointee, or `None` for `void`.
+        element: Option<DataType>,
+        /// Whether the pointer is `__constant`.
+        constant: bool,
+        /// Whether the kernel may write through it, on any branch.
+        written: bool,
+    },
+    /// A `__local` pointer, with its pointee's size in bytes (1 for `void`).
+    Local(u64),
+    /// An image.
+    Image {
+        /// Its shape.
+        shape: ImageShape,
+        /// Its access qualifier.
+        access: Access,
+        /// The built-ins that read or write it, on any branch.
+        uses: PixelUses,
+    },
+    /// A `sampler_t`.
+    Sampler,
+    /// Something that has no safe Rust type. The text completes "it is …", such as "a pipe".
+    Raw(String),
+}
+
+/// The image types that the runtime offers.
+#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ImageShape {
+    Image1d,
+    Image1dArray,
+    Image1dBuffer,
+    Image2d,
+    Image2dArray,
+    Image3d,
+}
+
+/// An image's or pipe's access qualifier.
+#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+/// Which families of `read_image*` and `write_image*` may be called on an image.
+///
+/// A kernel may choose between several at run time, so a format must suit one of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PixelUses {
+    /// The `f` and `h` forms.
+    pub float: bool,
+    /// The `i` forms.
+    pub signed: bool,
+    /// The `ui` forms.
+    pub unsigned: bool,
+}
+
+/// Where an object lives.
+#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum AddressSpace {
+    Private,
+    Global,
+    Constant,
+    Local,
+    Generic,
+}
+
+/// A parameter in the terms of clang's kernel metadata, for comparing with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Metadata {
+    /// Images and pipes count as global.
+    pub address_space: AddressSpace,
+    /// Whether it is a pointer.
+    pub is_pointer: bool,
+    /// Whether the pointee is `const` or `__constant`.
+    pub pointee_const: bool,
+    /// The value's or pointee's type: a built-in name, or `struct`, `union`, `enum`, `array` or `pointer`.
+    pub base_type: String,
+    /// For images and pipes.
+    pub access: Option<Access>,
+    /// The layout of the value or pointee on a 64-bit device; `None` for `void` and opaque types.
+    pub layout: Option<Layout>,
+}

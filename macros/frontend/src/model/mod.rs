@@ -1,0 +1,65 @@
+//! What the front end learns about a file: plain data, with no parser types.
+
+mod device_code;
+mod kernel;
+mod types;
+
+pub use device_code::*;
+pub use kernel::*;
+pub use types::*;
+
+use crate::{Diagnostic, Location};
+use std::path::PathBuf;
+
+/// The result of one [`Job`](crate::Job).
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// After an error this holds whichever kernels and types could still be read, and no branches,
+    /// so that the caller can declare them and spare the user follow-on errors.
+    pub program: Program,
+    /// Errors and warnings, in source order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The canonical path of every file read on any branch; the job's own file is first.
+    pub files_read: Vec<PathBuf>,
+}
+
+impl Compiled {
+    /// Whether any diagnostic is an error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+/// One file's interface, and the code to send to the driver.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// The kernels, those from included files too, in source order.
+    pub kernels: Vec<Kernel>,
+    /// The structs, unions and enums at file scope whose layout is the same on every device.
+    /// A type comes after those that it holds.
+    pub types: Vec<UserType>,
+    /// The user's object-like macros that are the same number on every device.
+    pub defines: Vec<Define>,
+    /// The run-time constants that the file mentions, as indices into the job's.
+    pub constants_used: Vec<usize>,
+    /// The options for every build of this program: `-cl-std` and the like, never `-D` or `-I`.
+    pub build_options: String,
+    /// The file as written.
+    pub source: EmbeddedSource,
+    /// With several branches, a small program whose one kernel is named `branch_N` on a device
+    /// that selects `branches[N]`. It is built with the same options and constants.
+    pub selector: Option<String>,
+    /// What the file becomes on each kind of device. The bindings describe the first.
+    pub branches: Vec<Branch>,
+}
+
+/// A numeric `#define`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Define {
+    /// The macro's name.
+    pub name: String,
+    /// Its value, in the type that C gives it.
+    pub value: Number,
+    /// Where it is defined, or `None` for a `-D` flag.
+    pub location: Option<Location>,
+}

@@ -1,0 +1,1 @@
+//! The `#[cl_kernels]` attribute. Use it through the `cl-kernels` crate.

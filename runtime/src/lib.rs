@@ -1,0 +1,1 @@
+//! Typed, bounds-checked OpenCL kernels.

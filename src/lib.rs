@@ -1,0 +1,1 @@
+//! Owns the examples, integration tests and benchmarks. The library is in `runtime/`.
