@@ -3,8 +3,15 @@
 //! This crate serves the `#[cl_kernels]` attribute and has no stable API of its own.
 
 mod diagnostic;
+mod flags;
 mod job;
+mod lex;
 pub mod model;
+mod preprocess;
+mod problem;
+mod sources;
+mod token;
 
 pub use diagnostic::{Diagnostic, Lint, Location};
+pub use flags::check_flags;
 pub use job::{Job, RuntimeConstant};

@@ -1,0 +1,38 @@
+//! Errors and warnings before they are rendered.
+
+use crate::Lint;
+use crate::token::Span;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    /// The kind of warning, or `None` for an error.
+    pub lint: Option<Lint>,
+    pub span: Span,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Problem {
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self {
+            lint: None,
+            span,
+            message: message.into(),
+            help: None,
+        }
+    }
+
+    pub fn warning(lint: Lint, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            lint: Some(lint),
+            ..Self::error(span, message)
+        }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
+    }
+}
