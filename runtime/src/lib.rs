@@ -1,1 +1,77 @@
-//! Typed, bounds-checked OpenCL kernels.
+//! Typed, bounds-checked OpenCL kernels, generated from your `.cl` files.
+//!
+//! The attribute reads a folder at build time and makes a struct for each `__kernel`, with a setter
+//! for each argument:
+//!
+//! ```text
+//! use cl_kernels::{Buffer, Device, Queue, cl_kernels, global};
+//!
+//! #[cl_kernels("kernels/")]
+//! mod kernels {}
+//!
+//! let queue = Queue::new(&Device::best()?)?;
+//! let input = Buffer::from_slice(&queue, &[2.0f32; 1024])?;
+//! let mut output = Buffer::<f32>::zeroed(&queue, 1024)?;
+//! kernels::Square::new(&queue).input(&input).output(&mut output).count(1024).launch(global![1024])?;
+//! assert_eq!(output.to_vec()?, [4.0; 1024]);
+//! ```
+//!
+//! | For | See |
+//! |---|---|
+//! | Where kernels run | [`Device`], [`Queue`] |
+//! | Their data | [`Buffer`], [`Image`], [`Sampler`], [`LocalMem`], vectors such as [`Float4`] |
+//! | Their sizes | [`Global`], [`Local`], [`Offset`], [`global!`], [`local!`] |
+//! | Overlap and timing | [`Event`], [`Transfer`], [`Pinned`] |
+//! | Failures | [`Error`] |
+//!
+//! The features `image` and `ndarray` convert to and from those crates' types, and `tracing` adds
+//! spans for builds, launches and transfers.
+
+mod buffer;
+mod convert;
+mod device;
+mod driver;
+mod error;
+mod event;
+mod fault;
+mod image;
+mod interop;
+mod launch;
+mod ledger;
+mod memory;
+mod pinned;
+mod program;
+mod proof;
+mod queue;
+mod range;
+mod sampler;
+mod staging;
+mod trace;
+mod transfer;
+mod vector;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+
+use __private as private;
+
+pub use crate::image::{
+    Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Normalized, Pixel,
+    shape,
+};
+pub use buffer::{Buffer, Mapped, MappedMut, Rect, Slice, SliceMut};
+#[allow(unused_imports)]
+pub use cl_kernels_macros::*;
+#[cfg(feature = "image")]
+pub use convert::ImagePixel;
+pub use device::{Device, DeviceKind};
+pub use error::{Error, Result};
+pub use event::Event;
+pub use pinned::Pinned;
+pub use queue::Queue;
+pub use range::{Global, Local, LocalMem, Offset};
+pub use sampler::{Addressing, Coordinates, Filter, Sampler};
+pub use transfer::{HostMemory, Transfer};
+pub use vector::*;
+pub use {bytemuck, half, opencl3};

@@ -1,0 +1,159 @@
+//! Parts of a buffer, and its bytes as another type.
+
+use super::{Buffer, View};
+use crate::Result;
+use crate::driver::{RawMemory, create};
+use crate::error::{invalid, unsupported};
+use bytemuck::Pod;
+use cl3::memory::CL_BUFFER_CREATE_TYPE_REGION;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+
+/// A borrowed part of a [`Buffer`], which dereferences to one: pass `&slice` to a kernel.
+pub struct Slice<'a, T>(Buffer<T>, PhantomData<&'a ()>);
+
+/// A mutably borrowed part of a [`Buffer`], which dereferences to one: pass `&mut slice` to a kernel.
+pub struct SliceMut<'a, T>(Buffer<T>, PhantomData<&'a mut ()>);
+
+impl<T: Pod> Buffer<T> {
+    /// Borrows a range of elements.
+    ///
+    /// Any range can be read, written and copied. To be a kernel's argument, it must start at a
+    /// multiple of [`Device::slice_alignment`](crate::Device::slice_alignment) bytes.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
+        Ok(Slice(self.part(range)?, PhantomData))
+    }
+
+    /// Mutably borrows a range of elements, as [`slice`](Self::slice) does.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
+        Ok(SliceMut(self.part(range)?, PhantomData))
+    }
+
+    /// Borrows the same bytes as elements of `U`, such as `u8` for a kernel that takes `uchar *`.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not a whole number of `U`.
+    pub fn cast<U: Pod>(&self) -> Result<Slice<'_, U>> {
+        Ok(Slice(self.reinterpreted()?, PhantomData))
+    }
+
+    /// Mutably borrows the same bytes as elements of `U`, as [`cast`](Self::cast) does.
+    pub fn cast_mut<U: Pod>(&mut self) -> Result<SliceMut<'_, U>> {
+        Ok(SliceMut(self.reinterpreted()?, PhantomData))
+    }
+
+    /// Borrows the buffer twice, to be both the input and the output of one launch.
+    ///
+    /// That is right for a kernel in which no work-item reads what another writes, and whose
+    /// pointers are not `restrict`. For any other, the values are unspecified.
+    pub fn in_place(&mut self) -> (Slice<'_, T>, SliceMut<'_, T>) {
+        let alias = || Self::from_view(self.view.clone());
+        (Slice(alias(), PhantomData), SliceMut(alias(), PhantomData))
+    }
+
+    fn part(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let len = self.len() as u128;
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start as u128,
+            Bound::Excluded(&start) => start as u128 + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&end) => end as u128 + 1,
+            Bound::Excluded(&end) => end as u128,
+            Bound::Unbounded => len,
+        };
+        if start > end || end > len {
+            invalid!("{start}..{end} is not a range within a buffer of {len} elements");
+        }
+        Ok(Self::from_view(View {
+            offset: self.view.offset + start as usize * size_of::<T>(),
+            len: (end - start) as usize * size_of::<T>(),
+            ..self.view.clone()
+        }))
+    }
+
+    fn reinterpreted<U: Pod>(&self) -> Result<Buffer<U>> {
+        let (bytes, size, name) = (self.view.len, size_of::<U>(), std::any::type_name::<U>());
+        if !bytes.is_multiple_of(size) {
+            invalid!(
+                "a buffer of {bytes} bytes is not a whole number of `{name}`, which takes {size} bytes"
+            );
+        }
+        Ok(Buffer::from_view(self.view.clone()))
+    }
+}
+
+impl View {
+    /// An OpenCL buffer for just these bytes, or `None` if the memory's own will do.
+    pub fn sub_buffer(&self) -> Result<Option<RawMemory>> {
+        if self.len == self.memory.len || self.len == 0 {
+            return Ok(None);
+        }
+        // Sub-buffers do not nest.
+        let (root, start) = self
+            .memory
+            .parent
+            .as_ref()
+            .map_or((&self.memory.raw, 0), |(root, start)| (root, *start));
+        let device = self.queue.device();
+        let (origin, alignment) = (start + self.offset, device.slice_alignment());
+        if !origin.is_multiple_of(alignment) {
+            unsupported!(
+                "the slice starts at byte {origin}, but on {} its start must be a multiple of \
+                 {alignment} bytes to be aligned; move the start, or copy it to a buffer of its own",
+                device.name()
+            );
+        }
+        let region = cl3::types::cl_buffer_region {
+            origin,
+            size: self.len,
+        };
+        let region = (&raw const region).cast();
+        // SAFETY: the buffer is live, the region is what this type of call reads, and the result is ours.
+        unsafe {
+            Ok(Some(RawMemory::own(create!(clCreateSubBuffer(
+                root.get(),
+                0,
+                CL_BUFFER_CREATE_TYPE_REGION,
+                region
+            ))?)))
+        }
+    }
+}
+
+impl<T> Deref for Slice<'_, T> {
+    type Target = Buffer<T>;
+
+    fn deref(&self) -> &Buffer<T> {
+        &self.0
+    }
+}
+
+impl<T> Deref for SliceMut<'_, T> {
+    type Target = Buffer<T>;
+
+    fn deref(&self) -> &Buffer<T> {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for SliceMut<'_, T> {
+    fn deref_mut(&mut self) -> &mut Buffer<T> {
+        &mut self.0
+    }
+}
+
+impl<T: Pod> fmt::Debug for Slice<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<T: Pod> fmt::Debug for SliceMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

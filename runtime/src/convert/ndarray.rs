@@ -1,0 +1,60 @@
+//! The `ndarray` crate's arrays. Elements lie in row-major order, whatever an array's own layout.
+
+use crate::{Buffer, Error, Image2d, Image3d, Pixel, Queue, Result};
+use bytemuck::Pod;
+use ndarray::{Array, Array2, Array3, ArrayRef, ArrayRef2, ArrayRef3, Dimension, IntoDimension};
+use std::borrow::Cow;
+
+fn elements<T: Pod, D: Dimension>(array: &ArrayRef<T, D>) -> Cow<'_, [T]> {
+    array
+        .as_slice()
+        .map_or_else(|| array.iter().copied().collect(), Cow::Borrowed)
+}
+
+fn shaped<T, D: Dimension>(shape: D, elements: Vec<T>) -> Result<Array<T, D>> {
+    let len = elements.len();
+    Array::from_shape_vec(shape.clone(), elements).map_err(|_| {
+        Error::Invalid(format!(
+            "{len} elements do not make an array of shape {shape:?}"
+        ))
+    })
+}
+
+impl<T: Pod> Buffer<T> {
+    /// Makes a buffer of an array's elements, in row-major order. It needs the `ndarray` feature.
+    pub fn from_ndarray<D: Dimension>(queue: &Queue, array: &ArrayRef<T, D>) -> Result<Self> {
+        Self::from_slice(queue, &elements(array))
+    }
+
+    /// Like [`to_vec`](Self::to_vec), as an array of this shape. It needs the `ndarray` feature.
+    pub fn to_ndarray<S: IntoDimension>(&self, shape: S) -> Result<Array<T, S::Dim>> {
+        shaped(shape.into_dimension(), self.to_vec()?)
+    }
+}
+
+impl<P: Pixel> Image2d<P> {
+    /// Makes an image of an array that is indexed `[y, x]`. It needs the `ndarray` feature.
+    pub fn from_ndarray(queue: &Queue, array: &ArrayRef2<P::Data>) -> Result<Self> {
+        Self::from_slice(queue, [array.ncols(), array.nrows()], &elements(array))
+    }
+
+    /// Like [`to_vec`](Self::to_vec), indexed `[y, x]`. It needs the `ndarray` feature.
+    pub fn to_ndarray(&self) -> Result<Array2<P::Data>> {
+        let [width, height] = self.size();
+        shaped([height, width].into_dimension(), self.to_vec()?)
+    }
+}
+
+impl<P: Pixel> Image3d<P> {
+    /// Makes an image of an array that is indexed `[z, y, x]`. It needs the `ndarray` feature.
+    pub fn from_ndarray(queue: &Queue, array: &ArrayRef3<P::Data>) -> Result<Self> {
+        let (depth, height, width) = array.dim();
+        Self::from_slice(queue, [width, height, depth], &elements(array))
+    }
+
+    /// Like [`to_vec`](Self::to_vec), indexed `[z, y, x]`. It needs the `ndarray` feature.
+    pub fn to_ndarray(&self) -> Result<Array3<P::Data>> {
+        let [width, height, depth] = self.size();
+        shaped([depth, height, width].into_dimension(), self.to_vec()?)
+    }
+}

@@ -1,0 +1,118 @@
+//! The one error type.
+
+use std::fmt;
+
+/// The result of anything that can fail in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. `Display` and `Debug` both give a sentence with the names and numbers.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no driver, or no device that fits `CL_KERNELS_DEVICE`.
+    NoDevice(String),
+    /// The device lacks a feature, an image format, or room for what was asked.
+    Unsupported(String),
+    /// A size, range or argument is wrong on any device.
+    Invalid(String),
+    /// The driver refused a program.
+    #[non_exhaustive]
+    Build {
+        /// Which file, on which device, and why if that is known.
+        message: String,
+        /// The driver's log, with its places turned into the files and lines that you wrote.
+        log: String,
+    },
+    /// A kernel tried an access out of bounds. What it wrote to its arguments is unspecified.
+    Fault(String),
+    /// A call into the driver failed.
+    #[non_exhaustive]
+    Driver {
+        /// The OpenCL function.
+        function: &'static str,
+        /// Its status, such as -5 for `CL_OUT_OF_RESOURCES`.
+        code: i32,
+        /// The kernel that was being launched, if any.
+        kernel: Option<&'static str>,
+    },
+}
+
+impl Error {
+    /// Names the kernel in an error from the driver.
+    pub(crate) fn in_kernel(mut self, name: &'static str) -> Self {
+        if let Self::Driver { kernel, .. } = &mut self {
+            *kernel = Some(name);
+        }
+        self
+    }
+
+    /// Puts what was being done before the explanation.
+    pub(crate) fn within(mut self, subject: impl fmt::Display) -> Self {
+        if let Self::Invalid(message) | Self::Unsupported(message) | Self::Build { message, .. } =
+            &mut self
+        {
+            *message = format!("{subject}: {message}");
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoDevice(message)
+            | Self::Unsupported(message)
+            | Self::Invalid(message)
+            | Self::Fault(message) => f.write_str(message),
+            Self::Build { message, log } if log.is_empty() => f.write_str(message),
+            Self::Build { message, log } => write!(f, "{message}; the driver's log says:\n{log}"),
+            Self::Driver {
+                function,
+                code,
+                kernel,
+            } => {
+                if let Some(kernel) = kernel {
+                    write!(f, "kernel `{kernel}`: ")?;
+                }
+                let name = cl3::error_codes::error_text(*code);
+                write!(f, "{function} failed with {name} ({code}){}", advice(*code))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+fn advice(code: i32) -> &'static str {
+    use cl3::error_codes::*;
+    match code {
+        CL_MEM_OBJECT_ALLOCATION_FAILURE => "; the device's memory is full, so drop some buffers",
+        CL_OUT_OF_HOST_MEMORY => "; the host's memory is full",
+        CL_OUT_OF_RESOURCES => {
+            "; the device is out of memory or registers, or an unchecked kernel went out of bounds"
+        }
+        CL_DEVICE_NOT_AVAILABLE => "; choose another device with CL_KERNELS_DEVICE",
+        DLOPEN_FUNCTION_NOT_AVAILABLE => {
+            "; the OpenCL library lacks this function, so install one for OpenCL 1.2 or later"
+        }
+        _ => "",
+    }
+}
+
+/// Returns an [`Error::Invalid`] with a formatted message.
+macro_rules! invalid {
+    ($($message:tt)*) => { return Err($crate::Error::Invalid(format!($($message)*))) };
+}
+
+/// Returns an [`Error::Unsupported`] with a formatted message.
+macro_rules! unsupported {
+    ($($message:tt)*) => { return Err($crate::Error::Unsupported(format!($($message)*))) };
+}
+
+pub(crate) use {invalid, unsupported};

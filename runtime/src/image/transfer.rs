@@ -1,0 +1,276 @@
+//! Images: uploads, downloads and copies.
+
+use super::shape::Shape;
+use super::{Image, Pixel, Untyped, expect_pixels};
+use crate::buffer::reserve;
+use crate::driver::{EventOut, call};
+use crate::error::invalid;
+use crate::ledger::same_device;
+use crate::memory::{Lease, Memory};
+use crate::range::pad;
+use crate::trace::span;
+use crate::{Buffer, HostMemory, Result, Transfer};
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+
+static ORIGIN: [usize; 3] = [0; 3];
+
+impl<S: Shape, P: Pixel> Image<S, P> {
+    /// Waits for the work that writes the image, and returns its pixels.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::to_vec`].
+    pub fn to_vec(&self) -> Result<Vec<P::Data>> {
+        let count = self.untyped.extent.iter().product();
+        let mut pixels = reserve(count)?;
+        pixels.resize(count, bytemuck::Zeroable::zeroed());
+        self.read(&mut pixels)?;
+        Ok(pixels)
+    }
+
+    /// Like [`to_vec`](Self::to_vec), into a slice with as many pixels.
+    pub fn read(&self, into: &mut [P::Data]) -> Result<()> {
+        expect_pixels(self.size.as_ref(), "the slice", into.len())?;
+        let _lease = Lease::to_look(self.queue(), self.untyped.memory.reading())?;
+        // SAFETY: the slice has room for every pixel, and the command blocks.
+        unsafe { self.untyped.read(into.as_mut_ptr().cast(), null_mut()) }
+    }
+
+    /// Replaces every pixel.
+    pub fn write(&mut self, pixels: &[P::Data]) -> Result<()> {
+        expect_pixels(self.size.as_ref(), "the slice", pixels.len())?;
+        let _lease = Lease::new(self.queue(), self.untyped.memory.writing())?;
+        // SAFETY: the slice holds every pixel, and the command blocks.
+        unsafe {
+            self.untyped
+                .write(pixels.as_ptr().cast_mut().cast(), null_mut())
+        }
+    }
+
+    /// Starts a [`read`](Self::read) and returns at once.
+    pub fn start_read<H: HostMemory<P::Data>>(&self, mut into: H) -> Result<Transfer<H>> {
+        let (image, host) = (&self.untyped, into.elements());
+        expect_pixels(self.size.as_ref(), "the host's memory", host.len())?;
+        // SAFETY: the transfer owns room for every pixel until it ends.
+        unsafe {
+            Transfer::start(self.queue(), image.memory.reading(), into, false, |event| {
+                image.read(host.cast(), event)
+            })
+        }
+    }
+
+    /// Starts a [`write`](Self::write) and returns at once. Later work sees the new pixels.
+    pub fn start_write<H: HostMemory<P::Data>>(&mut self, mut pixels: H) -> Result<Transfer<H>> {
+        let (image, host) = (&self.untyped, pixels.elements());
+        expect_pixels(self.size.as_ref(), "the host's memory", host.len())?;
+        // SAFETY: the transfer owns every pixel until it ends.
+        unsafe {
+            Transfer::start(
+                self.queue(),
+                image.memory.writing(),
+                pixels,
+                false,
+                |event| image.write(host.cast(), event),
+            )
+        }
+    }
+
+    /// Replaces the pixels with those of an image of the same size, on any device.
+    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+        if source.size != self.size {
+            invalid!(
+                "the image has size {:?}, but the source has {:?}; use `copy_region_from`",
+                self.size,
+                source.size
+            );
+        }
+        if source.queue().device() != self.queue().device() {
+            return self.write(&source.to_vec()?);
+        }
+        self.untyped
+            .copy(ORIGIN, &source.untyped, ORIGIN, self.untyped.extent)
+    }
+
+    /// Copies a region of this `size` from position `from` in an image on the same device, to
+    /// position `to` in this one.
+    pub fn copy_region_from(
+        &mut self,
+        to: S::Size,
+        source: &Self,
+        from: S::Size,
+        size: S::Size,
+    ) -> Result<()> {
+        for (role, origin, whole) in [
+            ("destination", to, self.size),
+            ("source", from, source.size),
+        ] {
+            let mut sides = origin
+                .as_ref()
+                .iter()
+                .zip(size.as_ref())
+                .zip(whole.as_ref());
+            if sides.any(|((origin, size), whole)| origin.saturating_add(*size) > *whole) {
+                invalid!(
+                    "a region of size {size:?} at {origin:?} does not fit the {role}, whose size is {whole:?}"
+                );
+            }
+        }
+        if size.as_ref().contains(&0) {
+            return Ok(());
+        }
+        self.untyped.copy(
+            pad(to.as_ref(), 0),
+            &source.untyped,
+            pad(from.as_ref(), 0),
+            pad(size.as_ref(), 1),
+        )
+    }
+
+    /// Replaces the pixels with the elements of a buffer on the same device.
+    pub fn copy_from_buffer(&mut self, source: &Buffer<P::Data>) -> Result<()> {
+        expect_pixels(self.size.as_ref(), "the buffer", source.len())?;
+        let (image, view) = (&self.untyped, source.view());
+        copy_between(&view.memory, &image.memory, |queue, from, to| {
+            // SAFETY: the arrays have three entries, and the buffer holds every pixel.
+            unsafe {
+                call!(clEnqueueCopyBufferToImage(
+                    queue,
+                    from,
+                    to,
+                    view.offset,
+                    ORIGIN.as_ptr(),
+                    image.extent.as_ptr(),
+                    0,
+                    null(),
+                    null_mut()
+                ))
+            }
+        })
+    }
+
+    /// Replaces the elements of a buffer on the same device with the pixels.
+    pub fn copy_to_buffer(&self, destination: &mut Buffer<P::Data>) -> Result<()> {
+        expect_pixels(self.size.as_ref(), "the buffer", destination.len())?;
+        let (image, view) = (&self.untyped, destination.view());
+        copy_between(&image.memory, &view.memory, |queue, from, to| {
+            // SAFETY: the arrays have three entries, and the buffer has room for every pixel.
+            unsafe {
+                call!(clEnqueueCopyImageToBuffer(
+                    queue,
+                    from,
+                    to,
+                    ORIGIN.as_ptr(),
+                    image.extent.as_ptr(),
+                    view.offset,
+                    0,
+                    null(),
+                    null_mut()
+                ))
+            }
+        })
+    }
+}
+
+/// Gives `command` the destination's queue, then the source and the destination.
+fn copy_between(
+    from: &Memory,
+    to: &Memory,
+    command: impl FnOnce(*mut c_void, *mut c_void, *mut c_void) -> Result<()>,
+) -> Result<()> {
+    let queue = &to.home;
+    same_device(queue, &from.home).map_err(|error| error.within("the source"))?;
+    span!("copy", bytes = from.len.min(to.len));
+    let run = || command(queue.raw().get(), from.raw.get(), to.raw.get());
+    queue
+        .device()
+        .lock()
+        .ledger
+        .enqueue(queue, [from.reading(), to.writing()], None, run)
+}
+
+impl Untyped {
+    /// The region fits both images.
+    fn copy(
+        &self,
+        at: [usize; 3],
+        source: &Self,
+        from: [usize; 3],
+        region: [usize; 3],
+    ) -> Result<()> {
+        // SAFETY: the arrays have three entries.
+        copy_between(&source.memory, &self.memory, |queue, source, to| unsafe {
+            call!(clEnqueueCopyImage(
+                queue,
+                source,
+                to,
+                from.as_ptr(),
+                at.as_ptr(),
+                region.as_ptr(),
+                0,
+                null(),
+                null_mut()
+            ))
+        })
+    }
+
+    /// With no event, it blocks.
+    ///
+    /// # Safety
+    ///
+    /// `to` must be writable for every pixel until the command ends.
+    unsafe fn read(&self, to: *mut c_void, event: EventOut) -> Result<()> {
+        span!("download", bytes = self.memory.len);
+        let (queue, image, blocks) = (
+            self.memory.home.raw().get(),
+            self.memory.raw.get(),
+            event.is_null().into(),
+        );
+        // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
+        unsafe {
+            call!(clEnqueueReadImage(
+                queue,
+                image,
+                blocks,
+                ORIGIN.as_ptr(),
+                self.extent.as_ptr(),
+                0,
+                0,
+                to,
+                0,
+                null(),
+                event
+            ))
+        }
+    }
+
+    /// With no event, it blocks.
+    ///
+    /// # Safety
+    ///
+    /// `from` must be readable for every pixel until the command ends.
+    unsafe fn write(&self, from: *mut c_void, event: EventOut) -> Result<()> {
+        span!("upload", bytes = self.memory.len);
+        let (queue, image, blocks) = (
+            self.memory.home.raw().get(),
+            self.memory.raw.get(),
+            event.is_null().into(),
+        );
+        // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
+        unsafe {
+            call!(clEnqueueWriteImage(
+                queue,
+                image,
+                blocks,
+                ORIGIN.as_ptr(),
+                self.extent.as_ptr(),
+                0,
+                0,
+                from,
+                0,
+                null(),
+                event
+            ))
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What a device keeps for each kernel and each value of its constants.
+
+use super::argument::{Kind, Parameter};
+use super::compiled::Compiled;
+use super::{Request, limits};
+use crate::error::{invalid, unsupported};
+use crate::private::{Branch, Facts, Number};
+use crate::program::Target;
+use crate::proof::Proof;
+use crate::{Result, fault};
+use rustc_hash::FxHashMap;
+
+/// A device's kernels, by the address of their program and their index there, then by constants.
+#[derive(Default)]
+pub(crate) struct Kernels(FxHashMap<(usize, usize), FxHashMap<Box<[Number]>, Instance>>);
+
+pub(super) struct Instance {
+    pub branch: &'static Branch,
+    pub facts: &'static Facts,
+    pub parameters: Vec<Parameter>,
+    pub proof: Option<Proof>,
+    pub splittable: bool,
+    /// Each [`Form`], once it has been needed.
+    pub forms: [Option<Compiled>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    AsWritten,
+    Checked,
+}
+
+impl Kernels {
+    #[inline]
+    pub(super) fn get(&mut self, request: &Request<'_>) -> Option<&mut Instance> {
+        self.0.get_mut(&request.key())?.get_mut(request.constants)
+    }
+}
+
+/// The slow steps of a first launch, each taken without the device's lock.
+impl Request<'_> {
+    #[inline]
+    fn key(&self) -> (usize, usize) {
+        (std::ptr::from_ref(self.program).addr(), self.kernel)
+    }
+
+    fn target(&self) -> Target<'_> {
+        Target {
+            device: self.queue.device(),
+            program: self.program,
+            constants: self.constants,
+        }
+    }
+
+    /// Finds out what the kernel is on this device.
+    #[cold]
+    pub(super) fn add_instance(&self) -> Result<(&'static Branch, &'static Facts)> {
+        let device = self.queue.device();
+        if self.constants.len() != self.program.constants.len() {
+            invalid!(
+                "it takes {} run-time constants, not {}",
+                self.program.constants.len(),
+                self.constants.len()
+            );
+        }
+        let branch = self.target().branch()?;
+        let facts = match &branch.kernels[self.kernel] {
+            Ok(facts) => facts,
+            Err(why) => unsupported!("it cannot be launched on {}: {why}", device.name()),
+        };
+        if let Some(lack) = self.target().lack(facts.needs) {
+            unsupported!("it {lack}; choose another device with CL_KERNELS_DEVICE");
+        }
+        let parameters = Parameter::parse_all(self.signature().parameters);
+        limits::check_constant_count(&parameters, device.info())?;
+        let instance = Instance {
+            branch,
+            facts,
+            proof: facts.proof.and_then(Proof::parse),
+            splittable: facts.splittable
+                && !parameters
+                    .iter()
+                    .any(|parameter| matches!(parameter.kind, Kind::Local(_))),
+            parameters,
+            forms: [None, None],
+        };
+        let kernels = &mut device.lock().kernels;
+        kernels
+            .0
+            .entry(self.key())
+            .or_default()
+            .entry(self.constants.into())
+            .or_insert(instance);
+        Ok((branch, facts))
+    }
+
+    /// Builds one form of a kernel whose instance has been added.
+    #[cold]
+    pub(super) fn add_form(
+        &self,
+        branch: &'static Branch,
+        facts: &Facts,
+        form: Form,
+    ) -> Result<()> {
+        let (device, signature) = (self.queue.device(), self.signature());
+        let (program, launch_name) = match (form, &branch.checked) {
+            (Form::AsWritten, _) => (self.target().as_written(branch)?, None),
+            (Form::Checked, Some(checked)) if facts.checked => (
+                self.target().checked(branch, checked)?,
+                Some(fault::launch_name(signature.name, checked)),
+            ),
+            (Form::Checked, _) => unsupported!(
+                "the code that its `#if`s select on {} cannot be bounds-checked; use `launch_unchecked`",
+                device.name()
+            ),
+        };
+        let parameters = Parameter::parse_all(signature.parameters);
+        let compiled = Compiled::new(device, &program, signature.name, &parameters, launch_name)?;
+        if let Some(instance) = device.lock().kernels.get(self) {
+            instance.forms[form as usize].get_or_insert(compiled);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Everything that generated code uses. It is not part of the public API.
+//!
+//! The one unsafe promise is [`Program::new`]: that the description is true of the source. A
+//! [`Call`] checks its arguments against that description, so its methods are safe but for the
+//! unchecked launches and raw arguments. Compiled programs are kept by the device, so the statics
+//! here are plain data.
+//!
+//! For `kernel void scale(float factor, global float *values) { values[get_global_id(0)] *= factor; }`
+//! the macro generates:
+//!
+//! ```
+//! use cl_kernels::{__private as rt, Buffer, Queue, Result};
+//! use core::marker::PhantomData;
+//!
+//! // SAFETY: the front end derived the description from the source.
+//! static PROGRAM: rt::Program = unsafe {
+//!     rt::Program::new(rt::Description {
+//!         path: "kernels/scale.cl",
+//!         options: "-cl-std=CL1.2",
+//!         source: "kernel void scale(float factor, global float *values) { /* … */ }",
+//!         origins: "1 1 kernels/scale.cl\n",
+//!         selector: None,
+//!         constants: &[],
+//!         kernels: &[rt::Kernel {
+//!             name: "scale",
+//!             parameters: "factor:value:4 values:write",
+//!             requires_local_size: false,
+//!         }],
+//!         branches: &[rt::Branch {
+//!             needs: "",
+//!             checked: Some(rt::Checked {
+//!                 source: "kernel void scale(/* … */) { /* … */ }",
+//!                 sites: "w kernels/scale.cl:1:57\n",
+//!                 objects: "1 null\n4 values\n",
+//!             }),
+//!             kernels: &[Ok(rt::Facts { needs: "", splittable: true, checked: true, proof: None })],
+//!         }],
+//!     })
+//! };
+//!
+//! // Types whose only use is to put names in rustc's messages.
+//! #[allow(non_camel_case_types)]
+//! mod names {
+//!     pub enum scale {}
+//!     pub enum factor {}
+//!     pub enum values {}
+//! }
+//!
+//! #[must_use]
+//! pub struct Scale<'a, A = rt::Unset, B = rt::Unset>(rt::Call<'a, 2, 4>, PhantomData<(A, B)>);
+//!
+//! impl<'a> Scale<'a> {
+//!     pub fn new(queue: &'a Queue) -> Self {
+//!         Self(rt::Call::new(queue, &PROGRAM, 0), PhantomData)
+//!     }
+//! }
+//!
+//! impl<'a, A, B> Scale<'a, A, B> {
+//!     pub fn factor(self, value: f32) -> Scale<'a, rt::Set, B>
+//!     where
+//!         A: rt::IsUnset<names::factor, names::scale>,
+//!     {
+//!         Scale(self.0.value(0, value), PhantomData)
+//!     }
+//!
+//!     pub fn values(self, value: &'a mut Buffer<f32>) -> Scale<'a, A, rt::Set>
+//!     where
+//!         B: rt::IsUnset<names::values, names::scale>,
+//!     {
+//!         Scale(self.0.buffer_mut(1, value), PhantomData)
+//!     }
+//!
+//!     pub fn build(&self) -> Result<()> {
+//!         self.0.build()
+//!     }
+//!
+//!     // Likewise `launch_with_event`, which returns `Result<Event>`, and the two unsafe forms,
+//!     // `launch_unchecked` and `launch_unchecked_with_event`.
+//!     pub fn launch(&self, global: impl rt::Dimensions<1, names::scale>) -> Result<()>
+//!     where
+//!         A: rt::IsSet<names::factor, names::scale>,
+//!         B: rt::IsSet<names::values, names::scale>,
+//!     {
+//!         self.0.launch(global)
+//!     }
+//! }
+//! ```
+//!
+//! A kernel that fits any number of dimensions takes `impl rt::AnyDimensions`. For a kernel that
+//! cannot be checked, `launch` is an `unsafe fn` that calls [`Call::launch_unchecked`].
+//!
+//! | Parameter | The setter takes | and calls |
+//! |---|---|---|
+//! | by value | `T` | [`Call::value`] |
+//! | buffer | `&'a Buffer<T>`, `&'a mut Buffer<T>` | [`Call::buffer`], [`Call::buffer_mut`] |
+//! | `char *` | the same, of `impl rt::Char` | the same |
+//! | `void *` | the same, of `impl rt::Pod` | the same |
+//! | `__local` | `LocalMem` | [`Call::local`] |
+//! | image | `&'a Image2d<impl Pixel>`, `&'a mut …` | [`Call::image`], [`Call::image_mut`] |
+//! | sampler | `&'a Sampler` | [`Call::sampler`] |
+//! | raw | `&'a (impl ?Sized)`, in an `unsafe fn` | [`Call::raw`] |
+//! | run-time constant | its Rust type, returning `Self` | [`Call::constant`] |
+//!
+//! Setters take plain references because slices dereference to `Buffer`: reborrowing and deref
+//! coercion work, and rustc's own message names a wrong element type or a missing `mut`.
+//!
+//! Generated structs and unions implement [`Pod`], so each byte of them must belong to a field.
+
+pub(crate) mod call;
+pub(crate) mod description;
+mod typestate;
+
+pub use crate::range::{constant_global, constant_local, integer};
+pub use bytemuck::{self, Pod, Zeroable};
+pub use call::Call;
+pub use description::{Branch, Checked, Constant, Description, Facts, Kernel, Number, Program};
+pub use half;
+pub use typestate::{AnyDimensions, Char, Dimensions, IsSet, IsUnset, Same, Set, Unset};

@@ -1,0 +1,149 @@
+//! From source to a built program, through the disk cache.
+
+use super::cache::Entry;
+use crate::driver::{RawProgram, call, create, query};
+use crate::error::invalid;
+use crate::{Device, Error, Result};
+use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
+use cl3::program::*;
+use std::ffi::{CStr, CString};
+use std::ptr::null_mut;
+
+/// PoCL compiles every kernel again to make a binary, which for more than this never pays back.
+const MOST_KERNELS_ON_POCL: usize = 8;
+
+/// Builds a program. A refusal is an [`Error::Build`] that holds only the driver's log.
+pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<RawProgram> {
+    let (Ok(c_source), Ok(c_options)) =
+        (CString::new(format!("{source}\n")), CString::new(options))
+    else {
+        invalid!("a program's source and options cannot hold a NUL");
+    };
+    let entry = Entry::new(device, source, options);
+    let cached = entry.as_ref().and_then(Entry::load);
+    if let Some(binary) = cached.as_ref().filter(|binary| !binary.is_empty())
+        && let Ok(program) = from_binary(device, binary, &c_options)
+    {
+        return Ok(program);
+    }
+    let program = from_source(device, &c_source, &c_options)?;
+    match entry {
+        Some(entry) if !device.info().is_pocl() => entry.store(|| binary(device, &program)),
+        // Asking PoCL for a binary is slow, so a first build only leaves an empty entry, which
+        // shows the next one that the program is in regular use.
+        Some(entry) if kernel_names(&program)?.split(';').count() <= MOST_KERNELS_ON_POCL => {
+            entry.store(|| cached.map_or(Some(Vec::new()), |_| binary(device, &program)));
+        }
+        _ => {}
+    }
+    Ok(program)
+}
+
+/// The names of its kernels, parted by semicolons.
+pub(super) fn kernel_names(program: &RawProgram) -> Result<String> {
+    // SAFETY: the program is live.
+    Ok(unsafe { query!(clGetProgramInfo(program.get(), CL_PROGRAM_KERNEL_NAMES)) }?.text())
+}
+
+fn from_source(device: &Device, source: &CStr, options: &CStr) -> Result<RawProgram> {
+    let (context, text, len) = (
+        device.context()?.get(),
+        source.as_ptr(),
+        source.count_bytes(),
+    );
+    // SAFETY: the lists are one string and its length, and the new program is ours.
+    let program = unsafe {
+        RawProgram::own(create!(clCreateProgramWithSource(
+            context,
+            1,
+            &raw const text,
+            &raw const len
+        ))?)
+    };
+    build(device, program, options)
+}
+
+fn from_binary(device: &Device, binary: &[u8], options: &CStr) -> Result<RawProgram> {
+    let (context, id, start, len) = (
+        device.context()?.get(),
+        device.id(),
+        binary.as_ptr(),
+        binary.len(),
+    );
+    // SAFETY: each list has one entry, and the binary is intact and from this very driver.
+    let program = unsafe {
+        RawProgram::own(create!(clCreateProgramWithBinary(
+            context,
+            1,
+            &raw const id,
+            &raw const len,
+            &raw const start,
+            null_mut()
+        ))?)
+    };
+    build(device, program, options)
+}
+
+fn build(device: &Device, program: RawProgram, options: &CStr) -> Result<RawProgram> {
+    let id = device.id();
+    // SAFETY: the list is one device of the program's context, and the options end in a NUL.
+    match unsafe {
+        call!(clBuildProgram(
+            program.get(),
+            1,
+            &raw const id,
+            options.as_ptr(),
+            None,
+            null_mut()
+        ))
+    } {
+        Ok(()) => Ok(program),
+        Err(error @ Error::Driver { code, .. }) => {
+            // SAFETY: the program is live.
+            let log = unsafe {
+                query!(clGetProgramBuildInfo(
+                    program.get(),
+                    id,
+                    CL_PROGRAM_BUILD_LOG
+                ))
+            };
+            let log = log.map(|log| log.text()).unwrap_or_default();
+            let message = match code {
+                CL_BUILD_PROGRAM_FAILURE => String::new(),
+                CL_INVALID_BUILD_OPTIONS => format!(", which refuses the options {options:?}"),
+                _ => format!(": {error}"),
+            };
+            Err(Error::Build { message, log })
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn binary(device: &Device, program: &RawProgram) -> Option<Vec<u8>> {
+    // SAFETY: the program is live.
+    let ask = |name| unsafe { query!(clGetProgramInfo(program.get(), name)) }.ok();
+    // A context that the user made may have several devices.
+    let index = ask(CL_PROGRAM_DEVICES)?
+        .list::<usize>()
+        .iter()
+        .position(|&id| id == device.id().addr())?;
+    let sizes = ask(CL_PROGRAM_BINARY_SIZES)?.list::<usize>();
+    let mut binaries: Vec<_> = sizes.iter().map(|&size| vec![0_u8; size]).collect();
+    let mut starts: Vec<_> = binaries.iter_mut().map(Vec::as_mut_ptr).collect();
+    let (size, list) = (size_of_val(starts.as_slice()), starts.as_mut_ptr().cast());
+    // SAFETY: each pointer has the room that the driver asked for.
+    unsafe {
+        call!(clGetProgramInfo(
+            program.get(),
+            CL_PROGRAM_BINARIES,
+            size,
+            list,
+            null_mut()
+        ))
+    }
+    .ok()?;
+    binaries
+        .into_iter()
+        .nth(index)
+        .filter(|binary| !binary.is_empty())
+}

@@ -1,0 +1,83 @@
+//! Turning the places in a driver's log into the user's files and lines.
+
+use crate::private::description::rows;
+
+/// What drivers call a source that came from memory: NVIDIA, Apple, Oclgrind, Intel, Mesa and AMD.
+const SOURCE_NAMES: [&str; 7] = [
+    "<kernel>",
+    "<program source>",
+    "input.cl",
+    "1",
+    "<source>",
+    "<stdin>",
+    "CompileSource",
+];
+
+/// Rewrites each `SOURCE:LINE:` in `log`, and leaves all else alone.
+pub(super) fn locate(log: &str, origins: &str) -> String {
+    let mut located = String::new();
+    let mut rest = log;
+    while let Some((before, after)) = rest.split_once(':') {
+        located.push_str(before);
+        rest = after;
+        if let Some((line, after_line)) = after.split_once(':')
+            && let Some((file, line)) = line.parse().ok().and_then(|line| origin(origins, line))
+            && let Some(start) = source_name_start(&located)
+        {
+            located.truncate(start);
+            located.push_str(&format!("{file}:{line}"));
+            rest = after_line;
+        }
+        located.push(':');
+    }
+    located + rest
+}
+
+/// Where the driver's name for the source starts, if `text` ends with one.
+fn source_name_start(text: &str) -> Option<usize> {
+    let word = match text.ends_with(SOURCE_NAMES[1]) {
+        true => SOURCE_NAMES[1],
+        false => text.rsplit([' ', '\n', '\t', '=']).next()?,
+    };
+    let file = word.rsplit(['/', '\\']).next()?;
+    // PoCL writes the source to a temporary file.
+    (SOURCE_NAMES.contains(&file) || file.starts_with("tempfile"))
+        .then_some(text.len() - word.len())
+}
+
+fn origin(origins: &str, embedded_line: u64) -> Option<(&str, u64)> {
+    let runs = rows(origins).filter_map(|(start, rest)| {
+        let (line, file) = rest.split_once(' ')?;
+        Some((start.parse::<u64>().ok()?, line.parse::<u64>().ok()?, file))
+    });
+    let (start, line, file) = runs
+        .take_while(|(start, ..)| *start <= embedded_line)
+        .last()?;
+    Some((file, line.saturating_add(embedded_line - start)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_drivers_places_become_the_users() {
+        let origins = "1 1 <flags>\n3 1 my kernels/a.h\n10 2 a.cl\n";
+        for (log, expected) in [
+            ("<kernel>:12:5: error: no", "a.cl:4:5: error: no"),
+            (
+                "x\ninput.cl:3:1: error: no\n",
+                "x\nmy kernels/a.h:1:1: error: no\n",
+            ),
+            ("<program source>:10:2: note", "a.cl:2:2: note"),
+            (
+                "error: /c/pocl/tempfile_Ab.cl:11:3 <Spelling=/c/pocl/tempfile_Ab.cl:4:9>: no",
+                "error: a.cl:3:3 <Spelling=my kernels/a.h:2:9>: no",
+            ),
+            (
+                "/usr/include/opencl-c.h:12:5: note: é ? 1:2",
+                "/usr/include/opencl-c.h:12:5: note: é ? 1:2",
+            ),
+        ] {
+            assert_eq!(super::locate(log, origins), expected);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! OpenCL's vector types.
+
+use bytemuck::{Pod, Zeroable};
+use half::f16;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+macro_rules! vector {
+    ($name:ident, $lane:ty, $lanes:literal, $bytes:literal) => {
+        #[doc = concat!("OpenCL's vector of ", $lanes, " `", stringify!($lane), "`, with a size and alignment of ", $bytes, " bytes.")]
+        ///
+        /// It converts to and from an array, and dereferences to one.
+        #[derive(Clone, Copy, Default)]
+        #[repr(C, align($bytes))]
+        pub struct $name([$lane; $bytes / size_of::<$lane>()]);
+
+        // SAFETY: the array of numbers fills the whole struct, even the spare lane of a 3-vector.
+        unsafe impl Zeroable for $name {}
+        // SAFETY: as for `Zeroable`.
+        unsafe impl Pod for $name {}
+
+        impl $name {
+            /// A vector with these lanes.
+            pub const fn new(lanes: [$lane; $lanes]) -> Self {
+                // SAFETY: zero is a value of every number type.
+                let mut vector: Self = unsafe { std::mem::zeroed() };
+                *vector.0.first_chunk_mut().unwrap() = lanes;
+                vector
+            }
+
+            /// Its lanes.
+            pub const fn to_array(self) -> [$lane; $lanes] {
+                *self.0.first_chunk().unwrap()
+            }
+        }
+
+        impl From<[$lane; $lanes]> for $name {
+            fn from(lanes: [$lane; $lanes]) -> Self {
+                Self::new(lanes)
+            }
+        }
+
+        impl From<$name> for [$lane; $lanes] {
+            fn from(vector: $name) -> Self {
+                vector.to_array()
+            }
+        }
+
+        impl Deref for $name {
+            type Target = [$lane; $lanes];
+
+            fn deref(&self) -> &Self::Target {
+                self.0.first_chunk().unwrap()
+            }
+        }
+
+        impl DerefMut for $name {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                self.0.first_chunk_mut().unwrap()
+            }
+        }
+
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                **self == **other
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&**self).finish()
+            }
+        }
+    };
+}
+
+/// The vectors of 2, 3, 4, 8 and 16 lanes, each with its size in bytes.
+macro_rules! family {
+    ($lane:ty: $v2:ident $b2:tt, $v3:ident $b3:tt, $v4:ident $b4:tt, $v8:ident $b8:tt, $v16:ident $b16:tt) => {
+        vector!($v2, $lane, 2, $b2);
+        vector!($v3, $lane, 3, $b3);
+        vector!($v4, $lane, 4, $b4);
+        vector!($v8, $lane, 8, $b8);
+        vector!($v16, $lane, 16, $b16);
+    };
+}
+
+family!(i8: Char2 2, Char3 4, Char4 4, Char8 8, Char16 16);
+family!(u8: Uchar2 2, Uchar3 4, Uchar4 4, Uchar8 8, Uchar16 16);
+family!(i16: Short2 4, Short3 8, Short4 8, Short8 16, Short16 32);
+family!(u16: Ushort2 4, Ushort3 8, Ushort4 8, Ushort8 16, Ushort16 32);
+family!(i32: Int2 8, Int3 16, Int4 16, Int8 32, Int16 64);
+family!(u32: Uint2 8, Uint3 16, Uint4 16, Uint8 32, Uint16 64);
+family!(i64: Long2 16, Long3 32, Long4 32, Long8 64, Long16 128);
+family!(u64: Ulong2 16, Ulong3 32, Ulong4 32, Ulong8 64, Ulong16 128);
+family!(f16: Half2 4, Half3 8, Half4 8, Half8 16, Half16 32);
+family!(f32: Float2 8, Float3 16, Float4 16, Float8 32, Float16 64);
+family!(f64: Double2 16, Double3 32, Double4 32, Double8 64, Double16 128);
