@@ -20,6 +20,8 @@ mod pragma;
 mod predefined;
 mod run;
 mod substitute;
+#[cfg(test)]
+mod tests;
 
 use crate::Job;
 use crate::flags::Flags;
