@@ -35,6 +35,11 @@ pub(crate) struct Lexeme {
 }
 
 impl Lexeme {
+    /// How it changes the depth of round brackets.
+    pub fn depth_change(&self) -> i32 {
+        i32::from(self.symbol == symbol::OPEN) - i32::from(self.symbol == symbol::CLOSE)
+    }
+
     pub fn is_identifier(&self) -> bool {
         matches!(self.kind, TokenKind::Identifier)
     }

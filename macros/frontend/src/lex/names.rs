@@ -19,7 +19,7 @@ macro_rules! symbols {
 
 symbols! {
     EMPTY = "", OPEN = "(", CLOSE = ")", COMMA = ",", HASH = "#", PASTE = "##", ELLIPSIS = "...",
-    LESS = "<", GREATER = ">", NOT = "!", QUESTION = "?", COLON = ":",
+    LESS = "<", GREATER = ">", NOT = "!", QUESTION = "?", COLON = ":", ONE = "1",
     IF = "if", IFDEF = "ifdef", IFNDEF = "ifndef", ELIF = "elif", ELIFDEF = "elifdef",
     ELIFNDEF = "elifndef", ELSE = "else", ENDIF = "endif", DEFINE = "define", UNDEF = "undef",
     INCLUDE = "include", INCLUDE_NEXT = "include_next", LINE = "line", ERROR = "error",

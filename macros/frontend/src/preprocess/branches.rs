@@ -1,10 +1,10 @@
 //! The tree of outcomes of a file's device conditions, with one run for each leaf.
 
 use super::embed::Notes;
-use super::expression::Condition;
 use super::formula::{Formula, Test};
 use super::library::Library;
 use super::limits;
+use super::operand::Condition;
 use super::predefined::{DEVICE_VERSION, least_device_version};
 use super::run::{Output, Run};
 use crate::token::Span;
@@ -64,6 +64,10 @@ impl Path {
             constant: constant.filter(|_| taken != assumed),
         });
         taken
+    }
+
+    pub fn fork_count(&self) -> usize {
+        self.forks.len()
     }
 
     pub fn changed_constant(&self) -> Option<(usize, Span)> {

@@ -2,9 +2,9 @@
 
 use super::directive::Line;
 use super::embed::Outcome;
-use super::expression::{Condition, Operand};
 use super::formula::Formula;
 use super::limits;
+use super::operand::{Condition, Operand};
 use super::outline::{Role, end_of_block, guard_at, role};
 use super::predefined::Meaning;
 use super::run::{Binding, Run};
@@ -97,6 +97,13 @@ impl Run<'_, '_> {
                 let mut steps = 0;
                 let truth = self.output.path.decide(condition, line.span, &mut steps);
                 self.spend(steps, line.span);
+                if self.output.path.fork_count() > limits::FORKS {
+                    let message = format!(
+                        "more than {} conditions depend on the device or on run-time constants",
+                        limits::FORKS
+                    );
+                    self.stop(Problem::error(line.span, message));
+                }
                 truth
             }
         };
@@ -107,8 +114,8 @@ impl Run<'_, '_> {
     }
 
     fn condition(&mut self, line: &Line) -> Result<Condition, Problem> {
-        let one = self.library.names.intern("1");
-        if let Some(guard) = guard_at(&self.frame().file.lexed, line.site.1, one)
+        let outline = self.library.inclusion(line.site.0).outline;
+        if let Some(guard) = guard_at(&self.frame().file.lexed, line.site.1, outline)
             && matches!(self.binding(guard), Binding::Untouched)
             && self.library.meaning(guard) == Meaning::Reserved
         {

@@ -179,13 +179,13 @@ impl Signature {
 }
 
 /// If `tokens` starts with `(`, the index of its `)`.
-pub(super) fn closing_bracket(tokens: &[Lexeme]) -> Option<usize> {
+fn closing_bracket(tokens: &[Lexeme]) -> Option<usize> {
     tokens
         .first()
         .filter(|first| first.symbol == symbol::OPEN)?;
     let mut depth = 0;
     tokens.iter().position(|token| {
-        depth += i32::from(token.symbol == symbol::OPEN) - i32::from(token.symbol == symbol::CLOSE);
+        depth += token.depth_change();
         depth == 0
     })
 }

@@ -246,6 +246,7 @@ impl Run<'_, '_> {
                     ),
                 },
             });
+        self.output.work += position.file.len();
         position.clone()
     }
 }

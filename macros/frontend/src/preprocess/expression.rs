@@ -1,114 +1,17 @@
 //! Evaluating a condition as far as it can be without a device.
 
-use super::definition::closing_bracket;
 use super::directive::Line;
 use super::formula::{Formula, Test};
 use super::integer::Integer;
 use super::limits;
-use super::predefined::{DEVICE_VERSION, Meaning};
+use super::operand::{Condition, Form, Operand};
+use super::predefined::Meaning;
 use super::run::{Binding, Run};
 use crate::lex::{Lexeme, Symbol, symbol};
 use crate::model::Number;
 use crate::problem::Problem;
 use crate::token::{Span, TokenKind};
 use std::rc::Rc;
-
-pub(super) struct Condition {
-    /// What is left for the driver to decide.
-    pub formula: Formula,
-    /// Its outcome on the device that bindings assume, with constants at their defaults.
-    pub assumed: bool,
-    /// A run-time constant whose value it uses.
-    pub constant: Option<usize>,
-}
-
-impl Condition {
-    pub fn fixed(truth: bool) -> Self {
-        Self {
-            formula: Formula::Fixed(truth),
-            assumed: truth,
-            constant: None,
-        }
-    }
-}
-
-pub(super) struct Operand {
-    /// Its value under the same assumptions as [`Condition::assumed`].
-    value: Integer,
-    form: Form,
-}
-
-enum Form {
-    /// The same everywhere.
-    Fixed,
-    /// A driver's macro or a run-time constant.
-    Variable(Rc<str>),
-    /// One if this holds, else zero.
-    Truth(Formula),
-    /// Other arithmetic on variables, in brackets.
-    Text(String),
-}
-
-impl Operand {
-    fn fixed(value: impl Into<i128>) -> Self {
-        Self {
-            value: Integer::signed(value),
-            form: Form::Fixed,
-        }
-    }
-
-    fn truth(assumed: bool, formula: Formula) -> Self {
-        match formula {
-            Formula::Fixed(truth) => Self::fixed(truth),
-            _ => Self {
-                value: Integer::signed(assumed),
-                form: Form::Truth(formula),
-            },
-        }
-    }
-
-    pub fn negated(self) -> Self {
-        Self::truth(self.value.bits == 0, self.into_formula().negated())
-    }
-
-    pub fn into_condition(self, constant: Option<usize>) -> Condition {
-        Condition {
-            assumed: self.value.bits != 0,
-            formula: self.into_formula(),
-            constant,
-        }
-    }
-
-    fn is_fixed(&self) -> bool {
-        matches!(self.form, Form::Fixed)
-    }
-
-    fn into_formula(self) -> Formula {
-        match self.form {
-            Form::Fixed => Formula::Fixed(self.value.bits != 0),
-            Form::Variable(name) => Formula::Test(name, Test::Compare("!=", 0)),
-            Form::Truth(formula) => formula,
-            Form::Text(text) => Formula::Test(text.into(), Test::Holds),
-        }
-    }
-
-    fn text(&self) -> String {
-        match &self.form {
-            Form::Fixed => self.value.to_string(),
-            Form::Variable(name) => name.to_string(),
-            Form::Truth(formula) => format!("({formula})"),
-            Form::Text(text) => text.clone(),
-        }
-    }
-
-    /// The value, if comparing a variable with it means the same whatever the variable's type.
-    fn plain_bound(&self) -> Option<i128> {
-        let is_plain = self.is_fixed()
-            && !self.value.unsigned
-            && (0..=i64::MAX.into()).contains(&self.value.bits);
-        is_plain.then_some(self.value.bits)
-    }
-}
 
 /// Each binary operator, its precedence, and what it becomes when a comparison's sides are swapped.
 const OPERATORS: [(&str, u8, Option<&str>); 18] = [
@@ -150,42 +53,6 @@ impl Run<'_, '_> {
                 None => Ok(operand.into_condition(parser.constant)),
             }
         })
-    }
-
-    pub fn is_defined(&mut self, name: Symbol) -> Operand {
-        let assumed = match self.binding(name) {
-            Binding::Undefined => return Operand::fixed(false),
-            Binding::Special => {
-                self.used_position = true;
-                return Operand::fixed(true);
-            }
-            Binding::Macro(definition) => {
-                if definition.name.span.file == self.library.built_in {
-                    self.notes.standard_macros.insert(name);
-                }
-                return Operand::fixed(true);
-            }
-            Binding::Untouched => match self.tested_meaning(name) {
-                Meaning::Nothing => return Operand::fixed(false),
-                Meaning::Always(_) | Meaning::Constant(_) => return Operand::fixed(true),
-                Meaning::Sometimes(value) => value.is_some(),
-                Meaning::Reserved | Meaning::Function => false,
-            },
-        };
-        Operand::truth(
-            assumed,
-            Formula::Test(self.library.text(name).clone(), Test::Defined),
-        )
-    }
-
-    /// The meaning of a name in a condition, noting what the embedded text must then make sure of.
-    fn tested_meaning(&mut self, name: Symbol) -> Meaning {
-        let meaning = self.library.meaning(name);
-        if meaning == Meaning::Nothing {
-            self.notes.assumed_undefined.insert(name);
-        }
-        self.notes.tests_device_version |= **self.library.text(name) == *DEVICE_VERSION;
-        meaning
     }
 }
 
@@ -434,7 +301,7 @@ impl Parser<'_, '_, '_> {
         let assumed = match self.run.tested_meaning(token.symbol) {
             Meaning::Nothing => return Ok(Operand::fixed(0)),
             Meaning::Always(value) | Meaning::Sometimes(Some(value)) => value,
-            Meaning::Sometimes(None) | Meaning::Reserved | Meaning::Function => 0,
+            Meaning::Sometimes(None) | Meaning::Reserved | Meaning::Alias => 0,
             Meaning::Constant(index) => {
                 self.constant.get_or_insert(index);
                 let Number::Integer(_, default) = self.run.library.job.constants[index].default
@@ -455,11 +322,12 @@ impl Parser<'_, '_, '_> {
 
     /// Reads the arguments of `__has_builtin` or the like, which only the driver can answer.
     fn drivers_call(&mut self, name: &str) -> Result<Operand, Problem> {
-        let mut tokens = Vec::new();
+        let (mut tokens, mut depth) = (Vec::new(), 0);
         while let Some(token) = self.next {
             tokens.push(token);
             self.advance()?;
-            if token.symbol == symbol::CLOSE && closing_bracket(&tokens).is_some() {
+            depth += token.depth_change();
+            if depth == 0 {
                 let words: Vec<_> = tokens[1..tokens.len() - 1]
                     .iter()
                     .map(|token| self.run.text(token))

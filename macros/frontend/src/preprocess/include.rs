@@ -83,8 +83,7 @@ impl Run<'_, '_> {
         let mut tokens = Vec::new();
         let mut depth = 0;
         while let Some(token) = self.next_unexpanded() {
-            depth +=
-                i32::from(token.symbol == symbol::OPEN) - i32::from(token.symbol == symbol::CLOSE);
+            depth += token.depth_change();
             tokens.push(token);
             if depth <= 0 {
                 break;

@@ -1,6 +1,6 @@
 //! How much input is accepted. docs/preprocessor.md states these to users.
 
-pub(super) const FILE_BYTES: u64 = 16 << 20;
+pub(super) const FILE_BYTES: u64 = 8 << 20;
 /// All inclusions together, which is about the size of the embedded text.
 pub(super) const INCLUDED_BYTES: usize = 32 << 20;
 pub(super) const INCLUSIONS: usize = 10_000;
@@ -20,6 +20,8 @@ pub(super) const WORK: usize = 16_000_000;
 /// Problems in one run, after which it stops at the next error.
 pub(super) const PROBLEMS: usize = 100;
 
+/// Conditions on one run that could go either way.
+pub(super) const FORKS: usize = 1000;
 /// Runs over a file, one for each combination of outcomes of its device conditions.
 pub(super) const RUNS: usize = 48;
 /// No further run starts once this many steps were taken in all.

@@ -15,6 +15,7 @@ mod include;
 mod integer;
 mod library;
 mod limits;
+mod operand;
 mod outline;
 mod pragma;
 mod predefined;

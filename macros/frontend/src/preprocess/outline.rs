@@ -60,14 +60,15 @@ pub(super) fn end_of_block(file: &Lexed, index: usize) -> Option<usize> {
     None
 }
 
-/// The `X` of an `#ifndef X` that is followed at once by `#define X`, with no value or with 1.
-pub(super) fn guard_at(file: &Lexed, index: usize, one: Symbol) -> Option<Symbol> {
+/// The `X` of an `#ifndef X` that is followed at once by `#define X`. Around a whole file, the
+/// value may be 1.
+pub(super) fn guard_at(file: &Lexed, index: usize, outline: Outline) -> Option<Symbol> {
     let name = tested_for_absence(file, &file.directives[index])?;
     let next = file.directives.get(index + 1)?;
     let is_guard = match &file.tokens[next.start + 1..next.end] {
         [_, defined] => defined.symbol == name,
         [_, defined, value] => {
-            defined.symbol == name && value.symbol == one && whole_file_guard(file) == Some(name)
+            defined.symbol == name && value.symbol == symbol::ONE && outline.guard == Some(name)
         }
         _ => false,
     };

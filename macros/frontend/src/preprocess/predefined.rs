@@ -65,18 +65,20 @@ pub(super) enum Meaning {
     Sometimes(Option<i128>),
     /// A driver may define it, but it is as likely to be a user's include guard.
     Reserved,
-    /// A driver may define it as another name for the built-in function.
-    Function,
+    /// A keyword or built-in function, which a driver may define as its own name for the same thing.
+    Alias,
     /// The run-time constant with this index.
     Constant(usize),
 }
 
-/// Reserved names that are keywords, or that announce a language other than OpenCL C.
-const NEVER: &str = "__global __local __constant __private __generic __kernel __read_only \
-    __write_only __read_write __attribute__ __attribute __inline __inline__ __restrict \
-    __restrict__ __const __volatile__ __asm __asm__ __typeof__ __alignof__ __func__ _Bool \
-    __cplusplus __OPENCL_CPP_VERSION__ __OBJC__ __ASSEMBLER__ __CUDACC__ __CUDACC_RTC__ __HIPCC__ \
-    __HIP_DEVICE_COMPILE__ __METAL_VERSION__ __SYCL_DEVICE_ONLY__";
+/// Reserved names that announce a language other than OpenCL C.
+const NEVER: &str = "__cplusplus __OPENCL_CPP_VERSION__ __OBJC__ __ASSEMBLER__ __CUDACC__ \
+    __CUDACC_RTC__ __HIPCC__ __HIP_DEVICE_COMPILE__ __METAL_VERSION__ __SYCL_DEVICE_ONLY__";
+
+/// Keywords that a driver may supply as macros, as PoCL does `inline`.
+const KEYWORDS: &str = "__global __local __constant __private __generic __kernel __read_only \
+    __write_only __read_write global local constant private kernel read_only write_only \
+    __attribute__ inline __inline __inline__ restrict __restrict __restrict__ bool true false";
 
 const ALWAYS: &str =
     "FLT_MAX FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF INFINITY NAN FP_ILOGB0 FP_ILOGBNAN";
@@ -121,6 +123,8 @@ pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
         assumed(flags.has("-cl-fast-relaxed-math"))
     } else if listed(NEVER, name) {
         Meaning::Nothing
+    } else if listed(KEYWORDS, name) || is_function(name) {
+        Meaning::Alias
     } else if listed(ALWAYS, name)
         || is_math("_F")
         || name
@@ -140,8 +144,6 @@ pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
         || matches!(name.as_bytes(), [b'_', b'A'..=b'Z', ..])
     {
         Meaning::Reserved
-    } else if is_function(name) {
-        Meaning::Function
     } else {
         Meaning::Nothing
     }

@@ -7,6 +7,9 @@ use crate::lex::{Lexeme, flag, single_token, symbol};
 use crate::problem::Problem;
 use crate::token::{ExpansionId, Span, TokenKind};
 
+/// What finding out whether a name is a driver's costs, in steps.
+const LOOKUP_STEPS: usize = 8;
+
 pub(super) struct Call<'a> {
     definition: &'a Macro,
     id: ExpansionId,
@@ -75,13 +78,13 @@ impl Run<'_, '_> {
                     token.span.expansion = Some(call.id);
                     out.push(token);
                 }
-                // GNU C: `, ## __VA_ARGS__` pastes nothing, and drops a comma that nothing follows.
+                // GNU C: `, ## __VA_ARGS__` pastes nothing, and drops the comma if the argument is left out.
                 PartKind::Parameter(parameter)
                     if pending_paste.is_some()
                         && call.variadic_index() == Some(parameter)
                         && out[start - 1].symbol == symbol::COMMA =>
                 {
-                    if call.written(parameter).is_empty() && parameter > 0 {
+                    if parameter == call.arguments.len() {
                         out[start - 1].symbol = symbol::EMPTY;
                         call.has_placeholders = true;
                     }
@@ -165,7 +168,7 @@ impl Run<'_, '_> {
         let mut flags = 0;
         for (index, token) in tokens.iter().enumerate() {
             let spelling = self.text(token);
-            if !self.spend(spelling.len(), span) {
+            if !self.spend(spelling.len() + LOOKUP_STEPS, span) {
                 break;
             }
             if index > 0 && token.flags & flag::SPACE != 0 {
@@ -215,7 +218,7 @@ impl Run<'_, '_> {
                     self.report(Problem::error(span, message).help(help));
                 }
                 // A driver that renames a built-in function does so wherever the name is used.
-                None | Some(Meaning::Function) => {}
+                None | Some(Meaning::Alias) => {}
                 Some(_) => {
                     let why = format!(
                         "pastes `{}`, which a driver may define, into a token",
@@ -226,7 +229,7 @@ impl Run<'_, '_> {
             }
         }
         let text = [&*self.text(&left), &*self.text(&right)].concat();
-        self.spend(text.len() + 8, span);
+        self.spend(text.len() + 2 * LOOKUP_STEPS, span);
         let Some((kind, symbol)) = single_token(&text, &mut self.library.names) else {
             let (left, right) = (self.text(&left), self.text(&right));
             let message = format!("pasting `{left}` and `{right}` does not give one token");

@@ -51,7 +51,7 @@ impl Writer {
     pub fn push_blanked(&mut self, comment: &Comment, text: &str) {
         let (start, end) = (comment.start as usize, comment.end as usize);
         // White space alone would turn a stray backslash into a continuation.
-        if ends_in_backslash(&self.source.text) {
+        if ends_in_backslash(&text[..start]) {
             self.push("/**/");
         }
         let line_break = if comment.block && comment.trailing {
