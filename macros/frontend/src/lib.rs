@@ -2,16 +2,26 @@
 //!
 //! This crate serves the `#[cl_kernels]` attribute and has no stable API of its own.
 
+mod analysis;
+mod branches;
+mod builtins;
+mod check;
+mod compile;
 mod diagnostic;
 mod flags;
+mod instrument;
+mod interface;
 mod job;
 mod lex;
 pub mod model;
 mod preprocess;
 mod problem;
 mod sources;
+mod syntax;
 mod token;
+mod typed;
 
+pub use compile::{compile, compile_all};
 pub use diagnostic::{Diagnostic, Lint, Location};
 pub use flags::check_flags;
 pub use job::{Job, RuntimeConstant};

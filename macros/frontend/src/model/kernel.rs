@@ -25,6 +25,9 @@ pub struct Kernel {
     pub dimensions: Option<u8>,
     /// Why `launch` is unsafe, or `None` if it is safe.
     pub unsafe_because: Option<Reason>,
+    /// A hash of its code after macro expansion, helpers included, which tells apart two
+    /// inclusions of one file under different macros.
+    pub fingerprint: u64,
 }
 
 /// Something that cannot be checked, and where it is.

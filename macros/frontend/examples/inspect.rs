@@ -1,0 +1,64 @@
+//! Prints the front end's view of a file's kernels as JSON: `inspect FILE [FLAGS...]`.
+//!
+//! Diagnostics go to stderr. Status 1 means that the file has errors.
+//! With `--source` or `--checked` first, it prints the program that the driver gets instead.
+
+use cl_kernels_frontend::model::{Access, Kernel, Parameter, ParameterKind};
+use cl_kernels_frontend::{Job, compile};
+use serde_json::{Value, json};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1).peekable();
+    let mode = arguments.next_if(|first| first == "--source" || first == "--checked");
+    let Some(path) = arguments.next() else {
+        eprintln!("usage: inspect [--source | --checked] FILE [FLAGS...]");
+        return ExitCode::from(2);
+    };
+    let mut job = Job::new(".", path);
+    job.flags = arguments.map(|flag| flag.to_string_lossy().into_owned()).collect();
+    let compiled = compile(&job);
+    for diagnostic in &compiled.diagnostics {
+        eprintln!("{}: {}\n", if diagnostic.is_error() { "error" } else { "warning" }, diagnostic.text);
+    }
+    if compiled.has_errors() {
+        return ExitCode::FAILURE;
+    }
+    let program = &compiled.program;
+    match mode {
+        None => println!("{:#}", json!({ "kernels": program.kernels.iter().map(kernel).collect::<Value>() })),
+        Some(mode) if mode == "--source" => print!("{}", program.source.text),
+        Some(_) => print!("{}", program.branches[0].checked.as_ref().map_or("", |checked| &checked.text)),
+    }
+    ExitCode::SUCCESS
+}
+
+fn kernel(kernel: &Kernel) -> Value {
+    json!({
+        "name": kernel.name,
+        "reqd_work_group_size": kernel.required_local_size,
+        "args": kernel.parameters.iter().map(parameter).collect::<Value>(),
+        "dimensions": kernel.dimensions,
+        "safe_launch": kernel.unsafe_because.is_none(),
+        "unsafe_because": kernel.unsafe_because.as_ref().map(|reason| format!("{} ({})", reason.what, reason.location)),
+    })
+}
+
+fn parameter(parameter: &Parameter) -> Value {
+    let metadata = &parameter.metadata;
+    json!({
+        "name": parameter.name,
+        "address_space": format!("{:?}", metadata.address_space).to_lowercase(),
+        "is_pointer": metadata.is_pointer,
+        "pointee_const": metadata.pointee_const,
+        "base_type": metadata.base_type,
+        "access": metadata.access.map(|access| match access {
+            Access::ReadOnly => "read_only",
+            Access::WriteOnly => "write_only",
+            Access::ReadWrite => "read_write",
+        }),
+        "size": metadata.layout.map(|layout| layout.size),
+        "align": metadata.layout.map(|layout| layout.align),
+        "written": matches!(parameter.kind, ParameterKind::Buffer { written: true, .. }),
+    })
+}

@@ -1,0 +1,134 @@
+//! The built-in types, constants and functions of OpenCL C.
+
+mod constants;
+mod overload;
+mod table;
+mod type_names;
+
+pub(crate) use constants::{constant_names, constant_type, float_constant};
+pub(crate) use overload::{Mismatch, resolve};
+pub(crate) use type_names::{type_named, type_names};
+
+use crate::model::Scalar;
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+/// What a built-in function does beyond computing its result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effect {
+    Pure,
+    WorkItem(Query),
+    /// A fence, or a result that can differ between work-items whatever the arguments.
+    Ordering,
+    /// Every work-item of the group must reach it.
+    Barrier,
+    /// The same, and all of them get the same result.
+    GroupValue,
+    /// Writes one element through its last argument.
+    OutPointer,
+    /// `vloadn`: its last two arguments are an offset and a pointer.
+    Load(Transfer),
+    /// `vstoren`: its last two arguments are an offset and a pointer.
+    Store(Transfer),
+    /// Reads, and may write, one element through each pointer argument.
+    Atomic { writes: bool },
+    AsyncCopy,
+    WaitEvents,
+    Prefetch,
+    ReadImage,
+    WriteImage,
+    Printf,
+    /// A vendor's, or one that is not modelled.
+    Unknown,
+}
+
+/// What a work-item function asks for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Query {
+    GlobalId,
+    LocalId,
+    GroupId,
+    GlobalSize,
+    LocalSize,
+    GroupCount,
+    GlobalOffset,
+    Dimensions,
+    /// An id that mixes all dimensions, or a sub-group's.
+    LinearId,
+}
+
+/// How a vector load or store walks memory, in elements.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Transfer {
+    pub count: u8,
+    pub stride: u8,
+    pub align: u8,
+}
+
+/// Overloads of a function, one for each element type and width.
+pub(crate) struct Family {
+    /// In the notation of [`table`].
+    signature: &'static str,
+    elements: &'static [Scalar],
+    widths: &'static [u8],
+    pub effect: Effect,
+    /// The first version of OpenCL C that has it.
+    pub since: u32,
+}
+
+fn functions() -> &'static FxHashMap<String, Vec<Family>> {
+    static FUNCTIONS: OnceLock<FxHashMap<String, Vec<Family>>> = OnceLock::new();
+    FUNCTIONS.get_or_init(table::build)
+}
+
+pub(crate) fn families(name: &str) -> Option<&'static [Family]> {
+    functions().get(name).map(Vec::as_slice)
+}
+
+pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
+    functions().keys().map(String::as_str)
+}
+
+pub(crate) fn is_function(name: &str) -> bool {
+    families(name).is_some() || conversion(name).is_some()
+}
+
+/// A `convert_` or `as_` function.
+pub(crate) struct Conversion {
+    pub scalar: Scalar,
+    pub lanes: u8,
+    /// `as_`, which keeps the bits and needs equal sizes rather than equal lane counts.
+    pub reinterprets: bool,
+}
+
+pub(crate) fn conversion(name: &str) -> Option<Conversion> {
+    let reinterprets = name.starts_with("as_");
+    let mut target = name.strip_prefix(if reinterprets { "as_" } else { "convert_" })?;
+    let mut saturates = false;
+    if !reinterprets {
+        target = table::ROUNDINGS.iter().find_map(|mode| target.strip_suffix(mode)).unwrap_or(target);
+        saturates = target.ends_with("_sat");
+        target = target.strip_suffix("_sat").unwrap_or(target);
+    }
+    let (scalar, lanes) = match target {
+        "size_t" | "uintptr_t" if reinterprets => (Scalar::Ulong, 1),
+        "ptrdiff_t" | "intptr_t" if reinterprets => (Scalar::Long, 1),
+        _ => type_names::numeric(target)?,
+    };
+    (!(saturates && scalar.is_float())).then_some(Conversion { scalar, lanes, reinterprets })
+}
+
+/// Whether a name that we do not know may still be a driver's.
+pub(crate) fn may_be_vendors(name: &str) -> bool {
+    const PREFIXES: [&str; 22] = [
+        "__", "_cl_", "amd_", "intel_", "arm_", "img_", "qcom_", "nv_", "cl_", "cles_", "CLK_", "CL_",
+        "POCL_", "FP_FAST_", "sub_group_", "get_sub_group_", "work_group_", "get_kernel_", "dot_",
+        "clock_read_", "bitfield_", "async_work_group_copy_",
+    ];
+    // A lost letter in one of these should still be caught, so they need a vendor's suffix.
+    if name.starts_with("CLK_") {
+        let suffixes = ["_INTEL", "_AMD", "_ARM", "_IMG", "_QCOM", "_KHR", "_EXT", "_APPLE"];
+        return suffixes.iter().any(|suffix| name.ends_with(suffix));
+    }
+    PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}

@@ -1,0 +1,187 @@
+//! `__attribute__` lists and the pragmas that bear on types.
+
+use super::Checker;
+use crate::syntax::{Attribute, Extent};
+use crate::token::{Token, TokenKind};
+use crate::typed::{Constant, Kind, Type, Varies};
+
+/// Those that are modelled, or that cannot change what memory a kernel touches.
+const HARMLESS: [&str; 24] = [
+    "aligned", "packed", "ext_vector_type", "vector_size", "overloadable", "reqd_work_group_size",
+    "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size", "opencl_unroll_hint",
+    "always_inline", "noinline", "unused", "used", "const", "pure", "convergent", "nosvm",
+    "fallthrough", "deprecated", "flatten", "warn_unused_result", "amdgpu_flat_work_group_size",
+    "amdgpu_waves_per_eu",
+];
+
+const MAX_ALIGN: i128 = 1 << 28;
+
+pub(super) struct Attributes {
+    /// Each with whether a declaration has claimed it.
+    all: Vec<(Attribute, bool)>,
+    /// The `#pragma pack` value from each token on.
+    packing: Vec<(usize, Option<u64>)>,
+    fp16_enabled_at: Option<usize>,
+}
+
+impl Attributes {
+    pub fn new(tokens: &[Token], all: Vec<Attribute>) -> Self {
+        let (mut packing, mut stack, mut current) = (Vec::new(), Vec::new(), None);
+        let mut fp16_enabled_at = None;
+        for (index, token) in tokens.iter().enumerate() {
+            if token.kind != TokenKind::Directive {
+                continue;
+            }
+            let words: Vec<&str> =
+                token.text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+            if let ["pragma", "pack", arguments @ ..] = &words[..] {
+                match arguments.first() {
+                    Some(&"push") => stack.push(current),
+                    Some(&"pop") => current = stack.pop().unwrap_or(current),
+                    None => current = None,
+                    Some(_) => {}
+                }
+                match arguments.last().and_then(|last| last.parse().ok()) {
+                    Some(0) => current = None,
+                    Some(value @ (1 | 2 | 4 | 8 | 16)) => current = Some(value),
+                    _ => {}
+                }
+                packing.push((index, current));
+            } else if words.contains(&"cl_khr_fp16") || words.contains(&"all") {
+                fp16_enabled_at.get_or_insert(index);
+            }
+        }
+        Self { all: all.into_iter().map(|attribute| (attribute, false)).collect(), packing, fp16_enabled_at }
+    }
+
+    pub fn packing_at(&self, token: usize) -> Option<u64> {
+        self.packing[..self.packing.partition_point(|change| change.0 < token)].last()?.1
+    }
+
+    pub fn fp16_is_enabled_at(&self, token: usize) -> bool {
+        self.fp16_enabled_at.is_some_and(|enabled| enabled < token)
+    }
+}
+
+/// What the attributes of one declaration ask for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Requests {
+    pub packed: bool,
+    pub aligned: Option<u64>,
+    /// Whether the alignment is the same in every run.
+    pub varies: Varies,
+    pub overloadable: bool,
+    pub required_local_size: Option<[Constant; 3]>,
+    vector: Option<VectorRequest>,
+}
+
+#[derive(Clone, Copy)]
+enum VectorRequest {
+    Lanes(i128),
+    Bytes(i128),
+    /// `mode` or `address_space`, or a width that is not fixed.
+    Unknown,
+}
+
+impl Requests {
+    /// `ty` as `ext_vector_type` and its like change it.
+    pub fn reshape(&self, ty: Type) -> Type {
+        let lanes = match (self.vector, ty.scalar()) {
+            (None, _) => return ty,
+            (Some(VectorRequest::Lanes(lanes)), Some(scalar)) => Some((scalar, lanes)),
+            (Some(VectorRequest::Bytes(bytes)), Some(scalar)) => Some((scalar, bytes / i128::from(scalar.size()))),
+            _ => None,
+        };
+        match lanes {
+            Some((scalar, lanes @ (2 | 3 | 4 | 8 | 16))) => Type { kind: Kind::Vector(scalar, lanes as u8), alias: None, ..ty },
+            _ => Type::unknown(),
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Adds to `requests` the unclaimed attributes before, within and right after `extent`.
+    /// Inner declarations must be read first, so that they claim their own.
+    pub(super) fn claim_attributes(&mut self, extent: Extent, mut requests: Requests) -> Requests {
+        if self.attributes.all.is_empty() {
+            return requests;
+        }
+        let mut index = self.attributes.all.partition_point(|(attribute, _)| attribute.before < extent.start);
+        let mut last = extent.end.saturating_sub(1);
+        while let Some((attribute, claimed)) = self.attributes.all.get_mut(index) {
+            if attribute.token == extent.end + 3 && self.unit.tokens[extent.end].text.starts_with("__attribute") {
+                last = attribute.before;
+            }
+            if attribute.before > last {
+                break;
+            }
+            if !std::mem::replace(claimed, true) {
+                let attribute = attribute.clone();
+                self.read_attribute(&attribute, &mut requests);
+            }
+            index += 1;
+        }
+        requests
+    }
+
+    fn read_attribute(&mut self, attribute: &Attribute, requests: &mut Requests) {
+        match &*attribute.name {
+            "packed" => requests.packed = true,
+            "overloadable" => requests.overloadable = true,
+            "mode" | "address_space" => requests.vector = Some(VectorRequest::Unknown),
+            "aligned" if attribute.arguments.indices().is_empty() => {
+                // The largest alignment that the target has, which is 16 for SPIR.
+                requests.aligned = requests.aligned.max(Some(16));
+                requests.varies = requests.varies.max(Varies::WithDevice);
+            }
+            "aligned" => {
+                if let Some([align]) = self.positive_arguments(attribute) {
+                    self.request_alignment(align, attribute.token, requests);
+                }
+            }
+            "reqd_work_group_size" => requests.required_local_size = self.positive_arguments(attribute),
+            name @ ("ext_vector_type" | "vector_size") => {
+                let request = if name == "vector_size" { VectorRequest::Bytes } else { VectorRequest::Lanes };
+                let fixed = self.positive_arguments(attribute).filter(|[width]| width.varies == Varies::No);
+                requests.vector = Some(fixed.and_then(|[width]| width.integer()).map_or(VectorRequest::Unknown, request));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn request_alignment(&mut self, align: Constant, token: usize, requests: &mut Requests) {
+        match align.integer() {
+            Some(bytes @ 1..=MAX_ALIGN) if bytes.count_ones() == 1 => {
+                requests.aligned = requests.aligned.max(Some(bytes as u64));
+                requests.varies = requests.varies.max(align.varies);
+            }
+            _ => self.error(token, "an alignment must be a power of two", "use a value such as 8 or 16"),
+        }
+    }
+
+    fn positive_arguments<const N: usize>(&mut self, attribute: &Attribute) -> Option<[Constant; N]> {
+        let before = self.problems.len();
+        let values = self.side_expressions(attribute.arguments).map_err(|problem| self.report(problem)).ok()?;
+        let constants: Option<Vec<Constant>> = values
+            .iter()
+            .map(|value| self.unit.constant(value).filter(|constant| constant.integer().is_some_and(|n| n > 0)))
+            .collect();
+        let constants = constants.and_then(|constants| constants.try_into().ok());
+        if constants.is_none() && self.problems.len() == before {
+            let count = if N == 1 { "one positive integer" } else { "three positive integers" };
+            self.error(attribute.token, format!("`{}` takes {count}", attribute.name), "write numbers, macros or enum constants");
+        }
+        constants
+    }
+
+    /// Notes any attribute in `extent` whose meaning we do not know.
+    pub(super) fn vet_attributes(&mut self, extent: Extent) {
+        let all = &self.attributes.all;
+        let first = all.partition_point(|(attribute, _)| attribute.token < extent.start);
+        let mut within = all[first..].iter().map(|entry| &entry.0).take_while(|attribute| attribute.token < extent.end);
+        if let Some(unknown) = within.find(|attribute| !HARMLESS.contains(&&*attribute.name)) {
+            let (what, token) = (format!("uses the unknown attribute `{}`", unknown.name), unknown.token);
+            self.uncheckable(what, token);
+        }
+    }
+}
