@@ -69,11 +69,8 @@ impl<H> Transfer<H> {
         let event = {
             let ledger = &mut queue.device().lock().ledger;
             // SAFETY: the command stores an event.
-            let run = || {
-                (!is_empty)
-                    .then(|| unsafe { RawEvent::of(command) })
-                    .transpose()
-            };
+            let enqueue = || unsafe { RawEvent::of(command) };
+            let run = || (!is_empty).then(enqueue).transpose();
             ledger
                 .enqueue(queue, [access], None, run)
                 .and_then(|event| Event::new(ledger, queue, [access], [None, event]))

@@ -118,8 +118,8 @@ impl Compiled {
                     // SAFETY: local memory has a size and no value.
                     unsafe { self.set(index, Held::Local(bytes), bytes, null()) }?;
                 }
-                // SAFETY: whoever gave the bytes vouched for them.
                 Argument::Raw(bytes) => {
+                    // SAFETY: whoever gave the bytes vouched for them.
                     unsafe { self.set(index, Held::Unknown, bytes.len(), bytes.as_ptr().cast()) }?
                 }
                 Argument::Unset => {}

@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 
 /// A device's kernels, by the address of their program and their index there, then by constants.
 #[derive(Default)]
-pub(crate) struct Kernels(FxHashMap<(usize, usize), FxHashMap<Box<[Number]>, Instance>>);
+pub(crate) struct Kernels(FxHashMap<(usize, usize), ByConstants>);
+
+type ByConstants = FxHashMap<Box<[Number]>, Instance>;
 
 pub(super) struct Instance {
     pub branch: &'static Branch,
