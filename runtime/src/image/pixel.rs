@@ -47,26 +47,31 @@ pub(crate) mod sealed {
 }
 
 macro_rules! pixels {
-    ($type:ident, $suffix:literal: $($order:ident $pixel:ty => $data:ty),*) => {$(
+    ($type:ident, $suffix:literal: $($order:ident $pixel:ty => $data:ty, $name:expr);*) => {$(
         impl Pixel for $pixel {
             type Data = $data;
         }
 
         impl sealed::Sealed for $pixel {
             const FORMAT: sealed::Format =
-                sealed::Format { order: $order, channel_type: $type, suffix: $suffix, name: stringify!($pixel) };
+                sealed::Format { order: $order, channel_type: $type, suffix: $suffix, name: $name };
         }
     )*};
 }
 
 macro_rules! channel {
     ($c:ty, $two:ty, $four:ty, $type:ident, $suffix:literal $(, $normalized:ident)?) => {
-        pixels!($type, $suffix: CL_R $c => $c, CL_RG [$c; 2] => [$c; 2], CL_RGBA [$c; 4] => [$c; 4]);
-        pixels!($type, $suffix: CL_RG $two => $two, CL_RGBA $four => $four);
+        pixels!($type, $suffix:
+            CL_R $c => $c, stringify!($c);
+            CL_RG [$c; 2] => [$c; 2], concat!("[", stringify!($c), "; 2]");
+            CL_RGBA [$c; 4] => [$c; 4], concat!("[", stringify!($c), "; 4]");
+            CL_RG $two => $two, stringify!($two);
+            CL_RGBA $four => $four, stringify!($four)
+        );
         $(pixels!($normalized, "f":
-            CL_R Normalized<$c> => $c,
-            CL_RG Normalized<[$c; 2]> => [$c; 2],
-            CL_RGBA Normalized<[$c; 4]> => [$c; 4]
+            CL_R Normalized<$c> => $c, concat!("Normalized<", stringify!($c), ">");
+            CL_RG Normalized<[$c; 2]> => [$c; 2], concat!("Normalized<[", stringify!($c), "; 2]>");
+            CL_RGBA Normalized<[$c; 4]> => [$c; 4], concat!("Normalized<[", stringify!($c), "; 4]>")
         );)?
     };
 }

@@ -198,6 +198,20 @@ impl Untyped {
         from: [usize; 3],
         region: [usize; 3],
     ) -> Result<()> {
+        if let (Some((source_buffer, _)), Some((buffer, _))) =
+            (&source.memory.parent, &self.memory.parent)
+        {
+            // PoCL 3 cannot copy between two `image1d_buffer_t`, so copy between their buffers.
+            let (queue, pixel) = (self.memory.home.raw(), self.memory.len / self.extent[0]);
+            return copy_between(&source.memory, &self.memory, |_, _, _| {
+                queue.copy(
+                    (source_buffer, from[0] * pixel),
+                    (buffer, at[0] * pixel),
+                    region[0] * pixel,
+                    None,
+                )
+            });
+        }
         // SAFETY: the arrays have three entries.
         copy_between(&source.memory, &self.memory, |queue, source, to| unsafe {
             call!(clEnqueueCopyImage(
