@@ -3,7 +3,7 @@
 use super::shape::Shape;
 use super::{Image, Pixel, Untyped, expect_pixels};
 use crate::buffer::reserve;
-use crate::driver::{EventOut, call};
+use crate::driver::{EventOut, RawMemory, call};
 use crate::error::invalid;
 use crate::ledger::same_device;
 use crate::memory::{Lease, Memory};
@@ -132,6 +132,14 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         expect_pixels(self.size.as_ref(), "the buffer", source.len())?;
         let (image, view) = (&self.untyped, source.view());
         copy_between(&view.memory, &image.memory, |queue, from, to| {
+            if let Some(backing) = image.backing() {
+                return image.memory.home.raw().copy(
+                    (&view.memory.raw, view.offset),
+                    (backing, 0),
+                    view.len,
+                    None,
+                );
+            }
             // SAFETY: the arrays have three entries, and the buffer holds every pixel.
             unsafe {
                 call!(clEnqueueCopyBufferToImage(
@@ -154,6 +162,14 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         expect_pixels(self.size.as_ref(), "the buffer", destination.len())?;
         let (image, view) = (&self.untyped, destination.view());
         copy_between(&image.memory, &view.memory, |queue, from, to| {
+            if let Some(backing) = image.backing() {
+                return view.memory.home.raw().copy(
+                    (backing, 0),
+                    (&view.memory.raw, view.offset),
+                    view.len,
+                    None,
+                );
+            }
             // SAFETY: the arrays have three entries, and the buffer has room for every pixel.
             unsafe {
                 call!(clEnqueueCopyImageToBuffer(
@@ -190,6 +206,11 @@ fn copy_between(
 }
 
 impl Untyped {
+    /// The buffer under an `image1d_buffer_t`. Copies use it, since PoCL 3 crashes on the image.
+    fn backing(&self) -> Option<&RawMemory> {
+        self.memory.parent.as_ref().map(|(buffer, _)| buffer)
+    }
+
     /// The region fits both images.
     fn copy(
         &self,
@@ -198,10 +219,7 @@ impl Untyped {
         from: [usize; 3],
         region: [usize; 3],
     ) -> Result<()> {
-        if let (Some((source_buffer, _)), Some((buffer, _))) =
-            (&source.memory.parent, &self.memory.parent)
-        {
-            // PoCL 3 cannot copy between two `image1d_buffer_t`, so copy between their buffers.
+        if let (Some(source_buffer), Some(buffer)) = (source.backing(), self.backing()) {
             let (queue, pixel) = (self.memory.home.raw(), self.memory.len / self.extent[0]);
             return copy_between(&source.memory, &self.memory, |_, _, _| {
                 queue.copy(

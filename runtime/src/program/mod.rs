@@ -54,10 +54,7 @@ impl Target<'_> {
 
     /// The file as written.
     pub fn as_written(self, branch: &Branch) -> Result<RawProgram> {
-        let built = self.build(
-            self.program.source,
-            constants::options(self.program, self.constants),
-        );
+        let built = self.build(self.program.source, self.options());
         built.map_err(|error| match self.explain(error, "") {
             Error::Build { mut message, log } => {
                 if let Some(lack) = self.lack(branch.needs) {
@@ -95,9 +92,21 @@ impl Target<'_> {
         })
     }
 
+    fn options(self) -> String {
+        let mut options = constants::options(self.program, self.constants);
+        // Without this macro, PoCL 7 leaves the image built-ins out of OpenCL C 1.x.
+        if self.device.info().is_pocl()
+            && self.device.has_images()
+            && self.program.source.contains("image")
+        {
+            options.push_str(" -D__opencl_c_images=1");
+        }
+        options
+    }
+
     /// Warnings about code of ours are of no use to the user, and must not fail a build.
     fn quiet_options(self) -> String {
-        let options = constants::options(self.program, self.constants);
+        let options = self.options();
         let words = options
             .split_whitespace()
             .filter(|word| !word.starts_with("-Werror"));
