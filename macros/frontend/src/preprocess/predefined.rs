@@ -1,5 +1,6 @@
 //! The macros that exist before a file's first line: the standard's, and a driver's own.
 
+use crate::builtins::is_function;
 use crate::flags::Flags;
 
 /// The macros whose value the specification fixes.
@@ -147,10 +148,6 @@ pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
     } else {
         Meaning::Nothing
     }
-}
-
-fn is_function(_: &str) -> bool {
-    false
 }
 
 /// The limits of `double` and `half`. Those that are not integers are given as 1.

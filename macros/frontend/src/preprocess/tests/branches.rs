@@ -39,7 +39,11 @@ fn the_first_stream_has_khronos_extensions_and_no_vendor() {
 }
 
 #[test]
-fn a_driver_may_define_a_keyword() {
+fn a_driver_may_define_a_keyword_or_a_built_in() {
+    assert_eq!(
+        Project::new("#ifdef mad\nmacro\n#endif").streams(),
+        ["", "macro"]
+    );
     let project = Project::new("#ifdef inline\nmacro\n#endif");
     assert_selects(&project, &[&[], &["-Dinline="]]);
 }
