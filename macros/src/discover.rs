@@ -1,0 +1,281 @@
+//! Finds the `.cl` files that the options ask for.
+
+use crate::options::{FileOptions, Options};
+use crate::report::Report;
+use cl_kernels_frontend::Job;
+use proc_macro2::Span;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+use syn::LitStr;
+use syn::ext::IdentExt;
+
+/// A file with its options: a candidate for one module.
+pub(crate) struct Unit<'a> {
+    options: &'a Options,
+    root: PathBuf,
+    /// The file's path from the crate root.
+    pub path: PathBuf,
+    /// The file's path from the folder.
+    pub path_in_folder: PathBuf,
+    /// The `file(..)` that asked for it.
+    pub entry: Option<&'a FileOptions>,
+    /// Where its errors point.
+    pub span: Span,
+}
+
+impl Unit<'_> {
+    pub fn job(&self) -> Job {
+        let mut job = Job::new(&self.root, &self.path);
+        let own = self.entry.map(|entry| &entry.settings);
+        for settings in [&self.options.settings].into_iter().chain(own) {
+            job.flags.extend_from_slice(&settings.flags);
+            job.allowed.extend_from_slice(&settings.allowed);
+        }
+        let constants = self.options.constants.iter();
+        job.constants = constants.map(|constant| constant.value.clone()).collect();
+        job.check_bodies = self.entry.is_none_or(|entry| entry.check);
+        job
+    }
+}
+
+/// The units in order of path, and those of one file in the order of their `file(..)`s.
+pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'a>> {
+    let Some(literal) = &options.path else {
+        return Vec::new();
+    };
+    let Some(folder) = Folder::open(literal, report) else {
+        return Vec::new();
+    };
+    let excluded: Vec<_> = (options.exclude.iter())
+        .filter_map(|path| folder.resolve(path, report))
+        .collect();
+    let is_excluded = |file: &File| {
+        excluded
+            .iter()
+            .any(|path| file.real.starts_with(&path.real))
+    };
+
+    let entries = resolve_entries(options, &folder, report);
+    for (file, entry) in &entries {
+        if is_excluded(file) {
+            let message = format!("`{}` is also in `exclude`", entry.path.value());
+            report.error(entry.path.span(), message);
+        }
+    }
+    let has_entry = |file: &File| entries.iter().any(|(named, _)| named.real == file.real);
+    let plain = folder
+        .files
+        .iter()
+        .filter(|file| !is_excluded(file) && !has_entry(file));
+
+    let mut units: Vec<_> = (entries.iter().map(|(file, entry)| (file, Some(*entry))))
+        .chain(plain.map(|file| (file, None)))
+        .map(|(file, entry)| Unit {
+            options,
+            root: folder.root.clone(),
+            path: folder.path.join(&file.path),
+            path_in_folder: file.path.clone(),
+            entry,
+            span: entry.map_or(literal.span(), |entry| entry.path.span()),
+        })
+        .collect();
+    units.sort_by(|a, b| a.path.cmp(&b.path));
+    if units.is_empty() && !report.has_errors() {
+        let other = if folder.files.is_empty() {
+            ""
+        } else {
+            " that is not excluded"
+        };
+        let message = format!("the folder `{}` has no `.cl` file{other}", literal.value());
+        report.error(literal.span(), message);
+    }
+    units
+}
+
+fn resolve_entries<'a>(
+    options: &'a Options,
+    folder: &Folder,
+    report: &mut Report,
+) -> Vec<(File, &'a FileOptions)> {
+    let mut entries = Vec::new();
+    let mut modules = HashSet::from(["types".to_owned()]);
+    let mut unnamed = HashSet::new();
+    for entry in &options.files {
+        let Some(file) = folder.resolve(&entry.path, report) else {
+            continue;
+        };
+        let path = entry.path.value();
+        match &entry.module {
+            _ if file.real.is_dir() => {
+                report.error(
+                    entry.path.span(),
+                    format!("`{path}` is a folder, not a file"),
+                );
+            }
+            Some(module) if !modules.insert(module.unraw().to_string()) => {
+                report.error(
+                    module.span(),
+                    format!("there is already a module called `{module}`"),
+                );
+            }
+            None if !unnamed.insert(file.real.clone()) => report.error(
+                entry.path.span(),
+                format!(
+                    "`{path}` is given twice\nhelp: to bind it again, add `module = another_name`"
+                ),
+            ),
+            _ => entries.push((file, entry)),
+        }
+    }
+    entries
+}
+
+struct File {
+    /// From the folder.
+    path: PathBuf,
+    /// The canonical path, which tells whether two spellings name one file.
+    real: PathBuf,
+}
+
+/// The attribute's folder, or the one that holds its single file.
+struct Folder {
+    root: PathBuf,
+    /// From the root.
+    path: PathBuf,
+    files: Vec<File>,
+}
+
+impl Folder {
+    fn open(literal: &LitStr, report: &mut Report) -> Option<Self> {
+        let path = PathBuf::from(literal.value());
+        let roots = crate_roots();
+        let Some(root) = roots.iter().find(|root| root.join(&path).exists()) else {
+            let root = roots.last().cloned().unwrap_or_default();
+            report_missing(
+                literal,
+                &root,
+                "the folder that holds the crate's Cargo.toml",
+                &[],
+                report,
+            );
+            return None;
+        };
+        let mut folder = Self {
+            root: root.clone(),
+            path,
+            files: Vec::new(),
+        };
+        let mut start = PathBuf::new();
+        if root.join(&folder.path).is_file() {
+            start.extend(folder.path.file_name());
+            folder.path.pop();
+        }
+        if let Err((path, error)) = folder.add(start, &mut HashSet::new()) {
+            report.error(
+                literal.span(),
+                format!("cannot read `{}`: {error}", path.display()),
+            );
+        }
+        Some(folder)
+    }
+
+    /// Adds a file, or the `.cl` files under a folder. `seen` ends cycles of links.
+    fn add(
+        &mut self,
+        path: PathBuf,
+        seen: &mut HashSet<PathBuf>,
+    ) -> Result<(), (PathBuf, io::Error)> {
+        let shown = self.path.join(&path);
+        let failed = |error| (shown.clone(), error);
+        let real = self.root.join(&shown).canonicalize().map_err(failed)?;
+        if !seen.insert(real.clone()) {
+            return Ok(());
+        }
+        if !real.is_dir() {
+            self.files.push(File { path, real });
+            return Ok(());
+        }
+        for name in visible_names(&real).map_err(failed)? {
+            let child = real.join(&name);
+            let is_source = name
+                .extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case("cl"));
+            // Cargo marks its `target` folder with this tag.
+            let is_searched = child.is_dir() && !child.join("CACHEDIR.TAG").exists();
+            if is_searched || (is_source && child.is_file()) {
+                self.add(path.join(name), seen)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks up a path of `exclude` or `file`.
+    fn resolve(&self, literal: &LitStr, report: &mut Report) -> Option<File> {
+        let base = self.root.join(&self.path);
+        let path = PathBuf::from(literal.value());
+        let Ok(real) = base.join(&path).canonicalize() else {
+            let start = format!("`{}`", Path::new(".").join(&self.path).display());
+            report_missing(literal, &base, &start, &self.files, report);
+            return None;
+        };
+        let found = self.files.iter().find(|file| file.real == real);
+        Some(File {
+            path: found.map_or(path, |file| file.path.clone()),
+            real,
+        })
+    }
+}
+
+/// Where paths may start. Under trybuild the manifest is a scratch crate's, so the package that
+/// holds the source file is tried second.
+fn crate_roots() -> Vec<PathBuf> {
+    let manifest = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    let source = proc_macro::Span::call_site().local_file();
+    let package = source.and_then(|file| {
+        let file = file.canonicalize().ok()?;
+        let package = file
+            .ancestors()
+            .find(|folder| folder.join("Cargo.toml").is_file());
+        package.map(Path::to_path_buf)
+    });
+    manifest.into_iter().chain(package).collect()
+}
+
+/// A folder's entries in order. Hidden ones are editors' and archivers' leavings.
+fn visible_names(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let name = entry?.file_name();
+        if !name.as_encoded_bytes().starts_with(b".") {
+            names.push(PathBuf::from(name));
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+fn report_missing(literal: &LitStr, base: &Path, start: &str, files: &[File], report: &mut Report) {
+    let written = literal.value();
+    let path = Path::new(&written);
+    let message = format!("`{written}` does not exist\nnote: the path starts at {start}");
+    if let Some(file) = files
+        .iter()
+        .find(|file| file.path.file_name() == path.file_name())
+    {
+        let help = format!("help: did you mean `{}`?", file.path.display());
+        return report.error(literal.span(), format!("{message}\n{help}"));
+    }
+    let parent = path.parent().unwrap_or(Path::new(""));
+    let siblings = visible_names(&base.join(parent)).unwrap_or_default();
+    let known: Vec<_> = (siblings.iter().map(|name| parent.join(name)))
+        .chain(files.iter().map(|file| file.path.clone()))
+        .collect();
+    let known = known.iter().filter_map(|path| path.to_str());
+    report.unknown(
+        literal.span(),
+        message,
+        written.trim_end_matches('/'),
+        known,
+    );
+}

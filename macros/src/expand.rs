@@ -1,0 +1,76 @@
+//! The whole pipeline: read the options, find the files, compile, select, generate.
+
+use crate::discover::{self, Unit};
+use crate::generate;
+use crate::item::Module;
+use crate::options::Options;
+use crate::report::Report;
+use crate::select::{self, Bound};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    let module: Module = match syn::parse2(item.clone()) {
+        Ok(module) => module,
+        Err(error) => {
+            let error = error.into_compile_error();
+            return quote!(#error #item);
+        }
+    };
+
+    let mut report = Report::default();
+    let options = Options::parse(options, &mut report);
+    let units = discover::units(&options, &mut report);
+    let jobs: Vec<_> = units.iter().map(Unit::job).collect();
+    let compiled = cl_kernels_frontend::compile_all(&jobs);
+    let bound = select::bound(&units, &compiled);
+
+    // Files compiled with the wrong options would only report the consequences.
+    if !report.has_errors() {
+        for file in &bound {
+            report.diagnostics(file.unit.span, &file.compiled.diagnostics);
+        }
+    }
+    if !report.has_errors() {
+        check_everything_is_used(&options, &bound, &mut report);
+    }
+
+    let bindings = generate::bindings(&bound, &options.constants);
+    let tracking = generate::tracking(&compiled);
+    let report = report.into_tokens();
+    module.with_items(&quote!(#report #bindings #tracking))
+}
+
+fn check_everything_is_used(options: &Options, bound: &[Bound], report: &mut Report) {
+    let programs = || bound.iter().map(|file| &file.compiled.program);
+    if let Some(path) = &options.path
+        && programs().all(|program| program.kernels.is_empty())
+    {
+        report.error(
+            path.span(),
+            format!(
+                "`{}` defines no `__kernel` function\n\
+                 help: if the kernels are behind an `#if`, select them with `flags = [\"-DNAME\"]`",
+                path.value()
+            ),
+        );
+        return;
+    }
+    for (index, constant) in options.constants.iter().enumerate() {
+        if !programs().any(|program| program.constants_used.contains(&index)) {
+            let name = &constant.value.name;
+            // The embedded text is the only place that holds names which are not defined.
+            let words = programs().flat_map(|program| {
+                let text = &program.source.text;
+                text.split(|c: char| !c.is_alphanumeric() && c != '_')
+            });
+            let message = format!("no file uses the constant `{name}`");
+            report.unknown(
+                constant.span,
+                message,
+                name,
+                words.filter(|word| word != name),
+            );
+        }
+    }
+}

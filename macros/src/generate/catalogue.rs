@@ -1,0 +1,198 @@
+//! Merges the files' types, so that a struct that is the same in several files is one Rust type.
+
+use crate::names::{self, Case, Scope};
+use crate::select::Bound;
+use cl_kernels_frontend::model::{DataType, Field, Layout, Scalar, Shape, UserType};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use std::collections::HashMap;
+
+/// Every named type. Within it, [`DataType::User`] is an index into `types`.
+pub(super) struct Catalogue {
+    pub types: Vec<UserType>,
+    pub names: Vec<Ident>,
+    /// Further typedef names, each with its type.
+    pub aliases: Vec<(Ident, usize)>,
+    /// For each file, where each of its own types is. Nameless enums have no place.
+    places: Vec<Vec<Option<usize>>>,
+}
+
+impl Catalogue {
+    pub fn new(files: &[Bound]) -> Self {
+        let mut types: Vec<UserType> = Vec::new();
+        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut places = Vec::new();
+        for file in files {
+            let own = &file.compiled.program.types;
+            let mut own_places = Vec::new();
+            for ty in own {
+                let place = ty.name.as_deref().map(|name| {
+                    let shape = import_shape(&ty.shape, own, &own_places);
+                    let namesakes = by_name.entry(name).or_default();
+                    merge(
+                        UserType {
+                            shape,
+                            ..ty.clone()
+                        },
+                        namesakes,
+                        &mut types,
+                    )
+                });
+                own_places.push(place);
+            }
+            places.push(own_places);
+        }
+
+        let mut scope = Scope::default();
+        let names = scope.assign(Case::Camel, types.iter().filter_map(|ty| ty.name.as_ref()));
+        let (alias_names, targets): (Vec<_>, Vec<_>) = (types.iter().enumerate())
+            .flat_map(|(index, ty)| other_names(ty).into_iter().map(move |name| (name, index)))
+            .unzip();
+        let aliases = scope
+            .assign(Case::Camel, alias_names)
+            .into_iter()
+            .zip(targets)
+            .collect();
+        Self {
+            types,
+            names,
+            aliases,
+            places,
+        }
+    }
+
+    /// One of a file's own types, in the catalogue's terms.
+    pub fn import(&self, file: usize, own: &[UserType], ty: &DataType) -> DataType {
+        import(ty, own, &self.places[file])
+    }
+
+    /// A file's types, each as its name in the catalogue and the name that the file gives it.
+    pub fn names_in_file(&self, file: usize, own: &[UserType]) -> Vec<(&Ident, Ident)> {
+        let named = || {
+            own.iter()
+                .zip(&self.places[file])
+                .filter_map(|(ty, place)| Some((ty, (*place)?)))
+        };
+        let mut scope = Scope::default();
+        let mut own_names =
+            scope.assign(Case::Camel, named().filter_map(|(ty, _)| ty.name.as_ref()));
+        own_names.extend(scope.assign(Case::Camel, named().flat_map(|(ty, _)| other_names(ty))));
+        let aliased = named().flat_map(|(ty, place)| vec![place; other_names(ty).len()]);
+        let places = named().map(|(_, place)| place).chain(aliased);
+        places
+            .map(|place| &self.names[place])
+            .zip(own_names)
+            .collect()
+    }
+
+    /// The names that the types take among constants: enums are tuple structs.
+    pub fn value_names(&self) -> Scope {
+        let mut scope = Scope::default();
+        for name in &self.names {
+            scope.take(&name.to_string());
+        }
+        scope
+    }
+
+    pub fn rust_type(&self, ty: &DataType) -> TokenStream {
+        match ty {
+            DataType::Scalar(scalar) => scalar_type(*scalar),
+            DataType::Vector(scalar, lanes) => {
+                let name = format_ident!("{}{lanes}", Case::Camel.convert(scalar.name()));
+                quote!(__cl::#name)
+            }
+            DataType::Array(element, length) => {
+                let (element, length) = (self.rust_type(element), Literal::u64_unsuffixed(*length));
+                quote!([#element; #length])
+            }
+            DataType::User(index) => {
+                let name = &self.names[*index];
+                quote!(__types::#name)
+            }
+        }
+    }
+
+    pub fn layout(&self, ty: &DataType) -> Layout {
+        let natural = |size| Layout { size, align: size };
+        match ty {
+            DataType::Scalar(scalar) => natural(scalar.size()),
+            DataType::Vector(scalar, lanes) => {
+                natural(scalar.size() * u64::from(*lanes).next_power_of_two())
+            }
+            DataType::Array(element, length) => {
+                let element = self.layout(element);
+                Layout {
+                    size: element.size.saturating_mul(*length),
+                    ..element
+                }
+            }
+            DataType::User(index) => self.types[*index].layout,
+        }
+    }
+}
+
+pub(super) fn scalar_type(scalar: Scalar) -> TokenStream {
+    let name = names::ident(names::primitive(scalar));
+    match scalar {
+        Scalar::Half => quote!(__rt::half::#name),
+        _ => quote!(#name),
+    }
+}
+
+/// The place of the type among those with its name, which it joins if it is new.
+fn merge(ty: UserType, namesakes: &mut Vec<usize>, types: &mut Vec<UserType>) -> usize {
+    let is_same =
+        |index: &&usize| types[**index].layout == ty.layout && types[**index].shape == ty.shape;
+    if let Some(&index) = namesakes.iter().find(is_same) {
+        let known = &mut types[index].aliases;
+        let new: Vec<_> = ty
+            .aliases
+            .into_iter()
+            .filter(|alias| !known.contains(alias))
+            .collect();
+        known.extend(new);
+        return index;
+    }
+    namesakes.push(types.len());
+    types.push(ty);
+    types.len() - 1
+}
+
+/// A type's further typedef names, but for those that Rust would spell like an earlier one.
+fn other_names(ty: &UserType) -> Vec<&String> {
+    let mut scope = Scope::default();
+    let names = ty.name.iter().chain(&ty.aliases);
+    names
+        .filter(|name| scope.take(&Case::Camel.convert(name)))
+        .skip(1)
+        .collect()
+}
+
+fn import_shape(shape: &Shape, own: &[UserType], places: &[Option<usize>]) -> Shape {
+    let field = |field: &Field| Field {
+        ty: import(&field.ty, own, places),
+        ..field.clone()
+    };
+    match shape {
+        Shape::Struct(fields) => Shape::Struct(fields.iter().map(field).collect()),
+        Shape::Union(fields) => Shape::Union(fields.iter().map(field).collect()),
+        Shape::Enum(..) => shape.clone(),
+    }
+}
+
+fn import(ty: &DataType, own: &[UserType], places: &[Option<usize>]) -> DataType {
+    match ty {
+        DataType::Array(element, length) => {
+            DataType::Array(Box::new(import(element, own, places)), *length)
+        }
+        DataType::User(index) => match (places[*index], &own[*index].shape) {
+            (Some(place), _) => DataType::User(place),
+            (None, Shape::Enum(scalar, _)) => DataType::Scalar(*scalar),
+            (None, _) => DataType::Array(
+                Box::new(DataType::Scalar(Scalar::Uchar)),
+                own[*index].layout.size,
+            ),
+        },
+        DataType::Scalar(_) | DataType::Vector(..) => ty.clone(),
+    }
+}
