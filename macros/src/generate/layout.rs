@@ -38,9 +38,10 @@ impl Repr {
     }
 
     fn of(ty: &UserType, catalogue: &Catalogue, earlier: &[Self]) -> Self {
-        let (natural, fields): (u64, &[Field]) = match &ty.shape {
-            Shape::Struct(fields) | Shape::Union(fields) => (1, fields),
-            Shape::Enum(scalar, _) => (scalar.size(), &[]),
+        let (natural, fields): (u64, Vec<&Field>) = match &ty.shape {
+            Shape::Struct(fields) => (1, fields.iter().collect()),
+            Shape::Union(fields) => (1, fields.iter().filter(|field| fills(field, ty, catalogue)).collect()),
+            Shape::Enum(scalar, _) => (scalar.size(), Vec::new()),
         };
         // An `aligned` typedef raises the alignment and leaves the size.
         let mut repr = Self {
@@ -56,6 +57,12 @@ impl Repr {
         }
         repr
     }
+}
+
+/// Only a member that fills its union is a field in Rust: a literal that named a smaller one would
+/// leave bytes uninitialised.
+pub(super) fn fills(member: &Field, union: &UserType, catalogue: &Catalogue) -> bool {
+    catalogue.layout(&member.ty).size == union.layout.size
 }
 
 /// The greatest power of two, up to `limit`, that divides `bytes`.

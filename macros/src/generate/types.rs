@@ -4,7 +4,7 @@
 
 use super::catalogue::{Catalogue, scalar_type};
 use super::docs;
-use super::layout::Repr;
+use super::layout::{Repr, fills};
 use crate::names::{Case, Scope};
 use cl_kernels_frontend::model::{DataType, Field, Scalar, Shape, UserType};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -180,8 +180,6 @@ impl Definition<'_> {
         }
     }
 
-    /// Only a member that fills the union is a field: a literal that named a smaller one would
-    /// leave bytes uninitialised.
     fn union_parts(&self, fields: &[Field]) -> Parts {
         let name = self.name;
         let mut scope = Scope::reserving(&["clone", "default"]);
@@ -199,13 +197,12 @@ impl Definition<'_> {
             .iter()
             .map(|field| self.catalogue.rust_type(&field.ty))
             .collect();
-        let size_of = |field: &Field| self.catalogue.layout(&field.ty).size;
         let sizes: Vec<_> = fields
             .iter()
-            .map(|field| Literal::u64_unsuffixed(size_of(field)))
+            .map(|field| Literal::u64_unsuffixed(self.catalogue.layout(&field.ty).size))
             .collect();
         let members = (fields.iter().zip(&names))
-            .filter(|(field, _)| size_of(field) == self.ty.layout.size)
+            .filter(|(field, _)| fills(field, self.ty, self.catalogue))
             .map(|(field, name)| self.member(field, name));
         let (label, size) = (
             name.to_string(),
@@ -250,7 +247,6 @@ impl Definition<'_> {
             .map(|(_, value)| Literal::i128_unsuffixed(*value))
             .collect();
         let label = name.to_string();
-        let spare = self.ty.layout.size - scalar.size();
         Parts {
             // Derived equality lets the constants serve as patterns.
             declaration: quote! {
@@ -265,7 +261,7 @@ impl Definition<'_> {
                 }
             },
             equal: TokenStream::new(),
-            assertions: quote!(::core::assert!(#spare == 0);),
+            assertions: TokenStream::new(),
         }
     }
 

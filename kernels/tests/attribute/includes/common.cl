@@ -1,0 +1,1 @@
+__kernel void clear(__global int *out) { *out = -1; }

@@ -1,0 +1,1 @@
+__kernel void twice(__global int *out) { *out = 6; }

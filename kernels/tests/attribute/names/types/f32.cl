@@ -1,0 +1,1 @@
+__kernel void in_types(__global int *out) { *out = 7; }

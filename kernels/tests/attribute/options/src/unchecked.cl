@@ -1,0 +1,1 @@
+__kernel void opted_out(__global int *out) { *out = FACTOR + BIAS; }

@@ -1,0 +1,4 @@
+__kernel void first(__global int *out)
+{
+    *out = 1
+}

@@ -1,0 +1,4 @@
+__kernel void second(__global int *out, int value)
+{
+    *out = valeu;
+}

@@ -1,0 +1,1 @@
+__kernel void print(float value) { printf("%s\n", value); }

@@ -1,0 +1,3 @@
+typedef struct { float taps[TAPS]; } Filter;
+
+__kernel void window(__global Filter *filter) { filter->taps[0] = RADIUS; }

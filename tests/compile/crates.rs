@@ -1,0 +1,100 @@
+//! Users' own crates, outside the checkout.
+
+use crate::scratch::{self, Scratch};
+use std::fs;
+use std::process::Command;
+
+const FIRST_PROGRAM: &str = r#"
+use cl_kernels::{cl_kernels, global, Buffer, Device, Queue};
+
+#[cl_kernels("kernels/")]
+mod kernels {}
+
+fn main() -> cl_kernels::Result<()> {
+    let queue = Queue::new(&Device::best()?)?;
+    let input = Buffer::from_slice(&queue, &[2.0f32; 1024])?;
+    let mut output = Buffer::<f32>::zeroed(&queue, 1024)?;
+
+    kernels::Square::new(&queue)
+        .input(&input)
+        .output(&mut output)
+        .count(1024)
+        .launch(global![1024])?;
+
+    assert_eq!(output.to_vec()?, [4.0; 1024]);
+    Ok(())
+}
+"#;
+
+const SQUARE: &str = "
+__kernel void square(__global const float *input, __global float *output, uint count)
+{
+    size_t i = get_global_id(0);
+    if (i < count)
+        output[i] = input[i] * input[i];
+}
+";
+
+#[test]
+fn the_first_program_runs_without_its_sources() {
+    let scratch = Scratch::package("first", "2024", "");
+    scratch.write("src/main.rs", FIRST_PROGRAM);
+    scratch.write("kernels/square.cl", SQUARE);
+    scratch.succeed(&["build"]);
+    drop(scratch);
+
+    let output = Command::new(scratch::target().join("debug/first")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn a_workspace_member_can_rename_the_crate() {
+    let scratch = Scratch::new();
+    let workspace = format!(
+        "[workspace]\nmembers = [\"member\"]\nresolver = \"2\"\n[workspace.dependencies]\n\
+         my-gpu = {{ package = \"cl-kernels\", path = {:?} }}\n",
+        scratch::runtime()
+    );
+    scratch.write("Cargo.toml", &workspace);
+    let member = "[package]\nname = \"member\"\nedition = \"2021\"\n[dependencies]\nmy-gpu.workspace = true\n";
+    scratch.write("member/Cargo.toml", member);
+    let program = FIRST_PROGRAM.replace("cl_kernels::", "my_gpu::");
+    scratch.write("member/src/main.rs", &program);
+    scratch.write("member/kernels/square.cl", &format!("struct unused {{ char a; half *b; }}; struct padded {{ char a; int4 b; }};{SQUARE}"));
+    scratch.succeed(&["run", "--package", "member"]);
+}
+
+#[test]
+fn an_edit_to_any_file_that_was_read_rebuilds() {
+    let scratch = Scratch::package("edited", "2024", "");
+    let program = "#[cl_kernels::cl_kernels(\"kernels\")] mod kernels {} fn main() { print!(\"{}\", kernels::SUM); }";
+    scratch.write("src/main.rs", program);
+    let kernel = |own| format!("#include \"../other.h\"\n#define SUM ({own} + OTHER)\n{SQUARE}");
+    scratch.write("kernels/sum.cl", &kernel(10));
+    scratch.write("other.h", "#define OTHER 1");
+    assert_eq!(scratch.succeed(&["run"]), "11");
+
+    scratch.write("kernels/sum.cl", &kernel(20));
+    assert_eq!(scratch.succeed(&["run"]), "21");
+
+    scratch.write("other.h", "#define OTHER 2");
+    assert_eq!(scratch.succeed(&["run"]), "22");
+
+    fs::remove_file(scratch.path("other.h")).unwrap();
+    let stderr = scratch.cargo(&["build"]).stderr;
+    let stderr = String::from_utf8_lossy(&stderr);
+    assert!(stderr.contains("kernels/sum.cl:1:") && stderr.contains("other.h"), "{stderr}");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_editors_leavings_bind_nothing_twice() {
+    let scratch = Scratch::package("linked", "2024", "");
+    scratch.write("src/main.rs", FIRST_PROGRAM);
+    scratch.write("kernels/square.cl", SQUARE);
+    scratch.write("kernels/._square.cl", "\0 not OpenCL");
+    std::os::unix::fs::symlink(".", scratch.path("kernels/cycle")).unwrap();
+    std::os::unix::fs::symlink("square.cl", scratch.path("kernels/twin.cl")).unwrap();
+    std::os::unix::fs::symlink("nowhere", scratch.path("kernels/dangling.cl")).unwrap();
+    scratch.succeed(&["build"]);
+}
