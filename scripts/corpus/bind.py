@@ -9,6 +9,7 @@ Exit status 0 means that all of this holds.
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -43,17 +44,9 @@ def bindings(sources: list[corpus.Source]) -> str:
 
 def upper_camel_case(name: str) -> str:
     """Spell a kernel's name as docs/types-and-names.md says that the macro does."""
-    words = []
-    for part in name.split("_"):
-        start, after_lower = 0, False
-        for at, letter in enumerate(part):
-            if letter.isupper() and at > start and (after_lower or part[at + 1 : at + 2].islower()):
-                if any(map(str.isalpha, part[start:at])):
-                    words.append(part[start:at])
-                    start = at
-            after_lower = letter.islower() or (after_lower and not letter.isupper())
-        words.append(part[start:])
-    return "".join(word.capitalize() for word in words)
+    name = re.sub(r"([a-z][0-9]*)([A-Z])", r"\1_\2", name)
+    name = re.sub(r"([A-Z][0-9]*)([A-Z][a-z])", r"\1_\2", name)
+    return "".join(word.capitalize() for word in name.split("_"))
 
 
 def write_crate(sources: list[corpus.Source]) -> None:
