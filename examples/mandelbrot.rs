@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .width(WIDTH)
         .height(HEIGHT)
         .view(kernels::types::View::new([-0.65, 0.0].into(), 0.003))
-        .launch(global![WIDTH as usize, HEIGHT as usize])?;
+        .launch(global![WIDTH, HEIGHT])?;
     let pixels = pixels.to_vec()?;
 
     let black = Uchar4::from([0, 0, 0, 255]);
@@ -29,7 +29,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     assert_eq!(pixels[centre], black, "the centre is in the set");
     assert_ne!(pixels[0], black, "the corner is outside it");
 
-    let path = std::env::args_os().nth(1).map_or("target/mandelbrot.png".into(), PathBuf::from);
+    let path = std::env::args_os()
+        .nth(1)
+        .map_or("target/mandelbrot.png".into(), PathBuf::from);
     write_png(&path, &pixels)?;
     println!("Rendered {} on {}", path.display(), device.name());
     Ok(())

@@ -61,8 +61,7 @@ pub use crate::image::{
     shape,
 };
 pub use buffer::{Buffer, Mapped, MappedMut, Rect, Slice, SliceMut};
-#[allow(unused_imports)]
-pub use cl_kernels_macros::*;
+pub use cl_kernels_macros::cl_kernels;
 #[cfg(feature = "image")]
 pub use convert::ImagePixel;
 pub use device::{Device, DeviceKind};

@@ -40,7 +40,13 @@ impl Repr {
     fn of(ty: &UserType, catalogue: &Catalogue, earlier: &[Self]) -> Self {
         let (natural, fields): (u64, Vec<&Field>) = match &ty.shape {
             Shape::Struct(fields) => (1, fields.iter().collect()),
-            Shape::Union(fields) => (1, fields.iter().filter(|field| fills(field, ty, catalogue)).collect()),
+            Shape::Union(fields) => (
+                1,
+                fields
+                    .iter()
+                    .filter(|field| fills(field, ty, catalogue))
+                    .collect(),
+            ),
             Shape::Enum(scalar, _) => (scalar.size(), Vec::new()),
         };
         // An `aligned` typedef raises the alignment and leaves the size.
