@@ -153,8 +153,14 @@ impl Settings {
     fn add_flags(&mut self, mut literals: Vec<LitStr>, report: &mut Report) {
         let mut flags: Vec<String> = literals.iter().map(LitStr::value).collect();
         while let Err((index, message)) = cl_kernels_frontend::check_flags(&flags) {
-            report.error(literals.remove(index).span(), message);
-            flags.remove(index);
+            report.error(literals[index].span(), message);
+            // A flag and its separate value go together, or the one that is left would be reported.
+            let is_value =
+                |index: usize| flags.get(index).is_some_and(|word| !word.starts_with('-'));
+            let start = index.saturating_sub(usize::from(is_value(index)));
+            let end = index + usize::from(!is_value(index) && is_value(index + 1));
+            literals.drain(start..=end);
+            flags.drain(start..=end);
         }
         self.flags.extend(flags);
     }

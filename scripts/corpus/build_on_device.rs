@@ -32,7 +32,7 @@ fn original_builds(case: &Case, device: &Device) -> bool {
         }
     }
     source += &format!("#include \"{}\"\n", case.path);
-    let context = Context::from_device(device.as_opencl3()).expect("a context");
+    let context = Context::from_device(&device.to_opencl3()).expect("a context");
     Program::create_and_build_from_source(&context, &source, &options).is_ok()
 }
 

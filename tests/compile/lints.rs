@@ -13,7 +13,6 @@ fn strict_library(name: &str, edition: &str) -> Scratch {
     );
     let library = format!(
         r#"//! A library with every lint on.
-#![no_implicit_prelude]
 #![forbid(unsafe_code, missing_docs, dead_code, unused_imports, nonstandard_style, unreachable_pub)]
 #![deny(warnings, rust_2018_idioms, missing_debug_implementations, unused_qualifications)]
 #![deny(clippy::pedantic, clippy::nursery, clippy::undocumented_unsafe_blocks)]

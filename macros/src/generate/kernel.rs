@@ -187,11 +187,9 @@ impl Builder<'_> {
             quote! {
                 #[diagnostic::on_unimplemented(message = #missing, label = #label)]
                 pub trait #is_set {}
-                #[diagnostic::do_not_recommend]
                 impl #is_set for Set {}
                 #[diagnostic::on_unimplemented(message = #twice, label = "it already has a value")]
                 pub trait #is_unset {}
-                #[diagnostic::do_not_recommend]
                 impl #is_unset for Unset {}
             }
         });
