@@ -65,7 +65,7 @@ fn names_that_generated_code_uses_are_free() {
         (1, 5, 6)
     );
     assert_eq!(types::Float4::default().only, 0);
-    assert_eq!(types::Result::from_clone_(3).set_clone(), 3);
+    assert_eq!(types::Result::from_clone(3).set_clone(), 3);
     assert_eq!(
         [
             types::Default::OK_2.0,

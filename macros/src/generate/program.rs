@@ -198,7 +198,7 @@ fn owners(files: &[Bound]) -> Vec<Vec<KernelId>> {
         let identity = (
             &kernel.file,
             &kernel.name,
-            &kernel.signature,
+            kernel.fingerprint,
             is_safe,
             options,
         );
