@@ -21,7 +21,7 @@ fn a_signature_that_differs_on_the_device_is_an_error() {
     for result in [kernel.launch(global![1]), unchecked] {
         let error = result.unwrap_err().to_string();
         assert!(
-            error.contains("other_signature") && error.contains("device"),
+            error.contains("other_signature") && error.contains("argument `out`"),
             "{error}"
         );
     }
