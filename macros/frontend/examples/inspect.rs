@@ -3,7 +3,7 @@
 //! Diagnostics go to stderr. Status 1 means that the file has errors.
 //! With `--source` or `--checked` first, it prints the program that the driver gets instead.
 
-use cl_kernels_frontend::model::{Access, Kernel, Parameter, ParameterKind};
+use cl_kernels_frontend::model::{Access, Kernel, KernelFacts, Parameter, ParameterKind};
 use cl_kernels_frontend::{Job, compile};
 use serde_json::{Value, json};
 use std::process::ExitCode;
@@ -26,20 +26,21 @@ fn main() -> ExitCode {
     }
     let program = &compiled.program;
     match mode {
-        None => println!("{:#}", json!({ "kernels": program.kernels.iter().map(kernel).collect::<Value>() })),
+        None => println!("{:#}", json!({ "kernels": program.kernels.iter().zip(&program.branches[0].kernels).map(kernel).collect::<Value>() })),
         Some(mode) if mode == "--source" => print!("{}", program.source.text),
         Some(_) => print!("{}", program.branches[0].checked.as_ref().map_or("", |checked| &checked.text)),
     }
     ExitCode::SUCCESS
 }
 
-fn kernel(kernel: &Kernel) -> Value {
+fn kernel((kernel, facts): (&Kernel, &Result<KernelFacts, String>)) -> Value {
     json!({
         "name": kernel.name,
         "reqd_work_group_size": kernel.required_local_size,
         "args": kernel.parameters.iter().map(parameter).collect::<Value>(),
         "dimensions": kernel.dimensions,
         "safe_launch": kernel.unsafe_because.is_none(),
+        "proof": facts.as_ref().ok().map(|facts| &facts.proof),
         "unsafe_because": kernel.unsafe_because.as_ref().map(|reason| format!("{} ({})", reason.what, reason.location)),
     })
 }

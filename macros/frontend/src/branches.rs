@@ -164,7 +164,7 @@ fn finish(sources: &Sources, branch: &Checked, matched: Vec<Result<&(FunctionId,
             needs: needs(&summary.needs),
             splittable: is_sound && !summary.observes_launch && unit.functions[id].required_local_size.is_none(),
             checked,
-            proof: (checked && !summary.votes).then(|| analysis::proof::build(unit, id, &program.constants_used)).flatten(),
+            proof: (checked && !summary.votes).then(|| analysis::proof::build(unit, &analysis.summaries, id, &program.constants_used)).flatten(),
         })
     });
     let kernels = kernels.collect();

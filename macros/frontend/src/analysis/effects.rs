@@ -21,6 +21,8 @@ pub(crate) struct Summary {
     pub observes_launch: bool,
     /// It has a barrier, or something else that a whole group must reach.
     pub synchronises: bool,
+    /// It uses pointers, indices or images.
+    pub(super) accesses_memory: bool,
     /// Its checked form makes the work-items of a group agree on some condition.
     pub votes: bool,
     pub needs: Vec<(Feature, usize)>,
@@ -134,6 +136,7 @@ impl Reader<'_> {
             StmtKind::Declaration(declaration) => {
                 for declared in &declaration.variables {
                     self.summary.observes_launch |= is_local(&self.unit.variables[declared.variable].ty);
+                    self.summary.accesses_memory |= self.unit.variables[declared.variable].ty.is_array();
                     if !is_plain_pointer(self.unit, declared.variable) {
                         self.store_pointers(declared.values());
                     }
@@ -144,6 +147,7 @@ impl Reader<'_> {
     }
 
     fn expression(&mut self, expr: &Expr) {
+        self.summary.accesses_memory |= matches!(expr.ty.kind, Kind::Pointer(_) | Kind::Image(_)) || matches!(expr.kind, ExprKind::Lane(..));
         if let Some(target) = expr.target() {
             self.summary.written.extend(self.pointers.of_place(target));
         }
@@ -185,6 +189,7 @@ impl Reader<'_> {
         summary.any_dimension |= callee.any_dimension;
         summary.observes_launch |= callee.observes_launch;
         summary.synchronises |= callee.synchronises;
+        summary.accesses_memory |= callee.accesses_memory;
         for need in &callee.needs {
             if summary.needs.iter().all(|known| known.0 != need.0) {
                 summary.needs.push(*need);

@@ -59,6 +59,9 @@ pub(crate) fn resolve(name: &str, families: &[Family], arguments: &[Expr], versi
     }
 
     let mut viable = candidates(&fitting, arguments, image);
+    if viable.iter().any(|(ranks, _)| !ranks.contains(&Rank::Dubious)) {
+        viable.retain(|(ranks, _)| !ranks.contains(&Rank::Dubious));
+    }
     let beats = |a: &[Rank], b: &[Rank]| a.iter().zip(b).all(|(a, b)| a <= b);
     let best = viable.iter().position(|(ranks, _)| viable.iter().all(|(other, _)| beats(ranks, other)));
     let Some(best) = best else {

@@ -190,6 +190,9 @@ impl Checker<'_> {
             self.error(token, format!("this array's length is {value}"), "make it positive");
             return unknown;
         };
+        if matches!(varies, Varies::WithConstant(_)) {
+            self.unit.lengths.insert(length.extent, length);
+        }
         Length { value: Some(value), varies, written }
     }
 

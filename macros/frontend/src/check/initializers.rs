@@ -105,8 +105,8 @@ impl Checker<'_> {
                 bytes.len() as u64 + 1
             }
             (Kind::Array(..) | Kind::Record(_), _) => self.fill_members(ty, &mut list, true, values),
-            (&Kind::Vector(_, lanes), Some(_)) => {
-                self.fill_vector(ty, lanes, &mut list, true, values);
+            (Kind::Vector(..), Some(_)) => {
+                self.fill_vector(ty, &mut list, values);
                 1
             }
             (Kind::Unknown, _) => 1,
@@ -124,10 +124,9 @@ impl Checker<'_> {
         count
     }
 
-    /// How many plain numbers initialise one `ty`.
+    /// How many plain numbers initialise one `ty`. One fills a whole vector.
     fn scalar_count(&self, ty: &Type) -> u64 {
         match &ty.kind {
-            Kind::Vector(_, lanes) => (*lanes).into(),
             Kind::Array(element, length) => self.scalar_count(element).saturating_mul(length.value.unwrap_or(0)),
             Kind::Record(id) => self.unit.records[*id].scalar_count,
             _ => 1,
@@ -150,14 +149,11 @@ impl Checker<'_> {
         };
         let is_whole = ty.same_as(&value.ty)
             || matches!((&ty.kind, &value.kind), (Kind::Array(element, _), ExprKind::String(_)) if element.scalar().is_some());
-        if is_whole || !matches!(ty.kind, Kind::Vector(..) | Kind::Array(..) | Kind::Record(_)) || self.scalar_count(ty) == 0 {
+        if is_whole || !matches!(ty.kind, Kind::Array(..) | Kind::Record(_)) || self.scalar_count(ty) == 0 {
             return values.push(if is_whole && ty.is_array() { value } else { self.initial_value(value, ty) });
         }
         list.entries.push_front(Entry { designators: &[], content: Content::Value(value) });
-        match ty.kind {
-            Kind::Vector(_, lanes) => self.fill_vector(ty, lanes, list, false, values),
-            _ => drop(self.fill_members(ty, list, false, values)),
-        }
+        self.fill_members(ty, list, false, values);
     }
 
     /// Returns the position after the last member or element that gets a value.
@@ -211,14 +207,11 @@ impl Checker<'_> {
         }
     }
 
-    fn fill_vector(&mut self, ty: &Type, lanes: u8, list: &mut List<'_>, owns_braces: bool, values: &mut Vec<Expr>) {
-        let (mut parts, mut given) = (Vec::new(), 0);
-        while (owns_braces || given < lanes.into()) && let Some(entry) = list.entries.pop_front() {
+    fn fill_vector(&mut self, ty: &Type, list: &mut List<'_>, values: &mut Vec<Expr>) {
+        let mut parts = Vec::new();
+        while let Some(entry) = list.entries.pop_front() {
             match entry.content {
-                Content::Value(value) => {
-                    given += value.ty.lanes().map_or(1, |(_, lanes)| usize::from(lanes));
-                    parts.push(value);
-                }
+                Content::Value(value) => parts.push(value),
                 Content::Braced(inner) => {
                     self.fill_braced(&Type::unknown(), inner, values);
                     return values.append(&mut parts);

@@ -103,7 +103,7 @@ impl Checker<'_> {
     }
 
     fn step(&mut self, target: Expr, op: BinaryOp, prefix: bool, token: usize) -> Typed {
-        self.require_writable(&target, token);
+        self.require_writable(&target);
         let ty = match target.ty.lanes() {
             Some((scalar, 2..)) if scalar.is_float() => self.bad_operand(&target, token),
             None if !target.ty.is_pointer() && !target.ty.is_array() => self.bad_operand(&target, token),
@@ -129,7 +129,7 @@ impl Checker<'_> {
     }
 
     fn assignment(&mut self, op: Option<BinaryOp>, target: Expr, mut value: Expr, token: usize) -> Typed {
-        self.require_writable(&target, token);
+        self.require_writable(&target);
         match op {
             _ if target.ty.is_array() => {}
             None => value = self.assign_to(value, &target.ty),
@@ -180,6 +180,8 @@ impl Checker<'_> {
             ((scalar, 1), (_, 1)) if op.shifts() => Ok((scalar.promoted(), 1)),
             (_, (_, lanes)) if op.shifts() && (lanes == 1 || lanes == a.1) => Ok(a),
             _ if op.shifts() => Err("shift by a scalar, or by a vector as wide as the left side".to_owned()),
+            _ if matches!(left.kind, Kind::Bool) && b.1 > 1 => Ok(b),
+            _ if matches!(right.kind, Kind::Bool) && a.1 > 1 => Ok(a),
             _ => common_shape(a, b),
         };
         match shape {
@@ -221,6 +223,9 @@ impl Checker<'_> {
                     (Err(help), _) => self.bad_operands(&first, &otherwise.ty, token, help),
                 }
             }
+            _ if condition.ty.is_vector() => {
+                self.bad_operands(&first, &otherwise.ty, token, "a vector condition chooses only between numbers".to_owned())
+            }
             _ if first.is_void() || otherwise.ty.is_void() => Kind::Void.into(),
             _ if first.is_pointer() || otherwise.ty.is_pointer() => {
                 if let Some(value) = then.take() {
@@ -234,6 +239,9 @@ impl Checker<'_> {
             _ if first.same_as(&otherwise.ty) => first,
             _ => self.bad_operands(&first, &otherwise.ty, token, "give both outcomes the same type".to_owned()),
         };
+        if condition.ty.scalar().is_some_and(Scalar::is_float) {
+            self.error(condition.extent.start, "the condition of `?:` cannot be a floating-point number", "compare it, as in `x != 0.0f`");
+        }
         if !condition.ty.is_vector() && then.is_some() {
             condition = self.truth(condition);
         }

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::expressions::{Typed, unknown};
 use super::names::did_you_mean;
-use crate::model::{AddressSpace, Scalar};
+use crate::model::AddressSpace;
 use crate::typed::{Expr, ExprKind, Kind, RecordId, Type};
 use lang_c::ast::{MemberExpression, MemberOperator};
 
@@ -112,7 +112,7 @@ impl Checker<'_> {
                 return unknown();
             }
         };
-        if !ty.is_array() {
+        if !ty.is_array() && !ty.is_void() {
             self.require_size(&ty, token);
         }
         (ExprKind::Index(Box::new(base), Box::new(index)), ty)
@@ -148,6 +148,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn decay(&mut self, expr: Expr) -> Expr {
+        if matches!(expr.kind, ExprKind::Deref(_) | ExprKind::Index(..)) && self.unevaluated == 0 {
+            self.require_fp16(&expr.ty.clone(), expr.extent.start);
+        }
         let Kind::Array(element, _) = &expr.ty.kind else { return expr };
         let ty = Type::pointer_to(Type::clone(element).placed(AddressSpace::Private));
         self.note_addressed(&expr);
@@ -155,7 +158,8 @@ impl Checker<'_> {
     }
 
     /// Reports a `target` that cannot be assigned.
-    pub(super) fn require_writable(&mut self, target: &Expr, token: usize) {
+    pub(super) fn require_writable(&mut self, target: &Expr) {
+        self.require_fp16(&target.ty, target.extent.start);
         let shown = || {
             let text = self.unit.text(target.extent);
             if text.len() <= 40 { format!("`{text}`") } else { "this".to_owned() }
@@ -174,10 +178,6 @@ impl Checker<'_> {
             }
             (ExprKind::Swizzle { lanes, .. }, _) if (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at])) => {
                 (format!("cannot assign to {}, which names a component twice", shown()), "name each component once")
-            }
-            (_, Kind::Scalar(Scalar::Half)) => {
-                self.require_fp16(&target.ty, token);
-                return;
             }
             _ => return,
         };

@@ -17,6 +17,7 @@ pub(crate) use types::*;
 use crate::model::{Feature, Layout, Number, Scalar};
 use crate::syntax::Extent;
 use crate::token::{Span, Token};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 pub(crate) type VariableId = usize;
@@ -39,6 +40,8 @@ pub(crate) struct Unit {
     pub callees_first: Vec<FunctionId>,
     pub records: Vec<Record>,
     pub enums: Vec<Enum>,
+    /// The array lengths that depend on run-time constants, by where they are written.
+    pub lengths: FxHashMap<Extent, Expr>,
     /// Each scope's parent.
     pub scopes: Vec<ScopeId>,
     /// The defaults of the job's run-time constants.
