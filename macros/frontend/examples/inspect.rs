@@ -26,7 +26,10 @@ fn main() -> ExitCode {
     }
     let program = &compiled.program;
     match mode {
-        None => println!("{:#}", json!({ "kernels": program.kernels.iter().zip(&program.branches[0].kernels).map(kernel).collect::<Value>() })),
+        None => println!(
+            "{:#}",
+            json!({ "kernels": program.kernels.iter().zip(&program.branches[0].kernels).map(kernel).collect::<Value>() })
+        ),
         Some(mode) if mode == "--source" => print!("{}", program.source.text),
         Some(_) => print!("{}", program.branches[0].checked.as_ref().map_or("", |checked| &checked.text)),
     }

@@ -59,15 +59,23 @@ fn assume_nothing(kernel: &mut Kernel) {
 }
 
 /// Fills in the kernels, types and branches of `program`, and returns what to report.
-pub(crate) fn combine(job: &Job, sources: &Sources, mut all: Vec<Checked>, unexplored: Option<Span>, program: &mut Program) -> Vec<Problem> {
+pub(crate) fn combine(
+    job: &Job,
+    sources: &Sources,
+    mut all: Vec<Checked>,
+    unexplored: Option<Span>,
+    program: &mut Program,
+) -> Vec<Problem> {
     let mut problems = std::mem::take(&mut all[0].problems);
     let base = &all[0];
     program.types.clone_from(&base.interface.types);
     program.kernels = base.interface.kernels.iter().map(|(_, kernel)| kernel.clone()).collect();
     let is_broken = first_error(&problems).is_some();
     if !is_broken {
-        let matches: Vec<Vec<Result<&(FunctionId, Kernel), String>>> =
-            all.iter().map(|branch| program.kernels.iter().map(|kernel| counterpart(sources, base, kernel, branch)).collect()).collect();
+        let matches: Vec<Vec<Result<&(FunctionId, Kernel), String>>> = all
+            .iter()
+            .map(|branch| program.kernels.iter().map(|kernel| counterpart(sources, base, kernel, branch)).collect())
+            .collect();
         for (branch, matched) in all.iter().zip(&matches) {
             problems.extend(branch_problems(job, base, branch, matched));
             for (kernel, theirs) in program.kernels.iter_mut().zip(matched) {
@@ -75,7 +83,9 @@ pub(crate) fn combine(job: &Job, sources: &Sources, mut all: Vec<Checked>, unexp
                     absorb(kernel, theirs);
                 }
                 if let Some((what, span)) = &branch.stream.unchecked {
-                    kernel.unsafe_because.get_or_insert(Reason { what: what.clone(), location: sources.location(*span) });
+                    kernel
+                        .unsafe_because
+                        .get_or_insert(Reason { what: what.clone(), location: sources.location(*span) });
                 }
             }
         }
@@ -93,7 +103,8 @@ pub(crate) fn combine(job: &Job, sources: &Sources, mut all: Vec<Checked>, unexp
     }
     for kernel in &mut program.kernels {
         let required = kernel.required_local_size.and_then(|sizes| sizes.iter().rposition(|&size| size > 1));
-        kernel.dimensions = kernel.dimensions.filter(|&count| count > 0).map(|count| count.max(required.unwrap_or(0) as u8 + 1));
+        kernel.dimensions =
+            kernel.dimensions.filter(|&count| count > 0).map(|count| count.max(required.unwrap_or(0) as u8 + 1));
     }
     if first_error(&problems).is_some() {
         program.branches.clear();
@@ -102,11 +113,20 @@ pub(crate) fn combine(job: &Job, sources: &Sources, mut all: Vec<Checked>, unexp
 }
 
 /// The kernel of `branch` that the bindings of `kernel` can launch, or why there is none.
-fn counterpart<'a>(sources: &Sources, base: &Checked, kernel: &Kernel, branch: &'a Checked) -> Result<&'a (FunctionId, Kernel), String> {
+fn counterpart<'a>(
+    sources: &Sources,
+    base: &Checked,
+    kernel: &Kernel,
+    branch: &'a Checked,
+) -> Result<&'a (FunctionId, Kernel), String> {
     let condition = &branch.stream.condition;
     let Some(found) = branch.find(&kernel.name) else {
         return Err(match first_error(&branch.problems) {
-            Some(error) => format!("where `{condition}` holds, its file has an error: {}: {}", sources.location(error.span), error.message),
+            Some(error) => format!(
+                "where `{condition}` holds, its file has an error: {}: {}",
+                sources.location(error.span),
+                error.message
+            ),
             None => format!("it does not exist where `{condition}` holds"),
         });
     };
@@ -116,21 +136,36 @@ fn counterpart<'a>(sources: &Sources, base: &Checked, kernel: &Kernel, branch: &
     }
 }
 
-fn branch_problems(job: &Job, base: &Checked, branch: &Checked, matched: &[Result<&(FunctionId, Kernel), String>]) -> Vec<Problem> {
+fn branch_problems(
+    job: &Job,
+    base: &Checked,
+    branch: &Checked,
+    matched: &[Result<&(FunctionId, Kernel), String>],
+) -> Vec<Problem> {
     if let Some(error) = first_error(&branch.problems) {
         // An `#error` there is the author's own way to refuse such devices.
         let is_deliberate = error.message.starts_with("#error");
         let message = format!("where `{}` holds: {}", branch.stream.condition, error.message);
-        return Vec::from_iter((!is_deliberate).then(|| Problem { lint: Some(Lint::DeviceBranch), message, ..error.clone() }));
+        return Vec::from_iter((!is_deliberate).then(|| Problem {
+            lint: Some(Lint::DeviceBranch),
+            message,
+            ..error.clone()
+        }));
     }
-    let mut problems: Vec<Problem> = branch.problems.iter().filter(|problem| problem.lint != Some(Lint::WarningDirective)).cloned().collect();
-    let changes_interface = matched.iter().zip(&base.interface.kernels).any(|(found, (_, kernel))| found.is_err() && branch.find(&kernel.name).is_some())
+    let mut problems: Vec<Problem> =
+        branch.problems.iter().filter(|problem| problem.lint != Some(Lint::WarningDirective)).cloned().collect();
+    let changes_interface = matched
+        .iter()
+        .zip(&base.interface.kernels)
+        .any(|(found, (_, kernel))| found.is_err() && branch.find(&kernel.name).is_some())
         || !base.interface.types_agree(&branch.interface);
     if let (Some((index, span)), true) = (branch.stream.constant, changes_interface) {
         let name = &job.constants[index].name;
         problems.push(
             Problem::error(span, format!("the run-time constant `{name}` would change a kernel's signature or a type"))
-                .help(format!("bind the file once for each value, with `file(.., module = .., flags = [\"-D{name}=..\"])`")),
+                .help(format!(
+                    "bind the file once for each value, with `file(.., module = .., flags = [\"-D{name}=..\"])`"
+                )),
         );
     }
     problems
@@ -149,7 +184,12 @@ fn absorb(kernel: &mut Kernel, other: &Kernel) {
     kernel.unsafe_because = kernel.unsafe_because.take().or_else(|| other.unsafe_because.clone());
 }
 
-fn finish(sources: &Sources, branch: &Checked, matched: Vec<Result<&(FunctionId, Kernel), String>>, program: &Program) -> Branch {
+fn finish(
+    sources: &Sources,
+    branch: &Checked,
+    matched: Vec<Result<&(FunctionId, Kernel), String>>,
+    program: &Program,
+) -> Branch {
     let Checked { unit, analysis, .. } = branch;
     let needs = |needs: &[(Feature, usize)]| {
         needs.iter().map(|&(feature, token)| Need { feature, location: sources.location(unit.span(token)) }).collect()
@@ -164,18 +204,28 @@ fn finish(sources: &Sources, branch: &Checked, matched: Vec<Result<&(FunctionId,
             needs: needs(&summary.needs),
             splittable: is_sound && !summary.observes_launch && unit.functions[id].required_local_size.is_none(),
             checked,
-            proof: (checked && !summary.votes).then(|| analysis::proof::build(unit, &analysis.summaries, id, &program.constants_used)).flatten(),
+            proof: (checked && !summary.votes)
+                .then(|| analysis::proof::build(unit, &analysis.summaries, id, &program.constants_used))
+                .flatten(),
         })
     });
     let kernels = kernels.collect();
-    Branch { needs: needs(&unit.needs), checked: (!safe.is_empty()).then(|| instrument(sources, unit, analysis, &safe)), kernels }
+    Branch {
+        needs: needs(&unit.needs),
+        checked: (!safe.is_empty()).then(|| instrument(sources, unit, analysis, &safe)),
+        kernels,
+    }
 }
 
 /// Adds the branch that stands for all that were not explored, where the driver checks the interface.
 fn add_unexplored(base: &Unit, program: &mut Program) {
     let source = &mut program.source;
     let embedded_line = source.text.lines().count() as u32 + 1;
-    source.origins.push(LineOrigin { embedded_line, file: "<check that the Rust bindings fit this device>".to_owned(), line: 1 });
+    source.origins.push(LineOrigin {
+        embedded_line,
+        file: "<check that the Rust bindings fit this device>".to_owned(),
+        line: 1,
+    });
     source.text.push_str(&interface_assertions(base));
     let facts = KernelFacts { needs: Vec::new(), splittable: false, checked: false, proof: None };
     program.branches.push(Branch { needs: Vec::new(), checked: None, kernels: vec![Ok(facts); program.kernels.len()] });

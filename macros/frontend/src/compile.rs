@@ -46,7 +46,11 @@ pub fn compile_all(jobs: &[Job]) -> Vec<Compiled> {
     let not_started = |job: &Job| {
         let cause = started.as_ref().err().map(ToString::to_string).unwrap_or_default();
         let text = format!("{}: cannot start a thread to read this file: {cause}", job.path.display());
-        Compiled { program: Program::default(), diagnostics: vec![Diagnostic { lint: None, text }], files_read: Vec::new() }
+        Compiled {
+            program: Program::default(),
+            diagnostics: vec![Diagnostic { lint: None, text }],
+            files_read: Vec::new(),
+        }
     };
     results.into_iter().zip(jobs).map(|(result, job)| result.into_inner().unwrap_or_else(|| not_started(job))).collect()
 }

@@ -3,13 +3,7 @@
 use crate::lex::{Names, ends_in_backslash, lex};
 use std::path::PathBuf;
 
-const VERSIONS: [(&str, u32); 5] = [
-    ("CL1.0", 100),
-    ("CL1.1", 110),
-    ("CL1.2", 120),
-    ("CL2.0", 200),
-    ("CL3.0", 300),
-];
+const VERSIONS: [(&str, u32); 5] = [("CL1.0", 100), ("CL1.1", 110), ("CL1.2", 120), ("CL2.0", 200), ("CL3.0", 300)];
 
 const STANDARD_OPTIONS: [&str; 21] = [
     "-cl-single-precision-constant",
@@ -35,14 +29,7 @@ const STANDARD_OPTIONS: [&str; 21] = [
     "-O3",
 ];
 
-const VENDOR_PREFIXES: [&str; 6] = [
-    "-cl-nv-",
-    "-cl-intel-",
-    "-cl-amd-",
-    "-cl-arm-",
-    "-cl-qcom-",
-    "-cl-img-",
-];
+const VENDOR_PREFIXES: [&str; 6] = ["-cl-nv-", "-cl-intel-", "-cl-amd-", "-cl-arm-", "-cl-qcom-", "-cl-img-"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Flags {
@@ -115,15 +102,9 @@ struct Parser {
 impl Parser {
     fn flag_with_value(&mut self, flag: &str, value: &str) -> Result<(), String> {
         if value.contains(['\n', '\r', '\0']) {
-            return Err(format!(
-                "the value of `{flag}` cannot hold a line break or NUL"
-            ));
+            return Err(format!("the value of `{flag}` cannot hold a line break or NUL"));
         }
-        if [" -D", " -cl-", " -include"]
-            .iter()
-            .any(|next| value.contains(next))
-            && !value.contains('"')
-        {
+        if [" -D", " -cl-", " -include"].iter().any(|next| value.contains(next)) && !value.contains('"') {
             return Err(several_flags(&format!("{flag}{value}")));
         }
         match flag {
@@ -143,9 +124,7 @@ impl Parser {
             return Err(several_flags(word));
         }
         if let Some(standard) = word.strip_prefix("-cl-std=") {
-            let known = VERSIONS
-                .into_iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(standard));
+            let known = VERSIONS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(standard));
             self.version = Some(known.ok_or_else(|| {
                 format!(
                     "unknown OpenCL C version `{}`: write CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0",
@@ -161,12 +140,8 @@ impl Parser {
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .unwrap_or_default();
         let is_misspelt = likeness > 0.65 || (word.len() > 7 && nearest.starts_with(word));
-        let is_one_word = word
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_=.,+".contains(&byte));
-        let is_vendors = VENDOR_PREFIXES
-            .iter()
-            .any(|prefix| word.starts_with(prefix))
+        let is_one_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=.,+".contains(&byte));
+        let is_vendors = VENDOR_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
             || (word.starts_with("-cl-") && !word.starts_with("-cl-std") && !is_misspelt);
         let is_level = matches!(word.as_bytes(), [b'-', b'O', b'0'..=b'9' | b's' | b'z']);
         if STANDARD_OPTIONS.contains(&word) || is_level || (is_vendors && is_one_word) {
@@ -185,10 +160,7 @@ impl Parser {
 }
 
 fn several_flags(text: &str) -> String {
-    format!(
-        "`{}` holds several flags; write each as a string of its own",
-        text.escape_debug()
-    )
+    format!("`{}` holds several flags; write each as a string of its own", text.escape_debug())
 }
 
 fn macro_name(name: &str) -> Result<&str, String> {
@@ -196,9 +168,7 @@ fn macro_name(name: &str) -> Result<&str, String> {
     if name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(is_part) {
         Ok(name)
     } else {
-        Err(format!(
-            "`{name}` is not a macro name; write `-DNAME` or `-DNAME=value`"
-        ))
+        Err(format!("`{name}` is not a macro name; write `-DNAME` or `-DNAME=value`"))
     }
 }
 
@@ -215,9 +185,7 @@ fn definition(value: &str) -> Result<String, String> {
         return Err(format!("the value of `{name}` cannot end in a backslash"));
     }
     if line.contains("/*") && lex(&line, &mut Names::new()).open_comment.is_some() {
-        return Err(format!(
-            "the value of `{name}` opens a comment that it does not close"
-        ));
+        return Err(format!("the value of `{name}` opens a comment that it does not close"));
     }
     Ok(line + "\n")
 }

@@ -14,25 +14,14 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self {
-            lint: None,
-            span,
-            message: message.into(),
-            help: None,
-        }
+        Self { lint: None, span, message: message.into(), help: None }
     }
 
     pub fn warning(lint: Lint, span: Span, message: impl Into<String>) -> Self {
-        Self {
-            lint: Some(lint),
-            ..Self::error(span, message)
-        }
+        Self { lint: Some(lint), ..Self::error(span, message) }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: Some(help.into()),
-            ..self
-        }
+        Self { help: Some(help.into()), ..self }
     }
 }

@@ -34,7 +34,9 @@ pub(crate) struct Summary {
 impl Summary {
     pub fn writes_parameter(&self, position: usize) -> bool {
         let root = Root::Parameter(position);
-        let through_memory = |to_const| self.written.contains(&Root::Stored { to_const }) && self.stored[usize::from(to_const)].contains(&root);
+        let through_memory = |to_const| {
+            self.written.contains(&Root::Stored { to_const }) && self.stored[usize::from(to_const)].contains(&root)
+        };
         self.written.contains(&root) || through_memory(false) || through_memory(true)
     }
 
@@ -65,7 +67,8 @@ fn summarise_one(unit: &Unit, summaries: &[Summary], function: &Function) -> Sum
     }
     let Some((parameters, body)) = function.code() else {
         let all = || declared.iter().enumerate().filter(|(_, parameter)| parameter.ty.is_pointer());
-        summary.written = all().filter(|(_, parameter)| may_be_written(&parameter.ty)).map(|(at, _)| Root::Parameter(at)).collect();
+        summary.written =
+            all().filter(|(_, parameter)| may_be_written(&parameter.ty)).map(|(at, _)| Root::Parameter(at)).collect();
         summary.returned = all().map(|(position, _)| Root::Parameter(position)).collect();
         (summary.any_dimension, summary.observes_launch) = (true, true);
         let what = match function.definition {
@@ -132,7 +135,9 @@ impl Reader<'_> {
 
     fn statement(&mut self, stmt: &Stmt) {
         match &stmt.kind {
-            StmtKind::Return(Some(value)) if value.ty.is_pointer() => self.summary.returned.extend(self.pointers.of(value)),
+            StmtKind::Return(Some(value)) if value.ty.is_pointer() => {
+                self.summary.returned.extend(self.pointers.of(value))
+            }
             StmtKind::Declaration(declaration) => {
                 for declared in &declaration.variables {
                     self.summary.observes_launch |= is_local(&self.unit.variables[declared.variable].ty);
@@ -147,12 +152,15 @@ impl Reader<'_> {
     }
 
     fn expression(&mut self, expr: &Expr) {
-        self.summary.accesses_memory |= matches!(expr.ty.kind, Kind::Pointer(_) | Kind::Image(_)) || matches!(expr.kind, ExprKind::Lane(..));
+        self.summary.accesses_memory |=
+            matches!(expr.ty.kind, Kind::Pointer(_) | Kind::Image(_)) || matches!(expr.kind, ExprKind::Lane(..));
         if let Some(target) = expr.target() {
             self.summary.written.extend(self.pointers.of_place(target));
         }
         match &expr.kind {
-            ExprKind::Assign(None, target, value) if !target.variable().is_some_and(|id| is_plain_pointer(self.unit, id)) => {
+            ExprKind::Assign(None, target, value)
+                if !target.variable().is_some_and(|id| is_plain_pointer(self.unit, id)) =>
+            {
                 self.store_pointers([&**value]);
             }
             ExprKind::CompoundLiteral(values) => self.store_pointers(values),
@@ -162,7 +170,9 @@ impl Reader<'_> {
                 }
             }),
             // An integer can come back as a pointer of either kind.
-            ExprKind::Convert(operand) if operand.ty.is_pointer() && matches!(expr.ty.kind, Kind::Scalar(_) | Kind::Unknown) => {
+            ExprKind::Convert(operand)
+                if operand.ty.is_pointer() && matches!(expr.ty.kind, Kind::Scalar(_) | Kind::Unknown) =>
+            {
                 let roots = self.pointers.of(operand);
                 self.summary.stored.iter_mut().for_each(|stored| stored.extend(&roots));
             }
@@ -219,7 +229,9 @@ impl Reader<'_> {
             Effect::WorkItem(query) => {
                 self.summary.observes_launch |= !matches!(query, Query::GlobalId | Query::Dimensions);
                 match arguments.first().and_then(|dimension| self.unit.fixed_integer(dimension)) {
-                    Some(dimension @ 0..3) => self.summary.dimensions = self.summary.dimensions.max(dimension as u8 + 1),
+                    Some(dimension @ 0..3) => {
+                        self.summary.dimensions = self.summary.dimensions.max(dimension as u8 + 1)
+                    }
                     Some(_) => {}
                     None => self.summary.any_dimension = true,
                 }
@@ -227,7 +239,10 @@ impl Reader<'_> {
             Effect::OutPointer | Effect::Store(_) => self.write_through(arguments.last()),
             Effect::AsyncCopy => self.write_through(arguments.first()),
             Effect::Atomic { writes: true } => {
-                arguments.iter().filter(|argument| argument.ty.is_pointer()).for_each(|pointer| self.write_through(Some(pointer)));
+                arguments
+                    .iter()
+                    .filter(|argument| argument.ty.is_pointer())
+                    .for_each(|pointer| self.write_through(Some(pointer)));
             }
             Effect::ReadImage | Effect::WriteImage => {
                 let unsigned = name.ends_with("ui");
@@ -235,7 +250,10 @@ impl Reader<'_> {
                 self.use_pixels(&arguments[0], PixelUses { float: !signed && !unsigned, signed, unsigned });
             }
             Effect::Unknown => {
-                arguments.iter().filter(|argument| may_be_written(&argument.ty)).for_each(|pointer| self.write_through(Some(pointer)));
+                arguments
+                    .iter()
+                    .filter(|argument| may_be_written(&argument.ty))
+                    .for_each(|pointer| self.write_through(Some(pointer)));
                 self.store_pointers(arguments);
                 self.summary.written.insert(Root::Stored { to_const: false });
                 self.summary.observes_launch = true;

@@ -18,7 +18,9 @@ pub(crate) fn fingerprints(unit: &Unit) -> Vec<u64> {
             TopLevel::Definition(id, extent) => hashes[*id] = hash_tokens(*extent),
             TopLevel::Declaration(statement) => {
                 if let StmtKind::Declaration(declaration) = &statement.kind {
-                    globals.extend(declaration.variables.iter().map(|declared| (declared.variable, hash_tokens(declared.extent))));
+                    globals.extend(
+                        declaration.variables.iter().map(|declared| (declared.variable, hash_tokens(declared.extent))),
+                    );
                 }
             }
         }

@@ -14,8 +14,14 @@ pub(crate) fn is_short(unit: &Unit, looped: &Loop) -> bool {
         let ExprKind::Binary(op, counter, limit) = &condition.kind else { return None };
         let (counter, limit) = (counter.variable()?, integer(limit)?);
         let start = match &looped.init.as_ref()?.kind {
-            StmtKind::Declaration(declaration) => declaration.variables.iter().find(|declared| declared.variable == counter)?.values().first()?,
-            StmtKind::Expr(Expr { kind: ExprKind::Assign(None, target, value), .. }) if target.variable() == Some(counter) => value,
+            StmtKind::Declaration(declaration) => {
+                declaration.variables.iter().find(|declared| declared.variable == counter)?.values().first()?
+            }
+            StmtKind::Expr(Expr { kind: ExprKind::Assign(None, target, value), .. })
+                if target.variable() == Some(counter) =>
+            {
+                value
+            }
             _ => return None,
         };
         let step = looped.step.as_ref().filter(|step| step.target().and_then(Expr::variable) == Some(counter))?;
@@ -25,7 +31,12 @@ pub(crate) fn is_short(unit: &Unit, looped: &Loop) -> bool {
             _ => false,
         };
         let is_safe_from_body = !unit.variables[counter].addressed && !assigns(Node::Stmt(&looped.body), counter);
-        Some(rises && matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual) && limit - integer(start)? <= SHORT && is_safe_from_body)
+        Some(
+            rises
+                && matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual)
+                && limit - integer(start)? <= SHORT
+                && is_safe_from_body,
+        )
     };
     unit.fixed_integer(condition) == Some(0) || counted() == Some(true)
 }
@@ -38,9 +49,13 @@ fn assigns(node: Node<'_>, variable: VariableId) -> bool {
 pub(crate) fn may_wait(unit: &Unit, looped: &Loop) -> bool {
     fn polls(unit: &Unit, node: Node<'_>, depth: usize) -> bool {
         node.any(&|node| match node {
-            Node::Expr(Expr { kind: ExprKind::Builtin { effect: Effect::Atomic { .. } | Effect::Ordering, .. }, .. }) => true,
+            Node::Expr(Expr {
+                kind: ExprKind::Builtin { effect: Effect::Atomic { .. } | Effect::Ordering, .. },
+                ..
+            }) => true,
             Node::Expr(Expr { kind: ExprKind::Call(id, _), .. }) => {
-                depth == 0 || unit.functions[*id].code().is_some_and(|(_, body)| polls(unit, Node::Stmt(body), depth - 1))
+                depth == 0
+                    || unit.functions[*id].code().is_some_and(|(_, body)| polls(unit, Node::Stmt(body), depth - 1))
             }
             Node::Expr(expr) => expr.ty.qualifiers.is_volatile,
             Node::Stmt(_) => false,

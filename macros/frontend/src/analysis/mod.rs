@@ -31,7 +31,8 @@ pub(crate) struct Analysis {
 pub(crate) fn analyse(unit: &Unit) -> Analysis {
     let mut summaries = effects::summarise(unit);
     let reserved = unit.tokens.iter().position(|token| token.text.starts_with(RESERVED_PREFIX));
-    let reserved = reserved.map(|token| (format!("is in a file with a name that starts with `{RESERVED_PREFIX}`"), token));
+    let reserved =
+        reserved.map(|token| (format!("is in a file with a name that starts with `{RESERVED_PREFIX}`"), token));
     let kernels: Vec<FunctionId> = unit.kernels().collect();
     let (plan, verdicts) = uniformity::plan(unit, &summaries, &kernels);
     let mut warnings = Vec::new();

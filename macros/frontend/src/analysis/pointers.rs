@@ -12,7 +12,9 @@ pub(crate) enum Root {
     Variable(VariableId),
     /// Whatever any pointer stored in memory points to. Pointers to `const` are kept apart,
     /// so that storing an input beside an output does not make the input written.
-    Stored { to_const: bool },
+    Stored {
+        to_const: bool,
+    },
 }
 
 pub(super) type Roots = BTreeSet<Root>;
@@ -117,7 +119,9 @@ impl<'a> Pointers<'a> {
         let mut translated = Roots::new();
         for root in roots {
             match root {
-                Root::Parameter(position) => translated.extend(arguments.get(*position).map(|value| self.of(value)).unwrap_or_default()),
+                Root::Parameter(position) => {
+                    translated.extend(arguments.get(*position).map(|value| self.of(value)).unwrap_or_default())
+                }
                 other => drop(translated.insert(*other)),
             }
         }

@@ -138,7 +138,10 @@ impl<'a> Walker<'a> {
         if presence.level == Level::Uniform {
             return self.plan.promises.extend(presence.promises());
         }
-        self.verdict.obstacle.get_or_insert(("has a barrier that is not shown to be reached by all work-items of a group".to_owned(), token));
+        self.verdict.obstacle.get_or_insert((
+            "has a barrier that is not shown to be reached by all work-items of a group".to_owned(),
+            token,
+        ));
         if presence.level == Level::ById && is_written {
             self.verdict.divergent.get_or_insert(token);
         }
@@ -196,7 +199,8 @@ impl<'a> Walker<'a> {
             StmtKind::Empty | StmtKind::Expr(_) | StmtKind::Block(_) => return self.children(Node::Stmt(stmt)),
             StmtKind::Declaration(declaration) => {
                 for declared in &declaration.variables {
-                    let taint = declared.values().iter().fold(Taint::default(), |taint, value| taint.with(&self.value(value)));
+                    let taint =
+                        declared.values().iter().fold(Taint::default(), |taint, value| taint.with(&self.value(value)));
                     self.set(declared.variable, taint);
                 }
             }
@@ -207,7 +211,10 @@ impl<'a> Walker<'a> {
             StmtKind::Loop(looped) => self.run_loop(looped, stmt.extent),
             StmtKind::Switch(value, body) => {
                 let taint = self.value(value);
-                let outer = (std::mem::take(&mut self.frame.broke), std::mem::replace(&mut self.frame.switched, self.state.clone()));
+                let outer = (
+                    std::mem::take(&mut self.frame.broke),
+                    std::mem::replace(&mut self.frame.switched, self.state.clone()),
+                );
                 self.either(&taint.with(&outer.0.taint), Some(Node::Stmt(body)), None);
                 Self::merge(&mut self.work, &mut self.state, &self.frame.broke.state);
                 (self.frame.broke, self.frame.switched) = outer;
@@ -224,7 +231,11 @@ impl<'a> Walker<'a> {
             }
             StmtKind::Break | StmtKind::Continue => {
                 let presence = self.presence();
-                let exit = if matches!(stmt.kind, StmtKind::Break) { &mut self.frame.broke } else { &mut self.frame.continued };
+                let exit = if matches!(stmt.kind, StmtKind::Break) {
+                    &mut self.frame.broke
+                } else {
+                    &mut self.frame.continued
+                };
                 exit.taint.add(&presence);
                 Self::merge(&mut self.work, &mut exit.state, &self.state);
             }
@@ -251,7 +262,9 @@ impl<'a> Walker<'a> {
             let before = (self.state.clone(), self.presence(), self.through_pointers.clone());
             self.iteration(looped, extent);
             Self::merge(&mut self.work, &mut self.state, &before.0);
-            if (self.state == before.0 && self.presence() == before.1 && self.through_pointers == before.2) || self.is_exhausted(extent.start) {
+            if (self.state == before.0 && self.presence() == before.1 && self.through_pointers == before.2)
+                || self.is_exhausted(extent.start)
+            {
                 break;
             }
         }
@@ -299,9 +312,12 @@ impl<'a> Walker<'a> {
             return Taint::default();
         }
         match &expr.kind {
-            ExprKind::Variable(_) | ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member { .. } | ExprKind::Swizzle { .. } | ExprKind::Lane(..) => {
-                self.address(expr).with(&self.content(expr))
-            }
+            ExprKind::Variable(_)
+            | ExprKind::Deref(_)
+            | ExprKind::Index(..)
+            | ExprKind::Member { .. }
+            | ExprKind::Swizzle { .. }
+            | ExprKind::Lane(..) => self.address(expr).with(&self.content(expr)),
             ExprKind::Decay(place) | ExprKind::AddressOf(place) => self.address(place),
             ExprKind::Assign(None, target, value) => {
                 let taint = self.value(value);
@@ -324,7 +340,9 @@ impl<'a> Walker<'a> {
             ExprKind::Builtin { name, effect, arguments } => self.builtin(expr, name, *effect, arguments),
             ExprKind::Opaque(_) | ExprKind::Invalid => Taint::of(Level::Unknown, true),
             // Each work-item's private memory is at an address of its own.
-            _ if !expr.ty.is_pointer() && takes_private_address(expr) => self.children(Node::Expr(expr)).with(&Taint::of(Level::Unknown, false)),
+            _ if !expr.ty.is_pointer() && takes_private_address(expr) => {
+                self.children(Node::Expr(expr)).with(&Taint::of(Level::Unknown, false))
+            }
             _ => self.children(Node::Expr(expr)),
         }
     }
@@ -389,7 +407,11 @@ impl<'a> Walker<'a> {
         }
         let presence = self.presence();
         let state = parameters.iter().copied().zip(taints).collect();
-        let caller = (std::mem::replace(&mut self.state, state), std::mem::replace(&mut self.control, presence), std::mem::take(&mut self.frame));
+        let caller = (
+            std::mem::replace(&mut self.state, state),
+            std::mem::replace(&mut self.control, presence),
+            std::mem::take(&mut self.frame),
+        );
         self.depth += 1;
         self.statement(body);
         self.depth -= 1;
@@ -400,7 +422,8 @@ impl<'a> Walker<'a> {
 
     fn builtin(&mut self, call: &Expr, name: &str, effect: Effect, arguments: &[Expr]) -> Taint {
         let given = self.children(Node::Expr(call));
-        let token = call.extent.indices().find(|&token| *self.unit.tokens[token].text == *name).unwrap_or(call.extent.start);
+        let token =
+            call.extent.indices().find(|&token| *self.unit.tokens[token].text == *name).unwrap_or(call.extent.start);
         if is_collective(name, effect) {
             // A sub-group function under a condition on ids is often right, so it draws no warning.
             self.gather(token, effect != Effect::Unknown);
@@ -409,13 +432,18 @@ impl<'a> Walker<'a> {
         match effect {
             Effect::Pure | Effect::Prefetch => given,
             Effect::WorkItem(Query::GlobalId | Query::LocalId) if self.has_one_item(arguments.first()) => given,
-            Effect::WorkItem(Query::GlobalId | Query::LocalId | Query::LinearId) => Taint::of(Level::ById, given.loaded),
+            Effect::WorkItem(Query::GlobalId | Query::LocalId | Query::LinearId) => {
+                Taint::of(Level::ById, given.loaded)
+            }
             Effect::WorkItem(_) => given,
             Effect::GroupValue => Taint::of(Level::Racy, true),
             Effect::Load(_) => spaces().fold(given, |taint, space| taint.with(&loaded_from(space))),
             Effect::ReadImage => given.with(&Taint::of(Level::Racy, true)),
             Effect::AsyncCopy if given.level > Level::Racy => {
-                self.verdict.obstacle.get_or_insert(("has an asynchronous copy whose arguments may differ within a group".to_owned(), token));
+                self.verdict.obstacle.get_or_insert((
+                    "has an asynchronous copy whose arguments may differ within a group".to_owned(),
+                    token,
+                ));
                 given
             }
             Effect::AsyncCopy | Effect::WaitEvents => Taint::default(),

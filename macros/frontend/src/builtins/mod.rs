@@ -31,7 +31,9 @@ pub(crate) enum Effect {
     /// `vstoren`: its last two arguments are an offset and a pointer.
     Store(Transfer),
     /// Reads, and may write, one element through each pointer argument.
-    Atomic { writes: bool },
+    Atomic {
+        writes: bool,
+    },
     AsyncCopy,
     WaitEvents,
     Prefetch,
@@ -121,9 +123,28 @@ pub(crate) fn conversion(name: &str) -> Option<Conversion> {
 /// Whether a name that we do not know may still be a driver's.
 pub(crate) fn may_be_vendors(name: &str) -> bool {
     const PREFIXES: [&str; 22] = [
-        "__", "_cl_", "amd_", "intel_", "arm_", "img_", "qcom_", "nv_", "cl_", "cles_", "CLK_", "CL_",
-        "POCL_", "FP_FAST_", "sub_group_", "get_sub_group_", "work_group_", "get_kernel_", "dot_",
-        "clock_read_", "bitfield_", "async_work_group_copy_",
+        "__",
+        "_cl_",
+        "amd_",
+        "intel_",
+        "arm_",
+        "img_",
+        "qcom_",
+        "nv_",
+        "cl_",
+        "cles_",
+        "CLK_",
+        "CL_",
+        "POCL_",
+        "FP_FAST_",
+        "sub_group_",
+        "get_sub_group_",
+        "work_group_",
+        "get_kernel_",
+        "dot_",
+        "clock_read_",
+        "bitfield_",
+        "async_work_group_copy_",
     ];
     // A lost letter in one of these should still be caught, so they need a vendor's suffix.
     if name.starts_with("CLK_") {

@@ -53,7 +53,8 @@ pub(crate) fn resolve(name: &str, families: &[Family], arguments: &[Expr], versi
     if arguments.iter().any(|argument| argument.ty.pointee().unwrap_or(&argument.ty).is_unknown())
         || image.is_some_and(|image| image.shape.is_none())
     {
-        let touches_memory = arguments.iter().any(|argument| argument.ty.lanes().is_none() && !argument.ty.is_unknown());
+        let touches_memory =
+            arguments.iter().any(|argument| argument.ty.lanes().is_none() && !argument.ty.is_unknown());
         let effect = if touches_memory || first.effect != Effect::Pure { Effect::Unknown } else { first.effect };
         return Ok(Resolved { result: Type::unknown(), parameters: Vec::new(), effect });
     }
@@ -88,7 +89,11 @@ pub(crate) fn resolve(name: &str, families: &[Family], arguments: &[Expr], versi
     Ok(chosen)
 }
 
-fn candidates(fitting: &[(&Family, Vec<&str>)], arguments: &[Expr], image: Option<Image>) -> Vec<(Vec<Rank>, Resolved)> {
+fn candidates(
+    fitting: &[(&Family, Vec<&str>)],
+    arguments: &[Expr],
+    image: Option<Image>,
+) -> Vec<(Vec<Rank>, Resolved)> {
     let shapes: Vec<(Scalar, u8)> =
         arguments.iter().filter_map(|argument| argument.ty.pointee().unwrap_or(&argument.ty).lanes()).collect();
     let widest = shapes.iter().map(|shape| shape.1).max().unwrap_or(1);
@@ -97,9 +102,11 @@ fn candidates(fitting: &[(&Family, Vec<&str>)], arguments: &[Expr], image: Optio
     let mut viable = Vec::new();
     for (family, words) in fitting {
         let likeliest = shapes.iter().map(|shape| shape.0).filter(|element| family.elements.contains(element));
-        let others = family.elements.iter().copied().filter(|&element| {
-            element != Scalar::Half || has_half || family.elements.len() == 1
-        });
+        let others = family
+            .elements
+            .iter()
+            .copied()
+            .filter(|&element| element != Scalar::Half || has_half || family.elements.len() == 1);
         let widths = if family.widths.contains(&widest) { std::slice::from_ref(&widest) } else { family.widths };
         for element in likeliest.take(1).chain(others) {
             for &width in widths {
@@ -147,7 +154,9 @@ impl Instance {
             "image" => self.image.map_or(Kind::Void, Kind::Image).into(),
             "coordinate" => Type::with_lanes(Scalar::Int, axes()),
             "position" => Type::with_lanes(Scalar::Float, axes()),
-            _ => type_names::numeric(word).map_or_else(Type::unknown, |(scalar, lanes)| Type::with_lanes(scalar, lanes)),
+            _ => {
+                type_names::numeric(word).map_or_else(Type::unknown, |(scalar, lanes)| Type::with_lanes(scalar, lanes))
+            }
         }
     }
 
@@ -173,7 +182,9 @@ fn fit_pointer(wanted: Type, letters: &str, given: &Type) -> Option<(Rank, Type)
         AddressSpace::Global => letters.contains('g'),
         AddressSpace::Local => letters.contains('l'),
         AddressSpace::Constant => letters.contains('c'),
-        AddressSpace::Private | AddressSpace::Generic => letters.contains('p') || matches!(wanted.kind, Kind::Atomic(_)),
+        AddressSpace::Private | AddressSpace::Generic => {
+            letters.contains('p') || matches!(wanted.kind, Kind::Atomic(_))
+        }
     };
     let is_const = letters.contains('k');
     let rank = if wanted.same_as(given) { Rank::Exact } else { Rank::Dubious };

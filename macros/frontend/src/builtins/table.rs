@@ -37,7 +37,9 @@ const PURE: &[Row] = &[
         "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erfc erf exp \
          exp2 exp10 expm1 fabs floor lgamma log log2 log10 log1p logb rint round rsqrt sin sinh sinpi \
          sqrt tan tanh tanpi tgamma trunc degrees radians sign",
-        "T T", FLOATS, ANY_WIDTH,
+        "T T",
+        FLOATS,
+        ANY_WIDTH,
     ),
     ("atan2 atan2pi copysign fdim fmod hypot maxmag minmag nextafter pow powr remainder", "T T T", FLOATS, ANY_WIDTH),
     ("fmax fmin", "T T T|T T S", FLOATS, ANY_WIDTH),
@@ -50,7 +52,9 @@ const PURE: &[Row] = &[
         "half_cos half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt \
          half_sin half_sqrt half_tan native_cos native_exp native_exp2 native_exp10 native_log \
          native_log2 native_log10 native_recip native_rsqrt native_sin native_sqrt native_tan",
-        "T T", &[Float], ANY_WIDTH,
+        "T T",
+        &[Float],
+        ANY_WIDTH,
     ),
     ("half_divide half_powr native_divide native_powr", "T T T", &[Float], ANY_WIDTH),
     ("mix", "T T T T|T T T S", FLOATS, ANY_WIDTH),
@@ -76,7 +80,9 @@ const PURE: &[Row] = &[
     ("fast_normalize", "T T", &[Float], &[1, 2, 3, 4]),
     (
         "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered isunordered",
-        "B T T", FLOATS, ANY_WIDTH,
+        "B T T",
+        FLOATS,
+        ANY_WIDTH,
     ),
     ("isfinite isinf isnan isnormal signbit", "B T", FLOATS, ANY_WIDTH),
     ("any all", "int T", &[Char, Short, Int, Long], ANY_WIDTH),
@@ -88,7 +94,9 @@ const PURE: &[Row] = &[
     (
         "get_image_width get_image_height get_image_depth get_image_channel_data_type \
          get_image_channel_order get_image_num_samples get_image_num_mip_levels",
-        "int image", &[Int], SCALAR,
+        "int image",
+        &[Int],
+        SCALAR,
     ),
     ("get_image_array_size", "size_t image", &[Int], SCALAR),
     ("get_image_dim", "int2 image", &[Int], SCALAR),
@@ -116,18 +124,24 @@ const ATOMICS_2_0: &[Row] = &[
     (
         "atomic_exchange atomic_fetch_add atomic_fetch_sub atomic_fetch_or atomic_fetch_xor \
          atomic_fetch_and atomic_fetch_min atomic_fetch_max",
-        "S A*gl S", GROUP_VALUES, SCALAR,
+        "S A*gl S",
+        GROUP_VALUES,
+        SCALAR,
     ),
     (
         "atomic_exchange_explicit atomic_fetch_add_explicit atomic_fetch_sub_explicit \
          atomic_fetch_or_explicit atomic_fetch_xor_explicit atomic_fetch_and_explicit \
          atomic_fetch_min_explicit atomic_fetch_max_explicit",
-        "S A*gl S ?|S A*gl S ? ?", GROUP_VALUES, SCALAR,
+        "S A*gl S ?|S A*gl S ? ?",
+        GROUP_VALUES,
+        SCALAR,
     ),
     ("atomic_compare_exchange_strong atomic_compare_exchange_weak", "bool A*gl S*glp S", GROUP_VALUES, SCALAR),
     (
         "atomic_compare_exchange_strong_explicit atomic_compare_exchange_weak_explicit",
-        "bool A*gl S*glp S ? ?|bool A*gl S*glp S ? ? ?", GROUP_VALUES, SCALAR,
+        "bool A*gl S*glp S ? ?|bool A*gl S*glp S ? ? ?",
+        GROUP_VALUES,
+        SCALAR,
     ),
     ("atomic_flag_test_and_set", "bool A*gl", &[Int], SCALAR),
     ("atomic_flag_test_and_set_explicit", "bool A*gl ?|bool A*gl ? ?", &[Int], SCALAR),
@@ -146,7 +160,12 @@ const UNMODELLED_2_0: &str = "to_global to_local to_private get_fence read_pipe 
 struct Table(FxHashMap<String, Vec<Family>>);
 
 impl Table {
-    fn add(&mut self, (names, signatures, elements, widths): (&str, &'static str, &'static [Scalar], &'static [u8]), effect: Effect, since: u32) {
+    fn add(
+        &mut self,
+        (names, signatures, elements, widths): (&str, &'static str, &'static [Scalar], &'static [u8]),
+        effect: Effect,
+        since: u32,
+    ) {
         for name in names.split(' ') {
             let families = signatures.split('|').map(|signature| Family { signature, elements, widths, effect, since });
             self.0.entry(name.to_owned()).or_default().extend(families);

@@ -45,8 +45,12 @@ pub(crate) fn type_names() -> Vec<(String, Type, u32)> {
             add(&format!("atomic_{}", scalar.name()), Kind::Atomic(scalar).into(), 200);
         }
     }
-    let device_sized =
-        [("size_t", Scalar::Ulong), ("uintptr_t", Scalar::Ulong), ("ptrdiff_t", Scalar::Long), ("intptr_t", Scalar::Long)];
+    let device_sized = [
+        ("size_t", Scalar::Ulong),
+        ("uintptr_t", Scalar::Ulong),
+        ("ptrdiff_t", Scalar::Long),
+        ("intptr_t", Scalar::Long),
+    ];
     for (name, scalar) in device_sized {
         add(name, Type::device_sized(name, scalar), 100);
         let name = format!("atomic_{name}");

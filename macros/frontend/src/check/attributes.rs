@@ -7,10 +7,29 @@ use crate::typed::{Constant, Kind, Type, Varies};
 
 /// Those that are modelled, or that cannot change what memory a kernel touches.
 const HARMLESS: [&str; 24] = [
-    "aligned", "packed", "ext_vector_type", "vector_size", "overloadable", "reqd_work_group_size",
-    "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size", "opencl_unroll_hint",
-    "always_inline", "noinline", "unused", "used", "const", "pure", "convergent", "nosvm",
-    "fallthrough", "deprecated", "flatten", "warn_unused_result", "amdgpu_flat_work_group_size",
+    "aligned",
+    "packed",
+    "ext_vector_type",
+    "vector_size",
+    "overloadable",
+    "reqd_work_group_size",
+    "work_group_size_hint",
+    "vec_type_hint",
+    "intel_reqd_sub_group_size",
+    "opencl_unroll_hint",
+    "always_inline",
+    "noinline",
+    "unused",
+    "used",
+    "const",
+    "pure",
+    "convergent",
+    "nosvm",
+    "fallthrough",
+    "deprecated",
+    "flatten",
+    "warn_unused_result",
+    "amdgpu_flat_work_group_size",
     "amdgpu_waves_per_eu",
 ];
 
@@ -93,7 +112,9 @@ impl Requests {
             _ => None,
         };
         match lanes {
-            Some((scalar, lanes @ (2 | 3 | 4 | 8 | 16))) => Type { kind: Kind::Vector(scalar, lanes as u8), alias: None, ..ty },
+            Some((scalar, lanes @ (2 | 3 | 4 | 8 | 16))) => {
+                Type { kind: Kind::Vector(scalar, lanes as u8), alias: None, ..ty }
+            }
             _ => Type::unknown(),
         }
     }
@@ -143,7 +164,8 @@ impl Checker<'_> {
             name @ ("ext_vector_type" | "vector_size") => {
                 let request = if name == "vector_size" { VectorRequest::Bytes } else { VectorRequest::Lanes };
                 let fixed = self.positive_arguments(attribute).filter(|[width]| width.varies == Varies::No);
-                requests.vector = Some(fixed.and_then(|[width]| width.integer()).map_or(VectorRequest::Unknown, request));
+                requests.vector =
+                    Some(fixed.and_then(|[width]| width.integer()).map_or(VectorRequest::Unknown, request));
             }
             _ => {}
         }
@@ -169,7 +191,11 @@ impl Checker<'_> {
         let constants = constants.and_then(|constants| constants.try_into().ok());
         if constants.is_none() && self.problems.len() == before {
             let count = if N == 1 { "one positive integer" } else { "three positive integers" };
-            self.error(attribute.token, format!("`{}` takes {count}", attribute.name), "write numbers, macros or enum constants");
+            self.error(
+                attribute.token,
+                format!("`{}` takes {count}", attribute.name),
+                "write numbers, macros or enum constants",
+            );
         }
         constants
     }

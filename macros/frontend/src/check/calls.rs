@@ -30,7 +30,13 @@ impl Checker<'_> {
                 };
                 let is_builtin = builtins::is_function(&name);
                 let chosen = match overloads[..] {
-                    [only] if !is_builtin || (!self.unit.functions[only].overloadable && self.unit.functions[only].definition.is_some()) => Some(only),
+                    [only]
+                        if !is_builtin
+                            || (!self.unit.functions[only].overloadable
+                                && self.unit.functions[only].definition.is_some()) =>
+                    {
+                        Some(only)
+                    }
                     _ => overloads.iter().copied().find(exact),
                 };
                 match chosen {
@@ -42,7 +48,9 @@ impl Checker<'_> {
                     }
                 }
             }
-            Some(&Entity::Variable(id)) => return self.call_value(&self.unit.variables[id].ty.clone(), token, arguments),
+            Some(&Entity::Variable(id)) => {
+                return self.call_value(&self.unit.variables[id].ty.clone(), token, arguments);
+            }
             _ => {}
         }
         if let Some(families) = builtins::families(&name) {
@@ -68,7 +76,8 @@ impl Checker<'_> {
     fn wrong_count(&mut self, token: usize, counts: &[usize], given: usize, help: String) -> Typed {
         let plural = if counts == [1] { "" } else { "s" };
         let counts: Vec<String> = counts.iter().map(usize::to_string).collect();
-        let message = format!("`{}` takes {} argument{plural}, but this call has {given}", self.word(token), counts.join(" or "));
+        let message =
+            format!("`{}` takes {} argument{plural}, but this call has {given}", self.word(token), counts.join(" or "));
         self.error(token, message, help);
         unknown()
     }
@@ -89,24 +98,34 @@ impl Checker<'_> {
             let help = format!("it is declared as `{}({})`", self.word(token), list.join(", "));
             return self.wrong_count(token, &[parameters.len()], arguments.len(), help);
         }
-        let arguments = arguments.into_iter().zip(parameters).map(|(argument, parameter)| self.assign_to(argument, &parameter.ty));
+        let arguments =
+            arguments.into_iter().zip(parameters).map(|(argument, parameter)| self.assign_to(argument, &parameter.ty));
         (ExprKind::Call(id, arguments.collect()), signature.result.unqualified())
     }
 
     fn call_builtin(&mut self, name: Rc<str>, families: &[Family], token: usize, mut arguments: Vec<Expr>) -> Typed {
-        if let Some(since) = families.iter().map(|family| family.since).min().filter(|since| *since > self.unit.version) {
+        if let Some(since) = families.iter().map(|family| family.since).min().filter(|since| *since > self.unit.version)
+        {
             self.too_new(token, &format!("`{name}`"), since);
             return unknown();
         }
         let resolved = match builtins::resolve(&name, families, &arguments, self.unit.version) {
             Ok(resolved) => resolved,
-            Err(Mismatch::Count(counts)) => return self.wrong_count(token, &counts, arguments.len(), "add or remove arguments".to_owned()),
+            Err(Mismatch::Count(counts)) => {
+                return self.wrong_count(token, &counts, arguments.len(), "add or remove arguments".to_owned());
+            }
             Err(mismatch) => {
                 let types: Vec<String> = arguments.iter().map(|argument| self.unit.describe(&argument.ty)).collect();
                 let call = format!("`{name}({})`", types.join(", "));
                 let (message, help) = match mismatch {
-                    Mismatch::Ambiguous => (format!("{call} fits several overloads equally"), "cast the arguments to one type, and write `1.0f` for a `float`"),
-                    _ => (format!("no overload fits {call}"), "check the element types, vector widths and address spaces"),
+                    Mismatch::Ambiguous => (
+                        format!("{call} fits several overloads equally"),
+                        "cast the arguments to one type, and write `1.0f` for a `float`",
+                    ),
+                    _ => (
+                        format!("no overload fits {call}"),
+                        "check the element types, vector widths and address spaces",
+                    ),
                 };
                 self.error(token, message, help);
                 return unknown();
@@ -127,11 +146,17 @@ impl Checker<'_> {
             (Effect::ReadImage, Some(Kind::Image(image))) if image.access == Access::WriteOnly => {
                 self.error(token, "this reads a `write_only` image", "read from another image that is `read_only`");
             }
-            (Effect::ReadImage, Some(Kind::Image(image))) if image.access == Access::ReadWrite && arguments.len() == 3 => {
+            (Effect::ReadImage, Some(Kind::Image(image)))
+                if image.access == Access::ReadWrite && arguments.len() == 3 =>
+            {
                 self.error(token, "a `read_write` image cannot be read through a sampler", "leave out the sampler");
             }
             (Effect::WriteImage, Some(Kind::Image(image))) if image.access == Access::ReadOnly => {
-                self.error(token, "this writes a `read_only` image", "declare it `__write_only`: with no qualifier, an image is read-only");
+                self.error(
+                    token,
+                    "this writes a `read_only` image",
+                    "declare it `__write_only`: with no qualifier, an image is read-only",
+                );
             }
             _ => {}
         }
@@ -145,9 +170,15 @@ impl Checker<'_> {
         let ty = Type::with_lanes(conversion.scalar, conversion.lanes);
         let size = |ty: &Type| self.unit.layout(ty).map(|layout| layout.size);
         let (fits, help) = if conversion.reinterprets {
-            (size(&ty) == size(&argument.ty) || argument.ty.is_device_sized(), "`as_` keeps the bits, so both types need one size")
+            (
+                size(&ty) == size(&argument.ty) || argument.ty.is_device_sized(),
+                "`as_` keeps the bits, so both types need one size",
+            )
         } else {
-            (argument.ty.lanes().is_some_and(|(_, lanes)| lanes == conversion.lanes), "both types need the same number of components")
+            (
+                argument.ty.lanes().is_some_and(|(_, lanes)| lanes == conversion.lanes),
+                "both types need the same number of components",
+            )
         };
         if !fits && !argument.ty.is_unknown() {
             self.error(token, format!("no overload fits `{name}({})`", self.unit.describe(&argument.ty)), help);

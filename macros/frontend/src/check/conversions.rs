@@ -39,7 +39,11 @@ impl Checker<'_> {
             (Kind::Scalar(_), Kind::Scalar(_)) | (Kind::Unknown, _) => true,
             (Kind::Sampler, Kind::Sampler) => true,
             (Kind::Sampler, _) if value.ty.integer().is_some() || value.ty.is_unknown() => {
-                return Expr { kind: ExprKind::MakeSampler(sampler_flags(&value)), ty: Kind::Sampler.into(), extent: value.extent };
+                return Expr {
+                    kind: ExprKind::MakeSampler(sampler_flags(&value)),
+                    ty: Kind::Sampler.into(),
+                    extent: value.extent,
+                };
             }
             (Kind::Pointer(to), Kind::Pointer(from)) => {
                 if !space_fits(from.space(), to.space()) && !self.unit.is_null(&value) {
@@ -48,7 +52,9 @@ impl Checker<'_> {
                 return converted(value, ty.unqualified());
             }
             // Old drivers allow these with a warning.
-            (Kind::Pointer(_), _) if value.ty.integer().is_some() || value.ty.is_unknown() => return converted(value, ty.unqualified()),
+            (Kind::Pointer(_), _) if value.ty.integer().is_some() || value.ty.is_unknown() => {
+                return converted(value, ty.unqualified());
+            }
             (_, Kind::Pointer(_)) if ty.integer().is_some() => return converted(value, ty.unqualified()),
             (Kind::Event | Kind::Opaque(_), _) if self.unit.is_null(&value) => true,
             (Kind::Atomic(_), _) | (_, Kind::Atomic(_)) => true,
@@ -77,12 +83,17 @@ impl Checker<'_> {
         let fits = match (&ty.kind, &value.ty.kind) {
             (Kind::Void | Kind::Unknown, _) | (_, Kind::Unknown | Kind::Atomic(_)) => true,
             (Kind::Pointer(to), Kind::Pointer(from)) => {
-                if !space_fits(from.space(), to.space()) && !space_fits(to.space(), from.space()) && !self.unit.is_null(&value) {
+                if !space_fits(from.space(), to.space())
+                    && !space_fits(to.space(), from.space())
+                    && !self.unit.is_null(&value)
+                {
                     self.space_mismatch(&value, from.space(), to);
                 }
                 true
             }
-            (Kind::Sampler, _) if value.ty.integer().is_some() => return (ExprKind::MakeSampler(sampler_flags(&value)), ty),
+            (Kind::Sampler, _) if value.ty.integer().is_some() => {
+                return (ExprKind::MakeSampler(sampler_flags(&value)), ty);
+            }
             (Kind::Pointer(_) | Kind::Event | Kind::Opaque(_), _) if value.ty.integer().is_some() => true,
             (_, Kind::Pointer(_)) => ty.integer().is_some(),
             (Kind::Record(id), _) if self.unit.records[*id].is_union => true,
@@ -90,7 +101,8 @@ impl Checker<'_> {
         };
         if !fits {
             let (to, from) = (self.unit.describe(&ty), self.unit.describe(&value.ty));
-            let help = conversion_help(&value.ty, &ty).unwrap_or_else(|| "casts convert between numbers, or between pointers".to_owned());
+            let help = conversion_help(&value.ty, &ty)
+                .unwrap_or_else(|| "casts convert between numbers, or between pointers".to_owned());
             self.error(value.extent.start, format!("cannot cast `{from}` to `{to}`"), help);
         }
         (ExprKind::Convert(Box::new(value)), ty)
@@ -137,7 +149,9 @@ fn sampler_flags(value: &Expr) -> Option<SamplerFlags> {
     let groups = [having("ADDRESS_"), having("FILTER_"), having("NORMALIZED_")];
     let normalized = names.contains(&"NORMALIZED_COORDS_TRUE");
     let repeats = names.iter().any(|name| name.ends_with("REPEAT"));
-    let is_defined = groups.iter().all(|&count| count <= 1) && groups.iter().sum::<usize>() == names.len() && (normalized || !repeats);
+    let is_defined = groups.iter().all(|&count| count <= 1)
+        && groups.iter().sum::<usize>() == names.len()
+        && (normalized || !repeats);
     is_defined.then_some(SamplerFlags {
         handles_edges: repeats || having("ADDRESS_CLAMP") > 0,
         normalized,

@@ -28,7 +28,8 @@ impl Checker<'_> {
                 _ => declaration.variables.push(self.variable(name, declares.ty, specifiers.storage, declarator)),
             }
         }
-        let has_pointer = declaration.variables.iter().any(|declared| self.unit.variables[declared.variable].ty.is_pointer());
+        let has_pointer =
+            declaration.variables.iter().any(|declared| self.unit.variables[declared.variable].ty.is_pointer());
         if (has_pointer || !declaration.prototypes.is_empty())
             && specifiers.extent.indices().any(|token| self.word(token) == "{")
         {
@@ -38,7 +39,10 @@ impl Checker<'_> {
             self.uncheckable("declares a function and a variable together", specifiers.extent.start);
         }
         let is_empty = declaration.variables.is_empty() && declaration.prototypes.is_empty();
-        Stmt { kind: if is_empty { StmtKind::Empty } else { StmtKind::Declaration(declaration) }, extent: self.extent(node) }
+        Stmt {
+            kind: if is_empty { StmtKind::Empty } else { StmtKind::Declaration(declaration) },
+            extent: self.extent(node),
+        }
     }
 
     fn typedef(&mut self, token: usize, Declares { mut ty, requests, .. }: Declares) {

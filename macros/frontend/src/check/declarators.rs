@@ -125,7 +125,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn no_function_pointers(&mut self, token: usize) {
-        self.error(token, "OpenCL C has no function pointers", "call the function by name, or choose one with a `switch`");
+        self.error(
+            token,
+            "OpenCL C has no function pointers",
+            "call the function by name, or choose one with a `switch`",
+        );
     }
 
     pub(super) fn not_data(&mut self, token: usize, ty: &Type, what: &str) {
@@ -184,7 +188,12 @@ impl Checker<'_> {
             return unknown;
         };
         if value == 0 && varies == Varies::No {
-            self.warn(Lint::ZeroLengthArray, token, "this array has length zero, which some drivers refuse", "give it at least one element");
+            self.warn(
+                Lint::ZeroLengthArray,
+                token,
+                "this array has length zero, which some drivers refuse",
+                "give it at least one element",
+            );
         }
         let Ok(value) = u64::try_from(value) else {
             self.error(token, format!("this array's length is {value}"), "make it positive");
@@ -212,14 +221,22 @@ impl Checker<'_> {
     pub(super) fn integer_constant(&mut self, expression: &Node<Expression>, what: &str) -> Option<Constant> {
         let value = self.value(expression);
         if self.needs_run_time(&value) || (value.ty.integer().is_none() && !value.ty.is_unknown()) {
-            self.error(value.extent.start, format!("{what} must be an integer constant"), "write a number, a macro or an enum constant");
+            self.error(
+                value.extent.start,
+                format!("{what} must be an integer constant"),
+                "write a number, a macro or an enum constant",
+            );
         }
         self.unit.constant(&value).filter(|constant| constant.integer().is_some())
     }
 
     fn function_type(&mut self, result: Type, function: Option<&FunctionDeclarator>, token: usize) -> Type {
         if result.is_array() || matches!(result.kind, Kind::Function(_)) {
-            self.error(token, "a function cannot return an array or a function", "return a struct, or write through a pointer");
+            self.error(
+                token,
+                "a function cannot return an array or a function",
+                "return a struct, or write through a pointer",
+            );
         }
         let mut parameters = Vec::new();
         for parameter in function.map_or(&[][..], |function| &function.parameters) {

@@ -66,7 +66,8 @@ impl Checker<'_> {
     fn rarer_expression(&mut self, node: &Expression) -> Typed {
         match node {
             Expression::StringLiteral(string) => {
-                let tokens = self.extent(string).indices().filter(|&token| self.unit.tokens[token].kind == TokenKind::String);
+                let tokens =
+                    self.extent(string).indices().filter(|&token| self.unit.tokens[token].kind == TokenKind::String);
                 let bytes: Vec<u8> = tokens.flat_map(|token| literal::bytes(self.word(token))).collect();
                 let array = Kind::Array(Rc::new(Scalar::Char.into()), Length::fixed(Some(bytes.len() as u64 + 1)));
                 (ExprKind::String(bytes), Type::from(array).placed(AddressSpace::Constant))
@@ -135,7 +136,9 @@ impl Checker<'_> {
             return (ExprKind::RuntimeConstant(index), scalar.into());
         }
         let ty = match (&*name, builtins::constant_type(&name)) {
-            ("true" | "false", _) => return (ExprKind::Constant(Constant::fixed((&*name == "true").into())), Kind::Bool.into()),
+            ("true" | "false", _) => {
+                return (ExprKind::Constant(Constant::fixed((&*name == "true").into())), Kind::Bool.into());
+            }
             ("NULL", _) => Type::pointer_to(Type::from(Kind::Void).placed(self.default_space())),
             (_, Some((_, since))) if since > self.unit.version => {
                 self.too_new(token, &format!("`{name}`"), since);
@@ -156,7 +159,9 @@ impl Checker<'_> {
         let token = extent.start;
         let parsed = match self.unit.tokens[token].kind {
             TokenKind::Number => literal::number(self.word(token)),
-            TokenKind::Character => literal::character(self.word(token)).map(|value| Number::Integer(Scalar::Int, value)),
+            TokenKind::Character => {
+                literal::character(self.word(token)).map(|value| Number::Integer(Scalar::Int, value))
+            }
             _ => return self.opaque(extent),
         };
         let single_precision = || self.job.flags.iter().any(|flag| flag == "-cl-single-precision-constant");
@@ -198,7 +203,10 @@ impl Checker<'_> {
         self.require_size(ty, keyword);
         let Some(layout) = self.unit.layout(ty) else { return (ExprKind::Invalid, size_t) };
         let value = if self.word(keyword) == "sizeof" { layout.size } else { layout.align };
-        (ExprKind::Constant(Constant { varies: self.unit.contents(ty).varies, ..Constant::fixed(value.into()) }), size_t)
+        (
+            ExprKind::Constant(Constant { varies: self.unit.contents(ty).varies, ..Constant::fixed(value.into()) }),
+            size_t,
+        )
     }
 
     fn offset_of(&mut self, node: &OffsetOfExpression) -> Typed {
@@ -245,9 +253,14 @@ impl Checker<'_> {
         loop {
             let inner = match &node.node {
                 Expression::Member(member) => &member.node.expression,
-                Expression::BinaryOperator(index) if index.node.operator.node == BinaryOperator::Index => &index.node.lhs,
+                Expression::BinaryOperator(index) if index.node.operator.node == BinaryOperator::Index => {
+                    &index.node.lhs
+                }
                 Expression::UnaryOperator(step)
-                    if matches!(step.node.operator.node, UnaryOperator::PostIncrement | UnaryOperator::PostDecrement) =>
+                    if matches!(
+                        step.node.operator.node,
+                        UnaryOperator::PostIncrement | UnaryOperator::PostDecrement
+                    ) =>
                 {
                     &step.node.operand
                 }

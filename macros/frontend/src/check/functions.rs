@@ -14,7 +14,13 @@ use lang_c::span::Node;
 use std::rc::Rc;
 
 impl Checker<'_> {
-    pub(super) fn declare_function(&mut self, token: usize, signature: &Rc<Signature>, specifiers: &Specifiers, requests: &Requests) -> FunctionId {
+    pub(super) fn declare_function(
+        &mut self,
+        token: usize,
+        signature: &Rc<Signature>,
+        specifiers: &Specifiers,
+        requests: &Requests,
+    ) -> FunctionId {
         let name = self.name(token);
         if signature.open && &*name != "printf" && !name.starts_with("__") {
             self.error(token, "OpenCL C has no variadic functions", "give it a fixed list of parameters");
@@ -98,7 +104,9 @@ impl Checker<'_> {
             self.uncheckable("defines a type in a function's signature", token);
         }
         let function = &self.unit.functions[id];
-        if function.is_kernel != specifiers.is_kernel || function.required_local_size != declares.requests.required_local_size {
+        if function.is_kernel != specifiers.is_kernel
+            || function.required_local_size != declares.requests.required_local_size
+        {
             self.uncheckable("has attributes on its prototype that its definition lacks", token);
         }
         self.check_result(id, &specifiers);
@@ -106,7 +114,8 @@ impl Checker<'_> {
         self.scoped(|checker| {
             let parameters = signature.parameters.iter().map(|parameter| checker.parameter(id, parameter)).collect();
             let scope = checker.names.scope();
-            checker.unit.functions[id].definition = Some(Definition { header, parameters, body: None, scope, notes: Default::default() });
+            checker.unit.functions[id].definition =
+                Some(Definition { header, parameters, body: None, scope, notes: Default::default() });
             let body = has_body.then(|| checker.function_body(&node.statement));
             if let Some(definition) = &mut checker.unit.functions[id].definition {
                 definition.body = body;
@@ -119,7 +128,11 @@ impl Checker<'_> {
         let Function { token, is_kernel, signature, name, .. } = &self.unit.functions[id];
         let (token, result) = (*token, signature.result.clone());
         if *is_kernel && !result.is_void() && !result.is_unknown() {
-            self.error(token, format!("kernel `{name}` must return `void`"), "write results through a `__global` pointer");
+            self.error(
+                token,
+                format!("kernel `{name}` must return `void`"),
+                "write results through a `__global` pointer",
+            );
         } else if *is_kernel && specifiers.storage == Storage::Static {
             self.error(token, format!("kernel `{name}` cannot be `static`"), "remove `static`");
         } else if result.qualifiers.space.is_some() {
@@ -160,11 +173,12 @@ impl Checker<'_> {
     fn check_kernel_parameter(&mut self, ty: &Type, token: usize) {
         let name = self.name(token);
         match &ty.kind {
-            Kind::Pointer(pointee) if matches!(pointee.space(), AddressSpace::Private | AddressSpace::Generic) => self.error(
-                token,
-                format!("kernel parameter `{name}` must point into `__global`, `__constant` or `__local` memory"),
-                format!("write `__global {} *{name}`", self.unit.describe(pointee)),
-            ),
+            Kind::Pointer(pointee) if matches!(pointee.space(), AddressSpace::Private | AddressSpace::Generic) => self
+                .error(
+                    token,
+                    format!("kernel parameter `{name}` must point into `__global`, `__constant` or `__local` memory"),
+                    format!("write `__global {} *{name}`", self.unit.describe(pointee)),
+                ),
             Kind::Pointer(pointee) if pointee.is_pointer() && self.unit.version < 200 => {
                 self.too_new(token, "a kernel parameter that points to a pointer", 200);
             }
@@ -178,7 +192,16 @@ impl Checker<'_> {
                     self.error(
                         token,
                         format!("kernel parameter `{name}` {verb} a `{held}`, whose size differs between devices"),
-                        format!("use `{}` in its place", if held == "bool" { "int" } else if held.starts_with(['s', 'u']) { "ulong" } else { "long" }),
+                        format!(
+                            "use `{}` in its place",
+                            if held == "bool" {
+                                "int"
+                            } else if held.starts_with(['s', 'u']) {
+                                "ulong"
+                            } else {
+                                "long"
+                            }
+                        ),
                     );
                 }
             }
@@ -210,12 +233,18 @@ impl Checker<'_> {
                     Mark::Open => {
                         let cycle = stack.iter().skip_while(|entry| entry.0 != callee).take(8);
                         let names: Vec<&str> = cycle.map(|entry| &*self.unit.functions[entry.0].name).collect();
-                        let message = format!("OpenCL C has no recursion, but `{name}` calls itself: {} -> {name}", names.join(" -> "));
+                        let message = format!(
+                            "OpenCL C has no recursion, but `{name}` calls itself: {} -> {name}",
+                            names.join(" -> ")
+                        );
                         self.error(token, message, "use a loop, with an array as the stack if need be");
                     }
                     Mark::Done => {}
                 }
-                if self.unit.functions[callee].definition.is_none() && !crate::builtins::may_be_vendors(&name) && !self.lost_names.contains(&name) {
+                if self.unit.functions[callee].definition.is_none()
+                    && !crate::builtins::may_be_vendors(&name)
+                    && !self.lost_names.contains(&name)
+                {
                     let message = format!("`{name}` is declared but has no body, so the program is unlikely to link");
                     self.warn(Lint::UndefinedFunction, token, message, "define it, or include the file that does");
                 }

@@ -80,7 +80,8 @@ impl Checker<'_> {
     }
 
     fn table(&mut self, extent: Extent) -> Option<u64> {
-        let numbers: Vec<usize> = extent.indices().filter(|&token| self.unit.tokens[token].kind == TokenKind::Number).collect();
+        let numbers: Vec<usize> =
+            extent.indices().filter(|&token| self.unit.tokens[token].kind == TokenKind::Number).collect();
         if numbers.len() < 2 || !matches!(self.word(numbers[0] + 1), ",") || self.word(extent.start) == "(" {
             return None;
         }
@@ -101,7 +102,9 @@ impl Checker<'_> {
             };
         }
         let count = match (&ty.kind, list.entries.front().map(|first| &first.content)) {
-            (Kind::Array(element, _), Some(Content::Value(Expr { kind: ExprKind::String(bytes), .. }))) if element.scalar().is_some() => {
+            (Kind::Array(element, _), Some(Content::Value(Expr { kind: ExprKind::String(bytes), .. })))
+                if element.scalar().is_some() =>
+            {
                 bytes.len() as u64 + 1
             }
             (Kind::Array(..) | Kind::Record(_), _) => self.fill_members(ty, &mut list, true, values),
@@ -184,7 +187,9 @@ impl Checker<'_> {
 
     fn member_at(&self, ty: &Type, position: u64) -> Option<Type> {
         match &ty.kind {
-            Kind::Array(element, length) => length.value.is_none_or(|length| position < length).then(|| Type::clone(element)),
+            Kind::Array(element, length) => {
+                length.value.is_none_or(|length| position < length).then(|| Type::clone(element))
+            }
             Kind::Record(id) => {
                 let record = &self.unit.records[*id];
                 let member = record.members.get(position as usize).filter(|_| position == 0 || !record.is_union)?;
@@ -196,11 +201,15 @@ impl Checker<'_> {
 
     fn designate(&mut self, ty: &Type, designator: &Node<Designator>) -> (u64, Type) {
         match (&designator.node, &ty.kind) {
-            (Designator::Member(name), &Kind::Record(id)) => {
-                self.member_or_error(id, self.token(name)).map_or((0, Type::unknown()), |found| (found.position as u64, found.ty))
-            }
-            (Designator::Index(index) | Designator::Range(Node { node: ast::RangeDesignator { to: index, .. }, .. }), Kind::Array(element, _)) => {
-                let index = self.integer_constant(index, "an index in an initializer").and_then(|index| index.integer());
+            (Designator::Member(name), &Kind::Record(id)) => self
+                .member_or_error(id, self.token(name))
+                .map_or((0, Type::unknown()), |found| (found.position as u64, found.ty)),
+            (
+                Designator::Index(index) | Designator::Range(Node { node: ast::RangeDesignator { to: index, .. }, .. }),
+                Kind::Array(element, _),
+            ) => {
+                let index =
+                    self.integer_constant(index, "an index in an initializer").and_then(|index| index.integer());
                 (index.and_then(|index| u32::try_from(index).ok()).unwrap_or(0).into(), Type::clone(element))
             }
             _ => (0, Type::unknown()),
@@ -232,7 +241,11 @@ impl Checker<'_> {
                 _ if part.ty.is_unknown() => return,
                 _ => {
                     let message = format!("`{}` cannot be part of a `{name}`", self.unit.describe(&part.ty));
-                    return self.error(part.extent.start, message, format!("use scalars, or vectors of `{}`", element.name()));
+                    return self.error(
+                        part.extent.start,
+                        message,
+                        format!("use scalars, or vectors of `{}`", element.name()),
+                    );
                 }
             }
         }

@@ -154,7 +154,9 @@ impl<'a> Checker<'a> {
             let guessed = CText::new(&Dialect { is_type_name: &is_type_name, ..dialect }, code, open, close);
             let retried = self.parser.parse(&guessed);
             // A guess that only moves the error on was still right.
-            let reached = |text: &CText, parse: &syntax::Parse| parse.as_ref().err().map_or(usize::MAX, |failure| failure.token(text));
+            let reached = |text: &CText, parse: &syntax::Parse| {
+                parse.as_ref().err().map_or(usize::MAX, |failure| failure.token(text))
+            };
             if reached(&guessed, &retried) > reached(&text, &parsed).saturating_add(1) {
                 (text, parsed) = (guessed, retried);
             }
@@ -204,7 +206,11 @@ impl<'a> Checker<'a> {
         let version = |number: u32| format!("{}.{}", number / 100, number / 10 % 10);
         self.error(
             token,
-            format!("{what} needs OpenCL C {}, but this file is compiled as {}", version(since), version(self.unit.version)),
+            format!(
+                "{what} needs OpenCL C {}, but this file is compiled as {}",
+                version(since),
+                version(self.unit.version)
+            ),
             format!("add `flags = [\"-cl-std=CL{}\"]` to the attribute", version(since)),
         );
     }

@@ -5,7 +5,9 @@ use super::conversions::converted;
 use super::expressions::Typed;
 use crate::model::Scalar;
 use crate::typed::{BinaryOp, Expr, ExprKind, Kind, Type, UnaryOp};
-use lang_c::ast::{BinaryOperator, BinaryOperatorExpression, ConditionalExpression, UnaryOperator, UnaryOperatorExpression};
+use lang_c::ast::{
+    BinaryOperator, BinaryOperatorExpression, ConditionalExpression, UnaryOperator, UnaryOperatorExpression,
+};
 
 /// The operation, if any, and whether its result is assigned.
 fn operation(operator: &BinaryOperator) -> (Option<BinaryOp>, bool) {
@@ -33,8 +35,17 @@ fn operation(operator: &BinaryOperator) -> (Option<BinaryOp>, bool) {
     };
     let assigns = matches!(
         operator,
-        Assign | AssignMultiply | AssignDivide | AssignModulo | AssignPlus | AssignMinus | AssignShiftLeft
-            | AssignShiftRight | AssignBitwiseAnd | AssignBitwiseXor | AssignBitwiseOr
+        Assign
+            | AssignMultiply
+            | AssignDivide
+            | AssignModulo
+            | AssignPlus
+            | AssignMinus
+            | AssignShiftLeft
+            | AssignShiftRight
+            | AssignBitwiseAnd
+            | AssignBitwiseXor
+            | AssignBitwiseOr
     );
     (op, assigns)
 }
@@ -50,13 +61,16 @@ fn common_shape(left: (Scalar, u8), right: (Scalar, u8)) -> Result<(Scalar, u8),
         ((a, 1), (b, 1)) => Ok((a.common(b), 1)),
         ((scalar, 1), vector) | (vector, (scalar, 1)) if scalar <= vector.0 => Ok(vector),
         ((Scalar::Double, 1), (Scalar::Float, _)) | ((Scalar::Float, _), (Scalar::Double, 1)) => {
-            Err("the scalar is wider than the vector's elements: write `1.0f`, not `1.0`, or cast it to `float`".to_owned())
+            Err("the scalar is wider than the vector's elements: write `1.0f`, not `1.0`, or cast it to `float`"
+                .to_owned())
         }
         ((_, 1), (element, _)) | ((element, _), (_, 1)) => {
             Err(format!("the scalar outranks the vector's elements: cast it to `{}`", element.name()))
         }
         _ if left == right => Ok(left),
-        ((element, lanes), (_, other)) if lanes == other => Err(format!("convert one side, as in `convert_{}{lanes}(..)`", element.name())),
+        ((element, lanes), (_, other)) if lanes == other => {
+            Err(format!("convert one side, as in `convert_{}{lanes}(..)`", element.name()))
+        }
         _ => Err("give both sides the same number of components".to_owned()),
     }
 }
@@ -96,7 +110,8 @@ impl Checker<'_> {
 
     fn bad_operand(&mut self, operand: &Expr, token: usize) -> Type {
         if !matches!(operand.ty.kind, Kind::Unknown | Kind::Atomic(_)) {
-            let message = format!("`{}` cannot be applied to a `{}`", self.word(token), self.unit.describe(&operand.ty));
+            let message =
+                format!("`{}` cannot be applied to a `{}`", self.word(token), self.unit.describe(&operand.ty));
             self.error(token, message, "check the operand's type");
         }
         Type::unknown()
@@ -146,7 +161,8 @@ impl Checker<'_> {
 
     fn operate(&mut self, op: BinaryOp, mut left: Expr, mut right: Expr, token: usize) -> Typed {
         if left.ty.is_pointer() || right.ty.is_pointer() {
-            let as_truth = |value: Expr| if value.ty.is_pointer() { converted(value, Kind::Bool.into()) } else { value };
+            let as_truth =
+                |value: Expr| if value.ty.is_pointer() { converted(value, Kind::Bool.into()) } else { value };
             if op.is_logical() {
                 (left, right) = (as_truth(left), as_truth(right));
             } else if op.compares() {
@@ -208,24 +224,35 @@ impl Checker<'_> {
         let mut otherwise = self.value(&node.else_expression);
         let first = then.as_ref().unwrap_or(&condition).ty.unqualified();
         let ty = match (first.lanes(), otherwise.ty.lanes()) {
-            _ if first.is_unknown() || otherwise.ty.is_unknown() || condition.ty.is_unknown() && first.scalar().is_some() => Type::unknown(),
+            _ if first.is_unknown()
+                || otherwise.ty.is_unknown()
+                || condition.ty.is_unknown() && first.scalar().is_some() =>
+            {
+                Type::unknown()
+            }
             (Some(a), Some(b)) => {
                 let shape = match condition.ty.kind {
                     Kind::Vector(_, lanes) if a.1 == 1 && b.1 == 1 => Ok((a.0.max(b.0), lanes)),
                     _ => common_shape(a, b),
                 };
                 match (shape, &condition.ty.kind) {
-                    (Ok((scalar, lanes)), &Kind::Vector(mask, width)) if mask.is_float() || mask.size() != scalar.size() || width != lanes => {
-                        let help = "a vector condition must hold integers, as many and as wide as the result's elements";
+                    (Ok((scalar, lanes)), &Kind::Vector(mask, width))
+                        if mask.is_float() || mask.size() != scalar.size() || width != lanes =>
+                    {
+                        let help =
+                            "a vector condition must hold integers, as many and as wide as the result's elements";
                         self.bad_operands(&condition.ty, &Type::with_lanes(scalar, lanes), token, help.to_owned())
                     }
                     (Ok((scalar, lanes)), _) => Type::with_lanes(scalar, lanes),
                     (Err(help), _) => self.bad_operands(&first, &otherwise.ty, token, help),
                 }
             }
-            _ if condition.ty.is_vector() => {
-                self.bad_operands(&first, &otherwise.ty, token, "a vector condition chooses only between numbers".to_owned())
-            }
+            _ if condition.ty.is_vector() => self.bad_operands(
+                &first,
+                &otherwise.ty,
+                token,
+                "a vector condition chooses only between numbers".to_owned(),
+            ),
             _ if first.is_void() || otherwise.ty.is_void() => Kind::Void.into(),
             _ if first.is_pointer() || otherwise.ty.is_pointer() => {
                 if let Some(value) = then.take() {
@@ -240,7 +267,11 @@ impl Checker<'_> {
             _ => self.bad_operands(&first, &otherwise.ty, token, "give both outcomes the same type".to_owned()),
         };
         if condition.ty.scalar().is_some_and(Scalar::is_float) {
-            self.error(condition.extent.start, "the condition of `?:` cannot be a floating-point number", "compare it, as in `x != 0.0f`");
+            self.error(
+                condition.extent.start,
+                "the condition of `?:` cannot be a floating-point number",
+                "compare it, as in `x != 0.0f`",
+            );
         }
         if !condition.ty.is_vector() && then.is_some() {
             condition = self.truth(condition);

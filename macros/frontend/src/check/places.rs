@@ -20,7 +20,11 @@ fn is_place(expr: &Expr) -> bool {
     root.ty.is_unknown()
         || matches!(
             root.kind,
-            ExprKind::Variable(_) | ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::CompoundLiteral(_) | ExprKind::String(_)
+            ExprKind::Variable(_)
+                | ExprKind::Deref(_)
+                | ExprKind::Index(..)
+                | ExprKind::CompoundLiteral(_)
+                | ExprKind::String(_)
         )
 }
 
@@ -43,7 +47,9 @@ impl Checker<'_> {
         }
         match base.ty.kind {
             Kind::Record(record) => {
-                let Some(FoundMember { ty, offset, .. }) = self.member_or_error(record, token) else { return unknown() };
+                let Some(FoundMember { ty, offset, .. }) = self.member_or_error(record, token) else {
+                    return unknown();
+                };
                 let ty = ty.qualified(base.ty.qualifiers);
                 (ExprKind::Member { base: Box::new(base), record, name, offset }, ty)
             }
@@ -57,7 +63,9 @@ impl Checker<'_> {
                     unknown()
                 }
             },
-            Kind::Unknown | Kind::Opaque(_) => (ExprKind::Swizzle { base: Box::new(base), name, lanes: Vec::new() }, Type::unknown()),
+            Kind::Unknown | Kind::Opaque(_) => {
+                (ExprKind::Swizzle { base: Box::new(base), name, lanes: Vec::new() }, Type::unknown())
+            }
             _ => {
                 let message = format!("a `{}` has no member `{name}`", self.unit.describe(&base.ty));
                 self.error(token, message, "only structs, unions and vectors have members");
@@ -70,7 +78,9 @@ impl Checker<'_> {
         self.unit.records[record].members.iter().enumerate().find_map(|(position, member)| {
             let (ty, inner) = match (&member.name, &member.ty.kind) {
                 (Some(own), _) if **own == *name => (member.ty.clone(), 0),
-                (None, &Kind::Record(anonymous)) => self.find_member(anonymous, name).map(|found| (found.ty, found.offset))?,
+                (None, &Kind::Record(anonymous)) => {
+                    self.find_member(anonymous, name).map(|found| (found.ty, found.offset))?
+                }
                 _ => return None,
             };
             Some(FoundMember { ty, offset: member.offset + inner, position })
@@ -132,7 +142,11 @@ impl Checker<'_> {
             return (ExprKind::AddressOf(Box::new(place)), Type::unknown());
         }
         if matches!(place.kind, ExprKind::Swizzle { .. } | ExprKind::Lane(..)) {
-            self.error(token, "a vector's component has no address", "copy it to a variable, or cast the vector's address");
+            self.error(
+                token,
+                "a vector's component has no address",
+                "copy it to a variable, or cast the vector's address",
+            );
         } else if !is_place(&place) || matches!(place.ty.kind, Kind::Image(_) | Kind::Sampler) {
             self.error(token, "this value has no address", "store it in a variable first");
         }
@@ -166,13 +180,17 @@ impl Checker<'_> {
         };
         let (message, help) = match (&target.kind, &target.ty.kind) {
             (_, Kind::Unknown) => return,
-            (_, Kind::Array(..)) => (format!("cannot assign to {}, which is an array", shown()), "copy its elements in a loop"),
-            _ if !is_place(target) || matches!(target.ty.kind, Kind::Image(_) | Kind::Sampler | Kind::Void) => {
-                (format!("cannot assign to {}", shown()), "assign to a variable, element or member; to compare, use `==`")
+            (_, Kind::Array(..)) => {
+                (format!("cannot assign to {}, which is an array", shown()), "copy its elements in a loop")
             }
-            _ if target.ty.space() == AddressSpace::Constant => {
-                (format!("cannot assign to {}, which is in `constant` memory", shown()), "use `__global` memory for what changes")
-            }
+            _ if !is_place(target) || matches!(target.ty.kind, Kind::Image(_) | Kind::Sampler | Kind::Void) => (
+                format!("cannot assign to {}", shown()),
+                "assign to a variable, element or member; to compare, use `==`",
+            ),
+            _ if target.ty.space() == AddressSpace::Constant => (
+                format!("cannot assign to {}, which is in `constant` memory", shown()),
+                "use `__global` memory for what changes",
+            ),
             _ if target.ty.qualifiers.is_const => {
                 (format!("cannot assign to {}, which is `const`", shown()), "remove `const` from its declaration")
             }
@@ -188,7 +206,9 @@ impl Checker<'_> {
 /// The lanes that `.name` picks from a vector of `width`, or advice.
 fn components(name: &str, width: u8) -> Result<Vec<u8>, String> {
     let half = width.next_power_of_two() / 2;
-    let from = |letters: &str, name: &str| name.chars().map(|letter| letters.find(letter).map(|lane| lane as u8)).collect::<Option<Vec<u8>>>();
+    let from = |letters: &str, name: &str| {
+        name.chars().map(|letter| letters.find(letter).map(|lane| lane as u8)).collect::<Option<Vec<u8>>>()
+    };
     let lanes = match name {
         "lo" => return Ok((0..half).collect()),
         "hi" => return Ok((half..half * 2).collect()),
@@ -204,6 +224,10 @@ fn components(name: &str, width: u8) -> Result<Vec<u8>, String> {
             let is_a_width = matches!(lanes.len(), 1 | 2 | 3 | 4 | 8 | 16);
             is_a_width.then_some(lanes).ok_or_else(|| "pick 1, 2, 3, 4, 8 or 16 components".to_owned())
         }
-        _ => Err(format!("its components are `.{}` or `.s0` to `.s{:x}`", &"xyzw"[..usize::from(width.min(4))], width - 1)),
+        _ => Err(format!(
+            "its components are `.{}` or `.s0` to `.s{:x}`",
+            &"xyzw"[..usize::from(width.min(4))],
+            width - 1
+        )),
     }
 }

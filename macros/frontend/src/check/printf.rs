@@ -17,7 +17,8 @@ struct Specifier<'a> {
 /// Reads the conversion at the start of `text`, which starts with `%`.
 fn specifier(text: &str) -> Option<Specifier<'_>> {
     let digit = |c: char| c.is_ascii_digit();
-    let mut rest = text[1..].trim_start_matches(['-', '+', ' ', '#']).trim_start_matches(|c| digit(c) || matches!(c, '.' | '-'));
+    let mut rest =
+        text[1..].trim_start_matches(['-', '+', ' ', '#']).trim_start_matches(|c| digit(c) || matches!(c, '.' | '-'));
     let mut lanes = 1;
     if let Some(vector) = rest.strip_prefix('v') {
         rest = vector.trim_start_matches(digit);
@@ -60,7 +61,10 @@ fn string_literal(value: &Expr) -> Option<&[u8]> {
 impl Checker<'_> {
     pub(super) fn check_printf(&mut self, token: usize, arguments: &[Expr]) {
         let is_format = |ty: &Type| {
-            ty.is_unknown() || ty.pointee().is_some_and(|text| text.space() == AddressSpace::Constant && text.scalar() <= Some(Scalar::Uchar))
+            ty.is_unknown()
+                || ty
+                    .pointee()
+                    .is_some_and(|text| text.space() == AddressSpace::Constant && text.scalar() <= Some(Scalar::Uchar))
         };
         let Some((format, mut values)) = arguments.split_first().filter(|(format, _)| is_format(&format.ty)) else {
             return self.error(token, "`printf` needs a format string first", "start with a string literal");
@@ -86,7 +90,9 @@ impl Checker<'_> {
             if !specifier.fits(value) && !value.ty.is_unknown() {
                 let message = format!("`{}` does not fit this `{}`", specifier.text, self.unit.describe(&value.ty));
                 // A wrong number prints nonsense, but a wrong string or width reads stray memory.
-                let reads_memory = rest.contains("%s") || specifier.letter == 's' || value.ty.lanes().is_none_or(|(_, lanes)| lanes != specifier.lanes);
+                let reads_memory = rest.contains("%s")
+                    || specifier.letter == 's'
+                    || value.ty.lanes().is_none_or(|(_, lanes)| lanes != specifier.lanes);
                 self.bad_format(value.extent.start, message, reads_memory);
             } else if specifier.letter == 's' && value.ty.is_unknown() {
                 self.uncheckable("prints a string that is not a literal", token);
@@ -98,7 +104,8 @@ impl Checker<'_> {
     }
 
     fn bad_format(&mut self, token: usize, message: String, reads_memory: bool) {
-        let help = "`%d` takes an `int`, `%lu` a `ulong` or `size_t`, `%f` a `float`, `%v4hlf` a `float4`, `%s` a literal";
+        let help =
+            "`%d` takes an `int`, `%lu` a `ulong` or `size_t`, `%f` a `float`, `%v4hlf` a `float4`, `%s` a literal";
         self.warn(Lint::PrintfFormat, token, message, help);
         if reads_memory {
             self.uncheckable("calls `printf` with a format that does not fit its arguments", token);

@@ -38,7 +38,8 @@ impl Checker<'_> {
                 self.defined_twice(token);
             }
             varies = varies.max(own.varies);
-            members.push((member, MemberRules { packed: requests.packed || own.packed, aligned: own.aligned, max_align }));
+            members
+                .push((member, MemberRules { packed: requests.packed || own.packed, aligned: own.aligned, max_align }));
         }
         let depth = 1 + members.iter().map(|(member, _)| self.depth(&member.ty)).max().unwrap_or(0);
         if depth > MAX_TYPE_DEPTH {
@@ -118,14 +119,19 @@ impl Checker<'_> {
                 self.not_data(token, &declares.ty, "members of type");
             }
             if declares.ty.space() != AddressSpace::Private {
-                let message = format!("a member cannot be `{}`: it lives where its struct does", declares.ty.space().name());
+                let message =
+                    format!("a member cannot be `{}`: it lives where its struct does", declares.ty.space().name());
                 self.error(token, message, "remove the address space");
             }
             if self.require_fp16(&declares.ty, token) {
                 declares.ty = Type::unknown();
             }
             if let Some(name) = declares.name {
-                into.push((Member { name: Some(self.name(name)), ty: declares.ty, offset: 0 }, declares.requests, name));
+                into.push((
+                    Member { name: Some(self.name(name)), ty: declares.ty, offset: 0 },
+                    declares.requests,
+                    name,
+                ));
             }
         }
     }

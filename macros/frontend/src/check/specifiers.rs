@@ -7,8 +7,8 @@ use crate::model::{Access, AddressSpace, Feature, Scalar};
 use crate::syntax::Extent;
 use crate::typed::{Constant, Kind, Qualifiers, Type};
 use lang_c::ast::{
-    AlignmentSpecifier, DeclarationSpecifier, SpecifierQualifier, StorageClassSpecifier, TypeOf,
-    TypeQualifier, TypeSpecifier,
+    AlignmentSpecifier, DeclarationSpecifier, SpecifierQualifier, StorageClassSpecifier, TypeOf, TypeQualifier,
+    TypeSpecifier,
 };
 use lang_c::span::Node;
 
@@ -59,7 +59,9 @@ impl Checker<'_> {
                     StorageClassSpecifier::Typedef => words.storage = Storage::Typedef,
                     StorageClassSpecifier::Extern => words.storage = Storage::Extern,
                     StorageClassSpecifier::Static => words.storage = Storage::Static,
-                    _ => self.error(token, format!("OpenCL C has no `{}` storage class", self.word(token)), "remove it"),
+                    _ => {
+                        self.error(token, format!("OpenCL C has no `{}` storage class", self.word(token)), "remove it")
+                    }
                 },
                 DeclarationSpecifier::Alignment(alignment) => {
                     let align = match &alignment.node {
@@ -173,16 +175,18 @@ impl Checker<'_> {
         let count = |wanted: TypeSpecifier| types.iter().filter(|ty| ty.node == wanted).count();
         let (signs, unsigned) = (count(Signed).min(1) + count(Unsigned).min(1), count(Unsigned) > 0);
         let widths = (count(Char), count(Short), count(Int), count(Long));
-        let is_integer = signs <= 1 && widths.0 + widths.1 + widths.2 + widths.3 + count(Signed) + count(Unsigned) == types.len();
+        let is_integer =
+            signs <= 1 && widths.0 + widths.1 + widths.2 + widths.3 + count(Signed) + count(Unsigned) == types.len();
         match widths {
             (1, 0, 0, 0) if is_integer => Scalar::integer_of(1, unsigned).into(),
             (0, 1, 0 | 1, 0) if is_integer => Scalar::integer_of(2, unsigned).into(),
             (0, 0, 0 | 1, 0) if is_integer => Scalar::integer_of(4, unsigned).into(),
             (0, 0, 0 | 1, 1) if is_integer => Scalar::integer_of(8, unsigned).into(),
             // Reserved: drivers make it 64 or 128 bits wide.
-            (0, 0, 0 | 1, 2) if is_integer => {
-                Type::device_sized(if unsigned { "unsigned long long" } else { "long long" }, Scalar::integer_of(8, unsigned))
-            }
+            (0, 0, 0 | 1, 2) if is_integer => Type::device_sized(
+                if unsigned { "unsigned long long" } else { "long long" },
+                Scalar::integer_of(8, unsigned),
+            ),
             (0, 0, 0, 1) if types.len() == 2 && count(Double) == 1 => Type::device_sized("long double", Scalar::Double),
             _ => {
                 let words: Vec<&str> = types.iter().map(|ty| self.word(self.token(ty))).collect();

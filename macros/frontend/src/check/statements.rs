@@ -85,10 +85,16 @@ impl Checker<'_> {
     fn expression_statement(&mut self, node: &Node<Expression>) -> Expr {
         // `flaot *x;` and `flaot *x = p;` parse as products.
         let first = self.token(node);
-        let is_unknown = |token: usize| self.unit.tokens.get(token).is_some_and(|token| {
-            token.kind == crate::token::TokenKind::Identifier && self.names.find(&token.text).is_none()
-        });
-        if self.word(first + 1) == "*" && matches!(self.word(first + 3), ";" | "=" | ",") && is_unknown(first) && is_unknown(first + 2) {
+        let is_unknown = |token: usize| {
+            self.unit.tokens.get(token).is_some_and(|token| {
+                token.kind == crate::token::TokenKind::Identifier && self.names.find(&token.text).is_none()
+            })
+        };
+        if self.word(first + 1) == "*"
+            && matches!(self.word(first + 3), ";" | "=" | ",")
+            && is_unknown(first)
+            && is_unknown(first + 2)
+        {
             self.undeclared(first, super::names::Role::Type);
             let id = self.add_variable(first + 2, Type::unknown());
             self.declare(first + 2, super::names::Entity::Variable(id));
@@ -100,7 +106,11 @@ impl Checker<'_> {
 
     fn jump(&mut self, kind: StmtKind, targets: usize, token: usize) -> StmtKind {
         if targets == 0 {
-            self.error(token, format!("this `{}` is not inside a loop", self.word(token)), "to leave the function, use `return`");
+            self.error(
+                token,
+                format!("this `{}` is not inside a loop", self.word(token)),
+                "to leave the function, use `return`",
+            );
         }
         kind
     }
@@ -170,7 +180,9 @@ impl Checker<'_> {
         };
         let (scope, loops, variables) = (self.names.scope(), self.jumps.loops, self.unit.variables.len());
         match self.jumps.switches.last_mut() {
-            None => self.error(token, format!("this `{}` is not inside a `switch`", self.word(token)), "check the braces"),
+            None => {
+                self.error(token, format!("this `{}` is not inside a `switch`", self.word(token)), "check the braces")
+            }
             Some(switch) => {
                 let is_repeat = case.is_some_and(|case| !switch.cases.insert(case));
                 let is_nested = switch.loops != loops || switch.body_scope != scope;
@@ -225,7 +237,11 @@ impl Checker<'_> {
             (value, Kind::Unknown) | (value @ None, Kind::Void) => StmtKind::Return(value),
             (Some(value), Kind::Void) => {
                 if !value.ty.is_void() && !value.ty.is_unknown() {
-                    self.error(extent.start, format!("`{name}` returns `void`, but this returns a value"), "write `return;`");
+                    self.error(
+                        extent.start,
+                        format!("`{name}` returns `void`, but this returns a value"),
+                        "write `return;`",
+                    );
                 }
                 StmtKind::Return(Some(value))
             }

@@ -9,7 +9,13 @@ use lang_c::ast::InitDeclarator;
 use lang_c::span::Node;
 
 impl Checker<'_> {
-    pub(super) fn variable(&mut self, token: usize, ty: Type, storage: Storage, node: &Node<InitDeclarator>) -> Declared {
+    pub(super) fn variable(
+        &mut self,
+        token: usize,
+        ty: Type,
+        storage: Storage,
+        node: &Node<InitDeclarator>,
+    ) -> Declared {
         let lasts = self.names.scope() == FILE_SCOPE || storage != Storage::Automatic;
         let space = self.home(token, &ty, lasts);
         let ty = if matches!(ty.kind, Kind::Image(_)) {
@@ -20,14 +26,20 @@ impl Checker<'_> {
         };
         self.require_fp16(&ty, token);
         let id = self.add_variable(token, ty.clone());
-        if lasts && matches!(self.names.find_here(self.word(token)), Some(Entity::Variable(earlier)) if self.unit.variables[*earlier].tentative) {
+        if lasts
+            && matches!(self.names.find_here(self.word(token)), Some(Entity::Variable(earlier)) if self.unit.variables[*earlier].tentative)
+        {
             self.names.declare(self.name(token), Entity::Variable(id));
         } else {
             self.declare(token, Entity::Variable(id));
         }
 
-        let mut declared =
-            Declared { variable: id, declarator: self.extent(&node.node.declarator), extent: self.extent(node), initializer: None };
+        let mut declared = Declared {
+            variable: id,
+            declarator: self.extent(&node.node.declarator),
+            extent: self.extent(node),
+            initializer: None,
+        };
         if let Some(initializer) = &node.node.initializer {
             let (initializer, ty) = self.initializer(ty, initializer);
             self.unit.variables[id].ty = ty;
@@ -66,7 +78,8 @@ impl Checker<'_> {
         use AddressSpace::*;
         let in_kernel_top = self.function.is_some_and(|id| {
             let function = &self.unit.functions[id];
-            function.is_kernel && function.definition.as_ref().is_some_and(|definition| definition.scope == self.names.scope())
+            function.is_kernel
+                && function.definition.as_ref().is_some_and(|definition| definition.scope == self.names.scope())
         });
         match (ty.qualifiers.space, lasts) {
             (None, true) if matches!(ty.kind, Kind::Sampler) && ty.qualifiers.is_const => return Constant,
@@ -115,7 +128,11 @@ impl Checker<'_> {
         let Variable { ty, token, .. } = &self.unit.variables[declared.variable];
         let (ty, token) = (ty.clone(), *token);
         if ty.space() == AddressSpace::Local {
-            self.error(token, "a `local` variable cannot have an initializer", "assign it in one work-item, then call `barrier`");
+            self.error(
+                token,
+                "a `local` variable cannot have an initializer",
+                "assign it in one work-item, then call `barrier`",
+            );
         }
         let at_run_time = declared.values().iter().find(|value| !value.ty.is_pointer() && self.needs_run_time(value));
         match at_run_time {

@@ -35,7 +35,9 @@ pub(super) fn is_pure(value: &Expr) -> bool {
     !Node::Expr(value).any(&|node| match node {
         Node::Expr(expr) => match &expr.kind {
             ExprKind::Assign(..) | ExprKind::Step { .. } | ExprKind::Call(..) => true,
-            ExprKind::Builtin { effect, .. } => !matches!(effect, Effect::Pure | Effect::WorkItem(_) | Effect::Load(_) | Effect::ReadImage),
+            ExprKind::Builtin { effect, .. } => {
+                !matches!(effect, Effect::Pure | Effect::WorkItem(_) | Effect::Load(_) | Effect::ReadImage)
+            }
             _ => false,
         },
         Node::Stmt(_) => true,
@@ -49,7 +51,14 @@ pub(super) fn raw(pointer: &str, spelled_type: &str) -> String {
 
 impl Writer<'_> {
     fn locate(&mut self, expr: &Expr) -> Place {
-        let start = |anchor, path| Place { anchor, setup: String::new(), path, offset: "0".to_owned(), needs_check: false, in_packed_record: false };
+        let start = |anchor, path| Place {
+            anchor,
+            setup: String::new(),
+            path,
+            offset: "0".to_owned(),
+            needs_check: false,
+            in_packed_record: false,
+        };
         let (pointer, index) = match &expr.kind {
             ExprKind::Variable(id) => return start(Anchor::Variable(*id), self.unit.variables[*id].name.to_string()),
             ExprKind::Member { base, record, name, .. } => {
@@ -77,7 +86,11 @@ impl Writer<'_> {
         let ty = self.value_type(&pointer.ty);
         let temporary = self.temporary(&ty);
         let path = format!("(*{})", raw(&temporary, &self.spell(&Type::pointer_to(expr.ty.clone()))));
-        Place { setup: format!("{temporary} = {text}, "), needs_check: true, ..start(Anchor::Pointer(temporary, expr.ty.clone()), path) }
+        Place {
+            setup: format!("{temporary} = {text}, "),
+            needs_check: true,
+            ..start(Anchor::Pointer(temporary, expr.ty.clone()), path)
+        }
     }
 
     fn element(&mut self, mut place: Place, array: &Type, index: Option<&Expr>) -> Place {
@@ -89,7 +102,8 @@ impl Writer<'_> {
         let position = match (fixed, index) {
             (Some(fixed), _) if (0..length.into()).contains(&fixed) => fixed.to_string(),
             (_, index) => {
-                let (temporary, value) = (self.temporary("long"), index.map_or("0".to_owned(), |index| self.index(index)));
+                let (temporary, value) =
+                    (self.temporary("long"), index.map_or("0".to_owned(), |index| self.index(index)));
                 place.setup += &format!("{temporary} = {value}, ");
                 place.needs_check = true;
                 temporary
@@ -103,7 +117,8 @@ impl Writer<'_> {
     /// The call that checks an access to `place`, of type `ty`.
     fn check(&mut self, place: &Place, access: &Expr, writes: bool) -> String {
         let site = self.site(self.place_token(access), writes);
-        let bytes = if access.ty.lanes().is_some() { self.size_of(&access.ty) } else { format!("sizeof({})", place.path) };
+        let bytes =
+            if access.ty.lanes().is_some() { self.size_of(&access.ty) } else { format!("sizeof({})", place.path) };
         let offset = &place.offset;
         match &place.anchor {
             Anchor::Variable(id) => {
@@ -128,7 +143,11 @@ impl Writer<'_> {
     pub(super) fn guarded(&mut self, setup: &str, test: &str, action: &str, ty: &Type) -> String {
         let chosen = format!("({setup}{test} ? ({action}) : {})", self.zero(ty));
         // `?:` promotes small integers, which would pick other overloads.
-        let cast = if ty.scalar().is_some_and(|scalar| scalar < Scalar::Int) { format!("({})", self.value_type(ty)) } else { String::new() };
+        let cast = if ty.scalar().is_some_and(|scalar| scalar < Scalar::Int) {
+            format!("({})", self.value_type(ty))
+        } else {
+            String::new()
+        };
         format!("({cast}{chosen})")
     }
 
@@ -143,7 +162,12 @@ impl Writer<'_> {
 
     /// Rewrites a change to `target`, unless it is a plain variable. `value` comes with the type
     /// that can hold it, and `action` is given the place and the value.
-    pub(super) fn write(&mut self, target: &Expr, value: Option<(&Expr, &Type)>, action: impl Fn(&str, &str) -> String) -> Option<String> {
+    pub(super) fn write(
+        &mut self,
+        target: &Expr,
+        value: Option<(&Expr, &Type)>,
+        action: impl Fn(&str, &str) -> String,
+    ) -> Option<String> {
         if target.variable().is_some() {
             return None;
         }

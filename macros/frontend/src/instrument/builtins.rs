@@ -19,17 +19,27 @@ struct Call<'e> {
 
 impl Writer<'_> {
     pub(super) fn builtin(&mut self, expr: &Expr, name: &str, effect: Effect, arguments: &[Expr]) -> Option<String> {
-        let mut call = Call { arguments, token: self.place_token(expr), setup: String::new(), tests: Vec::new(), texts: vec![None; arguments.len()] };
+        let mut call = Call {
+            arguments,
+            token: self.place_token(expr),
+            setup: String::new(),
+            tests: Vec::new(),
+            texts: vec![None; arguments.len()],
+        };
         match effect {
             Effect::OutPointer => self.one_element_each(&mut call, true),
             Effect::Atomic { writes } => self.one_element_each(&mut call, writes),
             Effect::Load(transfer) => self.transfer(&mut call, transfer, false),
             Effect::Store(transfer) => self.transfer(&mut call, transfer, true),
             Effect::ReadImage | Effect::WriteImage => self.pixel(&mut call, effect == Effect::WriteImage)?,
-            Effect::AsyncCopy => self.counted(&mut call, 2, (arguments.len() == 5).then_some(3), &[(0, true), (1, false)]),
+            Effect::AsyncCopy => {
+                self.counted(&mut call, 2, (arguments.len() == 5).then_some(3), &[(0, true), (1, false)])
+            }
             Effect::WaitEvents => self.counted(&mut call, 0, None, &[(1, false)]),
             // Only a hint, so it is dropped.
-            Effect::Prefetch => return Some(format!("((void){}, (void){})", self.value(&arguments[0]), self.value(&arguments[1]))),
+            Effect::Prefetch => {
+                return Some(format!("((void){}, (void){})", self.value(&arguments[0]), self.value(&arguments[1])));
+            }
             Effect::Printf => self.printed_pointers(&mut call),
             _ => return None,
         }
@@ -44,11 +54,23 @@ impl Writer<'_> {
             None => self.evaluate_now(&mut call.setup, argument, &argument.ty),
         });
         let action = format!("{name}({})", texts.collect::<Vec<_>>().join(", "));
-        Some(if test.is_empty() { format!("(({}{action}))", call.setup) } else { self.guarded(&call.setup, &test, &action, &expr.ty) })
+        Some(if test.is_empty() {
+            format!("(({}{action}))", call.setup)
+        } else {
+            self.guarded(&call.setup, &test, &action, &expr.ty)
+        })
     }
 
     /// Passes `pointer` as the argument at `position`, if `bytes` there are in bounds.
-    fn pass_pointer(&mut self, call: &mut Call<'_>, position: usize, pointer: &str, bytes: &str, align: u64, writes: bool) {
+    fn pass_pointer(
+        &mut self,
+        call: &mut Call<'_>,
+        position: usize,
+        pointer: &str,
+        bytes: &str,
+        align: u64,
+        writes: bool,
+    ) {
         let argument = &call.arguments[position];
         let (ty, site) = (self.value_type(&argument.ty), self.site(call.token, writes));
         let temporary = self.temporary(&ty);
@@ -71,7 +93,12 @@ impl Writer<'_> {
         let element = pointer.ty.pointee().map_or(1, |pointee| self.unit.align(pointee));
         let bytes = |elements: u8| element * u64::from(elements);
         let ty = self.value_type(&pointer.ty);
-        let mut moved = format!("{ty}_add({}, (unsigned long){} * {})", self.value(pointer), self.index(offset), bytes(transfer.stride));
+        let mut moved = format!(
+            "{ty}_add({}, (unsigned long){} * {})",
+            self.value(pointer),
+            self.index(offset),
+            bytes(transfer.stride)
+        );
         if transfer.align > 1 {
             moved = format!("{ty}_doubt({moved})");
         }
@@ -93,12 +120,14 @@ impl Writer<'_> {
             let argument = &call.arguments[position];
             let Some(pointee) = argument.ty.pointee() else { continue };
             let step = step.as_deref().filter(|_| pointee.space() == AddressSpace::Global).unwrap_or("1");
-            let (pointer, bytes) = (self.value(argument), format!("clk__span({elements}, {step}, {})", self.size_of(pointee)));
+            let (pointer, bytes) =
+                (self.value(argument), format!("clk__span({elements}, {step}, {})", self.size_of(pointee)));
             let align = if pointee.lanes().is_some() { self.unit.align(pointee) } else { 1 };
             self.pass_pointer(call, position, &pointer, &bytes, align, writes);
         }
         let ty = if pointers.len() == 1 { "int" } else { "size_t" };
-        call.texts[count] = Some(format!("({ty})({elements} && {} ? {elements} : 0)", std::mem::take(&mut call.tests).join(" && ")));
+        call.texts[count] =
+            Some(format!("({ty})({elements} && {} ? {elements} : 0)", std::mem::take(&mut call.tests).join(" && ")));
     }
 
     /// Checks the coordinates, unless a sampler defines what lies outside the image.
@@ -127,7 +156,8 @@ impl Writer<'_> {
         };
         let (mut pixels, mut sizes) = (["0", "0", "0"].map(str::to_owned), ["0", "0", "0"].map(str::to_owned));
         // Every sampler clamps an array's layer.
-        for (axis, extent) in extents.iter().enumerate().filter(|(_, extent)| !(is_sampled && **extent == "array_size")) {
+        for (axis, extent) in extents.iter().enumerate().filter(|(_, extent)| !(is_sampled && **extent == "array_size"))
+        {
             sizes[axis] = format!("get_image_{extent}({name})");
             pixels[axis] = if extents.len() == 1 { coordinates.clone() } else { format!("{coordinates}.s{axis}") };
             if is_float {
@@ -148,9 +178,12 @@ impl Writer<'_> {
                 (ExprKind::Decay(array), _) if matches!(array.kind, ExprKind::String(_)) => {
                     Some(self.capture(|writer| writer.expression(array)))
                 }
-                (_, Some(pointee)) => {
-                    Some(format!("({}void *){}_address({})", pointee.space().prefix(), self.value_type(&argument.ty), self.value(argument)))
-                }
+                (_, Some(pointee)) => Some(format!(
+                    "({}void *){}_address({})",
+                    pointee.space().prefix(),
+                    self.value_type(&argument.ty),
+                    self.value(argument)
+                )),
                 _ => None,
             };
         }

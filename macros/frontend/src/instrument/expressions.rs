@@ -6,7 +6,9 @@ use crate::typed::{BinaryOp, Expr, ExprKind, Kind, Node, SamplerFlags, Type, Uni
 
 /// Whether a pointer converted between these types may be misaligned.
 pub(super) fn raises_alignment(unit: &Unit, from: &Type, to: &Type) -> bool {
-    from.pointee().zip(to.pointee()).is_some_and(|(from, to)| unit.align(to) > unit.align(from) || unit.steps_out_of_alignment(to))
+    from.pointee()
+        .zip(to.pointee())
+        .is_some_and(|(from, to)| unit.align(to) > unit.align(from) || unit.steps_out_of_alignment(to))
 }
 
 impl Writer<'_> {
@@ -36,7 +38,8 @@ impl Writer<'_> {
             ExprKind::Convert(operand) => self.conversion(expr, operand)?,
             ExprKind::MakeSampler(Some(flags)) if !flags.handles_edges => clamping_sampler(*flags),
             ExprKind::Call(id, arguments) => {
-                let arguments: String = arguments.iter().map(|argument| format!(", {}", self.value(argument))).collect();
+                let arguments: String =
+                    arguments.iter().map(|argument| format!(", {}", self.value(argument))).collect();
                 format!("({}({STATE}{arguments}))", self.helper_name(*id))
             }
             ExprKind::Builtin { name, effect, arguments } => self.builtin(expr, name, *effect, arguments)?,
@@ -47,7 +50,9 @@ impl Writer<'_> {
     /// A type's size. Only the driver's own answer is trusted for a struct.
     pub(super) fn size_of(&self, ty: &Type) -> String {
         match self.unit.layout(ty) {
-            Some(layout) if ty.innermost().lanes().is_some() && self.unit.contents(ty).varies == Varies::No => layout.size.to_string(),
+            Some(layout) if ty.innermost().lanes().is_some() && self.unit.contents(ty).varies == Varies::No => {
+                layout.size.to_string()
+            }
             _ if ty.is_void() => "1".to_owned(),
             _ => format!("sizeof({})", self.spell(ty)),
         }
@@ -56,7 +61,11 @@ impl Writer<'_> {
     /// An index as a `long`.
     pub(super) fn index(&mut self, index: &Expr) -> String {
         let text = self.value(index);
-        if index.ty.scalar().is_some_and(|scalar| scalar.size() < 8) { format!("(long){text}") } else { format!("clk__narrow({text})") }
+        if index.ty.scalar().is_some_and(|scalar| scalar.size() < 8) {
+            format!("(long){text}")
+        } else {
+            format!("clk__narrow({text})")
+        }
     }
 
     /// `pointer` moved by `count` elements.
@@ -69,7 +78,9 @@ impl Writer<'_> {
     fn step(&mut self, target: &Expr, op: BinaryOp, prefix: bool) -> Option<String> {
         if !target.ty.is_pointer() {
             let symbol = op.symbol().repeat(2);
-            return self.write(target, None, |place, _| if prefix { format!("{symbol}{place}") } else { format!("{place}{symbol}") });
+            return self.write(target, None, |place, _| {
+                if prefix { format!("{symbol}{place}") } else { format!("{place}{symbol}") }
+            });
         }
         let name = self.value(target);
         let stepped = format!("({name} = {})", self.moved(&name, &target.ty, op, "1"));
@@ -88,7 +99,9 @@ impl Writer<'_> {
             }
             _ => {
                 let held = if op.is_none() || value.ty.is_unknown() { &target.ty } else { &value.ty };
-                self.write(target, Some((value, held)), |place, value| format!("{place} {}= {value}", op.map_or("", BinaryOp::symbol)))
+                self.write(target, Some((value, held)), |place, value| {
+                    format!("{place} {}= {value}", op.map_or("", BinaryOp::symbol))
+                })
             }
         }
     }
@@ -126,7 +139,8 @@ impl Writer<'_> {
     /// Zero is a valid address in some memories, so only a buffer is judged by its base.
     fn is_not_null(&mut self, pointer: &Expr) -> String {
         let space = pointer.ty.pointee().map(Type::space);
-        let member = if matches!(space, Some(AddressSpace::Global | AddressSpace::Constant)) { "base" } else { "object" };
+        let member =
+            if matches!(space, Some(AddressSpace::Global | AddressSpace::Constant)) { "base" } else { "object" };
         format!("({}.{member} != 0)", self.value(pointer))
     }
 
@@ -144,7 +158,12 @@ impl Writer<'_> {
             (Some(_), None) => match to.kind {
                 Kind::Bool => self.is_not_null(operand),
                 Kind::Void => format!("((void){})", self.value(operand)),
-                _ => format!("(({}){}_address({}))", self.value_type(to), self.value_type(&operand.ty), self.value(operand)),
+                _ => format!(
+                    "(({}){}_address({}))",
+                    self.value_type(to),
+                    self.value_type(&operand.ty),
+                    self.value(operand)
+                ),
             },
             // After a cast to a vector, a bracket of ours would start a vector literal.
             _ if to.is_vector() => format!("(({})({}))", self.value_type(to), self.value(operand)),

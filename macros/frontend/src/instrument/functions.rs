@@ -77,7 +77,8 @@ impl Writer<'_> {
     fn kernel_header(&mut self, kernel: &Function, votes: bool) -> String {
         let Some(header) = kernel.definition.as_ref().map(|definition| definition.header) else { return String::new() };
         let parameters = &kernel.signature.parameters;
-        let open = (kernel.token..header.end).find(|&token| &*self.unit.tokens[token].text == "(").unwrap_or(header.end);
+        let open =
+            (kernel.token..header.end).find(|&token| &*self.unit.tokens[token].text == "(").unwrap_or(header.end);
         let close = self.end_of_part(open + 1, &[]);
         let (mut position, mut added, mut opening) = (header.start, String::new(), String::new());
         for (number, parameter) in parameters.iter().enumerate() {
@@ -87,7 +88,8 @@ impl Writer<'_> {
             position = token + 1;
             let name = &self.unit.tokens[token].text;
             let (ty, object) = (self.pointer_type(pointee.space()), self.object(name, pointee));
-            let mut pointer = format!("{ty}_to(({}char *)clk__base{number}, clk__size{number}, {object})", pointee.space().prefix());
+            let mut pointer =
+                format!("{ty}_to(({}char *)clk__base{number}, clk__size{number}, {object})", pointee.space().prefix());
             if self.unit.steps_out_of_alignment(pointee) {
                 pointer = format!("{ty}_doubt({pointer})");
             }
@@ -99,7 +101,9 @@ impl Writer<'_> {
         self.push(&format!("{comma} {added}uint clk__launch, __global clk__record *clk__fault"));
         self.copy(close, header.end);
         let (ballot, address) = if votes { ("__local int clk__ballot;\n", "&clk__ballot") } else { ("", "0") };
-        format!("{ballot}clk__state clk__own = {{ clk__fault, {address}, clk__launch, 0 }};\n__private clk__state *{STATE} = &clk__own;\n{opening}")
+        format!(
+            "{ballot}clk__state clk__own = {{ clk__fault, {address}, clk__launch, 0 }};\n__private clk__state *{STATE} = &clk__own;\n{opening}"
+        )
     }
 
     fn body(&mut self, id: FunctionId, opening: &str) {
@@ -129,7 +133,11 @@ impl Writer<'_> {
 
     /// A statement that leaves the function.
     pub(super) fn give_up(&mut self) -> String {
-        if self.result.is_void() { "return;".to_owned() } else { format!("return {};", self.zero(&self.result.clone())) }
+        if self.result.is_void() {
+            "return;".to_owned()
+        } else {
+            format!("return {};", self.zero(&self.result.clone()))
+        }
     }
 
     /// The first token from `start` that is one of `ends` or closes a bracket opened before it.

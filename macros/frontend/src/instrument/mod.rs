@@ -27,7 +27,8 @@ pub(crate) fn instrument(sources: &Sources, unit: &Unit, analysis: &Analysis, ke
     let mut helpers = FxHashSet::default();
     let mut pending = kernels.to_vec();
     while let Some(caller) = pending.pop() {
-        pending.extend(unit.functions[caller].calls().iter().map(|call| call.0).filter(|&callee| helpers.insert(callee)));
+        pending
+            .extend(unit.functions[caller].calls().iter().map(|call| call.0).filter(|&callee| helpers.insert(callee)));
     }
     let untagged = unit.records.iter().enumerate().filter(|(_, record)| record.tag.is_none());
     let brace_after = |keyword| (keyword..unit.tokens.len()).find(|&token| &*unit.tokens[token].text == "{");
@@ -36,7 +37,10 @@ pub(crate) fn instrument(sources: &Sources, unit: &Unit, analysis: &Analysis, ke
         unit,
         plan: &analysis.plan,
         out: String::new(),
-        checked: CheckedSource { objects: vec![Object { name: "NULL".to_owned(), element_size: 1 }], ..CheckedSource::default() },
+        checked: CheckedSource {
+            objects: vec![Object { name: "NULL".to_owned(), element_size: 1 }],
+            ..CheckedSource::default()
+        },
         object_numbers: FxHashMap::default(),
         spaces: BTreeSet::new(),
         untagged: untagged.filter_map(|(id, record)| Some((brace_after(record.token)?, id))).collect(),
@@ -54,10 +58,15 @@ fn cast_alignment(unit: &Unit, function: FunctionId) -> u64 {
     let mut largest = 1;
     if let Some((_, body)) = unit.functions[function].code() {
         Node::Stmt(body).walk(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Convert(operand), ty, .. }) if expressions::raises_alignment(unit, &operand.ty, ty) => {
+            Node::Expr(Expr { kind: ExprKind::Convert(operand), ty, .. })
+                if expressions::raises_alignment(unit, &operand.ty, ty) =>
+            {
                 largest = largest.max(ty.pointee().map_or(1, |pointee| unit.align(pointee)));
             }
-            Node::Expr(Expr { kind: ExprKind::Builtin { effect: Effect::Load(transfer) | Effect::Store(transfer), .. }, .. }) => {
+            Node::Expr(Expr {
+                kind: ExprKind::Builtin { effect: Effect::Load(transfer) | Effect::Store(transfer), .. },
+                ..
+            }) => {
                 largest = largest.max(u64::from(transfer.align) * 2);
             }
             _ => {}
@@ -107,7 +116,9 @@ impl Writer<'_> {
                 TokenKind::Directive => self.out.extend(["\n", &token.text, "\n"]),
                 TokenKind::Identifier => self.copy_word(index),
                 _ => {
-                    if &*token.text == "{" && let Some(id) = self.untagged.get(&index) {
+                    if &*token.text == "{"
+                        && let Some(id) = self.untagged.get(&index)
+                    {
                         self.push(&format!("clk__tag{id}"));
                     }
                     self.push(&token.text);
@@ -161,7 +172,9 @@ impl Writer<'_> {
         match &ty.kind {
             Kind::Pointer(pointee) => self.pointer_type(pointee.space()),
             // On a device without fp64, `0.5` is a `float` and `double` is an error.
-            Kind::Scalar(Scalar::Double) if self.unit.needs.iter().all(|need| need.0 != Feature::Fp64) => "__typeof__(0.0)".to_owned(),
+            Kind::Scalar(Scalar::Double) if self.unit.needs.iter().all(|need| need.0 != Feature::Fp64) => {
+                "__typeof__(0.0)".to_owned()
+            }
             _ if ty.is_device_sized() => self.spell(&ty.unqualified()),
             plain => self.spell(&plain.clone().into()),
         }

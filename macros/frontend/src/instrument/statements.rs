@@ -98,7 +98,9 @@ impl Writer<'_> {
             } else {
                 self.plain_variable(declared, Extent { start: position, end });
             }
-            if variable.ty.space() == AddressSpace::Private && matches!(self.unit.contents(&variable.ty).varies, Varies::WithConstant(_)) {
+            if variable.ty.space() == AddressSpace::Private
+                && matches!(self.unit.contents(&variable.ty).varies, Varies::WithConstant(_))
+            {
                 limits += &format!(
                     ", clk__too_large_for_private_memory{}[sizeof({}) <= {MAX_PRIVATE_BYTES} ? 1 : -1]",
                     declared.variable, variable.name
@@ -118,7 +120,9 @@ impl Writer<'_> {
         }
         let mut position = declared.declarator.end;
         // Outside private memory an initializer is a constant, and must stay one.
-        for value in declared.values().iter().filter(|value| is_private || matches!(value.kind, ExprKind::MakeSampler(_))) {
+        for value in
+            declared.values().iter().filter(|value| is_private || matches!(value.kind, ExprKind::MakeSampler(_)))
+        {
             self.copy(position, value.extent.start);
             self.expression(value);
             position = value.extent.end;

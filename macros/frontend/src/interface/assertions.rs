@@ -25,7 +25,8 @@ pub(crate) fn interface_assertions(unit: &Unit) -> String {
                 let _ = write!(tests, " && __builtin_types_compatible_p({own}, {})", spell(&member.ty));
             }
         }
-        let _ = writeln!(code, "typedef char struct_{id}_differs_on_this_device_from_its_rust_binding[{tests} ? 1 : -1];");
+        let _ =
+            writeln!(code, "typedef char struct_{id}_differs_on_this_device_from_its_rust_binding[{tests} ? 1 : -1];");
     }
     for kernel in unit.kernels().map(|id| &unit.functions[id]) {
         let parameters = kernel.signature.parameters.iter().map(|parameter| match spell(&parameter.ty) {

@@ -54,10 +54,14 @@ impl<'a> DataTypes<'a> {
             return None;
         }
         Some(match &ty.kind {
-            Kind::Enum(id, _) if self.unit.enums[*id].varies == Varies::No => DataType::User(self.enumeration(*id, Some(name))),
+            Kind::Enum(id, _) if self.unit.enums[*id].varies == Varies::No => {
+                DataType::User(self.enumeration(*id, Some(name)))
+            }
             Kind::Scalar(scalar) | Kind::Atomic(scalar) | Kind::Enum(_, scalar) => DataType::Scalar(*scalar),
             Kind::Vector(scalar, lanes) => DataType::Vector(*scalar, *lanes),
-            Kind::Array(element, length) => DataType::Array(Box::new(self.of(element, name)?), length.value.unwrap_or(0)),
+            Kind::Array(element, length) => {
+                DataType::Array(Box::new(self.of(element, name)?), length.value.unwrap_or(0))
+            }
             Kind::Record(id) => DataType::User(self.record(*id, name)?),
             _ => return None,
         })
@@ -93,16 +97,31 @@ impl<'a> DataTypes<'a> {
         }
         let constants = enumeration.constants.iter().map(|(name, value)| (name.to_string(), *value)).collect();
         let layout = Layout { size: enumeration.scalar.size(), align: enumeration.scalar.size() };
-        self.add(enumeration.token, name, &enumeration.typedef_names, layout, Shape::Enum(enumeration.scalar, constants))
+        self.add(
+            enumeration.token,
+            name,
+            &enumeration.typedef_names,
+            layout,
+            Shape::Enum(enumeration.scalar, constants),
+        )
     }
 
-    fn add(&mut self, keyword: usize, name: Option<String>, typedef_names: &[Rc<str>], layout: Layout, shape: Shape) -> usize {
+    fn add(
+        &mut self,
+        keyword: usize,
+        name: Option<String>,
+        typedef_names: &[Rc<str>],
+        layout: Layout,
+        shape: Shape,
+    ) -> usize {
         let mut hasher = FxHasher::default();
         layout.hash(&mut hasher);
         match &shape {
             Shape::Enum(scalar, constants) => (scalar, constants).hash(&mut hasher),
             Shape::Struct(fields) | Shape::Union(fields) => {
-                fields.iter().for_each(|field| (&field.name, field.offset, hash(&field.ty, &self.hashes)).hash(&mut hasher));
+                fields
+                    .iter()
+                    .for_each(|field| (&field.name, field.offset, hash(&field.ty, &self.hashes)).hash(&mut hasher));
             }
         }
         let is_typedef = keyword > 0 && &*self.unit.tokens[keyword - 1].text == "typedef";

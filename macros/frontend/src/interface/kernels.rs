@@ -28,7 +28,12 @@ impl Reader<'_, '_> {
             if let ParameterKind::Raw(what) = &kind {
                 obstacle.get_or_insert((format!("takes `{name}`, which is {what}"), token));
             }
-            parameters.push(Parameter { name, declaration: self.unit.text(parameter.extent), kind, metadata: self.metadata(&parameter.ty) });
+            parameters.push(Parameter {
+                name,
+                declaration: self.unit.text(parameter.extent),
+                kind,
+                metadata: self.metadata(&parameter.ty),
+            });
         }
         let header = function.definition.as_ref().map(|definition| definition.header);
         let span = self.unit.span(function.token);
@@ -39,9 +44,12 @@ impl Reader<'_, '_> {
             signature: header.map(|header| self.unit.text(header)).unwrap_or_default(),
             comment: header.and_then(|header| self.sources.comment_before(self.unit.span(header.start))),
             parameters,
-            required_local_size: function.required_local_size.map(|sizes| sizes.map(|size| size.integer().unwrap_or(1) as u64)),
+            required_local_size: function
+                .required_local_size
+                .map(|sizes| sizes.map(|size| size.integer().unwrap_or(1) as u64)),
             dimensions: summary.dimensions(),
-            unsafe_because: obstacle.map(|(what, token)| Reason { what, location: self.sources.location(self.unit.span(token)) }),
+            unsafe_because: obstacle
+                .map(|(what, token)| Reason { what, location: self.sources.location(self.unit.span(token)) }),
             fingerprint,
         }
     }
@@ -50,15 +58,22 @@ impl Reader<'_, '_> {
         let data = ty.pointee().unwrap_or(ty);
         if let Varies::WithConstant(index) = self.unit.contents(data).varies {
             let constant = &self.job.constants[index].name;
-            let message = format!("the run-time constant `{constant}` would change the type of `{}`", self.unit.tokens[token].text);
-            let help = format!("bind the file once for each value, with `file(.., module = .., flags = [\"-D{constant}=..\"])`");
+            let message = format!(
+                "the run-time constant `{constant}` would change the type of `{}`",
+                self.unit.tokens[token].text
+            );
+            let help = format!(
+                "bind the file once for each value, with `file(.., module = .., flags = [\"-D{constant}=..\"])`"
+            );
             self.problems.push(Problem::error(self.unit.span(token), message).help(help));
         }
         let mirrored = match (&ty.kind, data.space()) {
             (Kind::Sampler, _) => Some(ParameterKind::Sampler),
-            (Kind::Image(image), _) => {
-                image.shape.map(|shape| ParameterKind::Image { shape, access: image.access, uses: summary.pixel_uses[position] })
-            }
+            (Kind::Image(image), _) => image.shape.map(|shape| ParameterKind::Image {
+                shape,
+                access: image.access,
+                uses: summary.pixel_uses[position],
+            }),
             (Kind::Pointer(_), AddressSpace::Local) if data.is_void() => Some(ParameterKind::Local(1)),
             // The host never reads local memory, so the largest size that a device could use will do.
             (Kind::Pointer(_), AddressSpace::Local) if !self.unit.contents(data).opaque => {
@@ -67,7 +82,11 @@ impl Reader<'_, '_> {
             (Kind::Pointer(_), space) => {
                 let element = if data.is_void() { Some(None) } else { self.types.of(data, type_name).map(Some) };
                 let constant = space == AddressSpace::Constant;
-                element.map(|element| ParameterKind::Buffer { element, constant, written: !constant && summary.writes_parameter(position) })
+                element.map(|element| ParameterKind::Buffer {
+                    element,
+                    constant,
+                    written: !constant && summary.writes_parameter(position),
+                })
             }
             _ => self.types.of(ty, type_name).map(ParameterKind::Value),
         };

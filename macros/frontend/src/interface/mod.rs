@@ -6,12 +6,12 @@ mod kernels;
 
 pub(crate) use assertions::interface_assertions;
 
+use crate::Job;
 use crate::analysis::Analysis;
 use crate::model::{DataType, Kernel, ParameterKind, UserType};
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::typed::{FunctionId, Unit};
-use crate::Job;
 use data_types::DataTypes;
 
 /// The kernels and types of one branch.
@@ -29,7 +29,8 @@ impl Interface {
         let mut problems = Vec::new();
         let mut reader = kernels::Reader { job, sources, unit, types: &mut types, problems: &mut problems };
         let fingerprints = crate::analysis::fingerprints(unit);
-        let kernels = unit.kernels().map(|id| (id, reader.kernel(id, &analysis.summaries[id], fingerprints[id]))).collect();
+        let kernels =
+            unit.kernels().map(|id| (id, reader.kernel(id, &analysis.summaries[id], fingerprints[id]))).collect();
         let (types, type_hashes) = types.finish();
         Self { kernels, types, type_hashes, problems }
     }
@@ -39,14 +40,18 @@ impl Interface {
         if ours.parameters.len() != theirs.parameters.len() {
             return Some(format!("it takes {} arguments, not {}", theirs.parameters.len(), ours.parameters.len()));
         }
-        let same = |a: &DataType, b: &DataType| data_types::hash(a, &self.type_hashes) == data_types::hash(b, &other.type_hashes);
+        let same = |a: &DataType, b: &DataType| {
+            data_types::hash(a, &self.type_hashes) == data_types::hash(b, &other.type_hashes)
+        };
         ours.parameters.iter().zip(&theirs.parameters).find_map(|(a, b)| {
             use ParameterKind::*;
             let agrees = match (&a.kind, &b.kind) {
                 (Value(a), Value(b)) | (Buffer { element: Some(a), .. }, Buffer { element: Some(b), .. }) => same(a, b),
                 // Any of the file's structs may be behind a `void` pointer.
                 (Buffer { element: None, .. }, Buffer { element: None, .. }) => self.types_agree(other),
-                (Image { shape, access, .. }, Image { shape: their_shape, access: their_access, .. }) => (shape, access) == (their_shape, their_access),
+                (Image { shape, access, .. }, Image { shape: their_shape, access: their_access, .. }) => {
+                    (shape, access) == (their_shape, their_access)
+                }
                 (Raw(_), Raw(_)) => a.metadata == b.metadata,
                 (a, b) => a == b,
             };
@@ -60,7 +65,11 @@ impl Interface {
     /// Whether the types that both branches name are laid out alike.
     pub fn types_agree(&self, other: &Self) -> bool {
         self.types.iter().zip(&self.type_hashes).filter(|(ours, _)| ours.name.is_some()).all(|(ours, hash)| {
-            other.types.iter().zip(&other.type_hashes).all(|(theirs, their_hash)| ours.name != theirs.name || hash == their_hash)
+            other
+                .types
+                .iter()
+                .zip(&other.type_hashes)
+                .all(|(theirs, their_hash)| ours.name != theirs.name || hash == their_hash)
         })
     }
 }

@@ -84,13 +84,7 @@ pub(crate) fn lex(original: &str, names: &mut Names) -> Lexed {
     let length = text.len() + 1;
     text.push_str("\n\n\n\n");
     let bytes = text.as_bytes();
-    let mut offsets = Offsets {
-        shifts: &shifts,
-        next: 0,
-        shift: 0,
-        original: original.as_bytes(),
-        spliced: bytes,
-    };
+    let mut offsets = Offsets { shifts: &shifts, next: 0, shift: 0, original: original.as_bytes(), spliced: bytes };
     let mut lexed = Lexed::default();
     let mut directive = None;
     let mut flags = flag::LINE_START | flag::SPACE;
@@ -115,12 +109,7 @@ pub(crate) fn lex(original: &str, names: &mut Names) -> Lexed {
                     length - 1
                 });
                 let trailing = flags & flag::LINE_START == 0;
-                lexed.comments.push(Comment {
-                    start,
-                    end: offsets.after(at),
-                    trailing,
-                    block,
-                });
+                lexed.comments.push(Comment { start, end: offsets.after(at), trailing, block });
             }
             0x80.. if character_at(&text, at).is_whitespace() => {
                 at += character_at(&text, at).len_utf8();
@@ -131,18 +120,9 @@ pub(crate) fn lex(original: &str, names: &mut Names) -> Lexed {
                 if symbol == symbol::HASH && flags & flag::LINE_START != 0 {
                     directive = Some(lexed.tokens.len());
                 }
-                let span = Span {
-                    file: FileId(0),
-                    start: offsets.before(start),
-                    end: offsets.after(end),
-                    expansion: None,
-                };
-                lexed.tokens.push(Lexeme {
-                    kind,
-                    flags,
-                    symbol,
-                    span,
-                });
+                let span =
+                    Span { file: FileId(0), start: offsets.before(start), end: offsets.after(end), expansion: None };
+                lexed.tokens.push(Lexeme { kind, flags, symbol, span });
                 flags = 0;
                 at = end;
                 continue;
@@ -156,22 +136,13 @@ pub(crate) fn lex(original: &str, names: &mut Names) -> Lexed {
 /// The one token that `text` spells, if it spells exactly one.
 pub(crate) fn single_token(text: &str, names: &mut Names) -> Option<(TokenKind, Symbol)> {
     let (kind, end) = scan(&format!("{text}\n\n\n\n"), 0);
-    (end == text.len() && kind != TokenKind::Stray)
-        .then(|| (kind, names.intern(respell(text, text.as_bytes()[0]))))
+    (end == text.len() && kind != TokenKind::Stray).then(|| (kind, names.intern(respell(text, text.as_bytes()[0]))))
 }
 
 impl Lexed {
     fn end_directive(&mut self, start: usize, end_offset: u32) {
-        let name = self
-            .tokens
-            .get(start + 1)
-            .map_or(symbol::EMPTY, |name| name.symbol);
-        self.directives.push(Directive {
-            name,
-            start,
-            end: self.tokens.len(),
-            end_offset,
-        });
+        let name = self.tokens.get(start + 1).map_or(symbol::EMPTY, |name| name.symbol);
+        self.directives.push(Directive { name, start, end: self.tokens.len(), end_offset });
     }
 }
 
@@ -191,11 +162,7 @@ impl Offsets<'_> {
             self.shift = self.shifts[self.next].1;
             self.next += 1;
         }
-        if at + self.shift < self.original.len() {
-            (at + self.shift) as u32
-        } else {
-            self.original.len() as u32
-        }
+        if at + self.shift < self.original.len() { (at + self.shift) as u32 } else { self.original.len() as u32 }
     }
 
     /// The offset after the byte before `end`, which leaves out a continuation that follows.
@@ -206,11 +173,7 @@ impl Offsets<'_> {
             && self.original[last..].starts_with(b"??")
             && self.spliced[end - 1] != b'?';
         let end = last + if is_trigraph { 3 } else { 1 };
-        if end < self.original.len() {
-            end as u32
-        } else {
-            self.original.len() as u32
-        }
+        if end < self.original.len() { end as u32 } else { self.original.len() as u32 }
     }
 }
 
@@ -245,10 +208,7 @@ fn scan(text: &str, at: usize) -> (TokenKind, usize) {
         (b'%', b':') if bytes[at + 2] == b'%' && bytes[at + 3] == b':' => 4,
         (b'.', b'.') if bytes[at + 2] == b'.' => 3,
         (b'<', b'<') | (b'>', b'>') if bytes[at + 2] == b'=' => 3,
-        (
-            b'<' | b'>' | b'=' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^',
-            b'=',
-        )
+        (b'<' | b'>' | b'=' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=')
         | (b'-' | b':' | b'%', b'>')
         | (b'<', b':' | b'%')
         | (b'%', b':') => 2,

@@ -43,10 +43,7 @@ pub(crate) struct Names {
 
 impl Names {
     pub fn new() -> Self {
-        let mut names = Self {
-            texts: Vec::new(),
-            slots: vec![VACANT; 2048],
-        };
+        let mut names = Self { texts: Vec::new(), slots: vec![VACANT; 2048] };
         for text in KNOWN {
             names.intern(text);
         }

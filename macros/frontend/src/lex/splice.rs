@@ -23,11 +23,7 @@ pub(super) fn splice(original: &str) -> Spliced {
             continue;
         };
         let mut end = at + length;
-        let continuation = if character == '\\' {
-            rest_of_blank_line(&bytes[end..])
-        } else {
-            None
-        };
+        let continuation = if character == '\\' { rest_of_blank_line(&bytes[end..]) } else { None };
         if continuation.is_some() || length > 1 {
             text.push_str(&original[copied..at]);
             match continuation {
@@ -50,9 +46,7 @@ pub(crate) fn ends_in_backslash(text: &str) -> bool {
 }
 
 fn rest_of_blank_line(bytes: &[u8]) -> Option<usize> {
-    let end = bytes
-        .iter()
-        .position(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c))?;
+    let end = bytes.iter().position(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c))?;
     (bytes[end] == b'\n').then_some(end + 1)
 }
 

@@ -33,36 +33,19 @@ pub(super) struct Path {
 
 impl Path {
     pub fn decide(&mut self, condition: Condition, span: Span, steps: &mut usize) -> bool {
-        let Condition {
-            formula,
-            assumed,
-            constant,
-        } = condition;
+        let Condition { formula, assumed, constant } = condition;
         let known = self.related_facts(&formula, steps);
         let outcome = |truth| {
-            if truth {
-                formula.clone()
-            } else {
-                formula.clone().negated()
-            }
+            if truth { formula.clone() } else { formula.clone().negated() }
         };
         for truth in [assumed, !assumed] {
             if !Formula::join(true, outcome(!truth), known.clone()).is_possible(steps) {
                 return truth;
             }
         }
-        let taken = self
-            .planned
-            .get(self.forks.len())
-            .copied()
-            .unwrap_or(assumed);
+        let taken = self.planned.get(self.forks.len()).copied().unwrap_or(assumed);
         self.learn(outcome(taken));
-        self.forks.push(Fork {
-            formula,
-            taken,
-            span,
-            constant: constant.filter(|_| taken != assumed),
-        });
+        self.forks.push(Fork { formula, taken, span, constant: constant.filter(|_| taken != assumed) });
         taken
     }
 
@@ -71,17 +54,12 @@ impl Path {
     }
 
     pub fn changed_constant(&self) -> Option<(usize, Span)> {
-        self.forks
-            .iter()
-            .find_map(|fork| Some((fork.constant?, fork.span)))
+        self.forks.iter().find_map(|fork| Some((fork.constant?, fork.span)))
     }
 
     fn learn(&mut self, fact: Formula) {
         for (variable, _) in fact.tests() {
-            self.facts_about
-                .entry(variable.to_owned())
-                .or_default()
-                .push(self.facts.len());
+            self.facts_about.entry(variable.to_owned()).or_default().push(self.facts.len());
         }
         self.facts.push(fact);
     }
@@ -122,30 +100,19 @@ impl Branches {
         let mut planned = Vec::new();
         let mut work = 0;
         loop {
-            let mut path = Path {
-                planned,
-                ..Path::default()
-            };
+            let mut path = Path { planned, ..Path::default() };
             path.learn(Formula::Test(DEVICE_VERSION.into(), version));
             let run = Run::execute(library, notes, path);
             work += run.work;
-            pending.extend(
-                (run.path.planned.len()..run.path.forks.len()).map(|fork| (runs.len(), fork)),
-            );
+            pending.extend((run.path.planned.len()..run.path.forks.len()).map(|fork| (runs.len(), fork)));
             runs.push(run);
 
             let Some((parent, fork)) = pending.pop_front() else {
-                return Self {
-                    runs,
-                    unexplored: None,
-                };
+                return Self { runs, unexplored: None };
             };
             let forks = &runs[parent].path.forks;
             if runs.len() == limits::RUNS || work > limits::EXPLORATION_WORK || runs[0].stopped {
-                return Self {
-                    unexplored: Some(forks[fork].span),
-                    runs,
-                };
+                return Self { unexplored: Some(forks[fork].span), runs };
             }
             planned = forks[..=fork].iter().map(|fork| fork.taken).collect();
             planned[fork] ^= true;
@@ -154,24 +121,15 @@ impl Branches {
 
     /// Nested `#if`s that lead a driver to the lines for its run, or for `None` if unexplored.
     pub fn switch(&self, lines: impl Fn(Option<usize>) -> String) -> String {
-        self.fold(&lines, &|formula, yes, no| {
-            format!("#if {formula}\n{yes}#else\n{no}#endif\n")
-        })
+        self.fold(&lines, &|formula, yes, no| format!("#if {formula}\n{yes}#else\n{no}#endif\n"))
     }
 
     /// When a driver takes one of the chosen runs.
     pub fn condition(&self, chosen: impl Fn(usize) -> bool) -> Formula {
-        self.fold(
-            &|run| Formula::Fixed(run.is_some_and(&chosen)),
-            &Formula::choose,
-        )
+        self.fold(&|run| Formula::Fixed(run.is_some_and(&chosen)), &Formula::choose)
     }
 
-    fn fold<T: PartialEq>(
-        &self,
-        leaf: &dyn Fn(Option<usize>) -> T,
-        fork: &dyn Fn(&Formula, T, T) -> T,
-    ) -> T {
+    fn fold<T: PartialEq>(&self, leaf: &dyn Fn(Option<usize>) -> T, fork: &dyn Fn(&Formula, T, T) -> T) -> T {
         self.fold_from((0..self.runs.len()).collect(), 0, leaf, fork)
     }
 
@@ -188,14 +146,8 @@ impl Branches {
         let Some(Fork { formula, .. }) = first.and_then(fork_of) else {
             return leaf(first);
         };
-        let (yes, no) = runs
-            .into_iter()
-            .partition(|&run| fork_of(run).is_some_and(|fork| fork.taken));
+        let (yes, no) = runs.into_iter().partition(|&run| fork_of(run).is_some_and(|fork| fork.taken));
         let [yes, no] = [yes, no].map(|runs| self.fold_from(runs, depth + 1, leaf, fork));
-        if yes == no {
-            yes
-        } else {
-            fork(formula, yes, no)
-        }
+        if yes == no { yes } else { fork(formula, yes, no) }
     }
 }

@@ -24,25 +24,15 @@ impl Run<'_, '_> {
     pub fn conditional(&mut self, line: &Line, role: Role) -> Result<(), Problem> {
         if role == Role::Open {
             let groups = &mut self.frame().groups;
-            groups.push(Group {
-                span: line.span,
-                taken: false,
-                had_else: false,
-            });
+            groups.push(Group { span: line.span, taken: false, had_else: false });
             if groups.len() > limits::CONDITION_DEPTH {
-                let message = format!(
-                    "`#if` groups are nested more than {} deep",
-                    limits::CONDITION_DEPTH
-                );
+                let message = format!("`#if` groups are nested more than {} deep", limits::CONDITION_DEPTH);
                 self.stop(Problem::error(line.span, message));
             }
         }
         let name = self.text(&line.name);
         let Some(mut group) = self.frame().groups.pop() else {
-            return Err(Problem::error(
-                line.span,
-                format!("this `#{name}` has no `#if`"),
-            ));
+            return Err(Problem::error(line.span, format!("this `#{name}` has no `#if`")));
         };
         if role == Role::Close {
             return Ok(());
@@ -64,13 +54,7 @@ impl Run<'_, '_> {
         if !enters {
             let lexed = &frame.file.lexed;
             let end = end_of_block(lexed, line.site.1).unwrap_or(lexed.directives.len());
-            frame.seek(
-                lexed
-                    .directives
-                    .get(end)
-                    .map_or(lexed.tokens.len(), |end| end.start),
-                end,
-            );
+            frame.seek(lexed.directives.get(end).map_or(lexed.tokens.len(), |end| end.start), end);
             self.output.work += (end - line.site.1) / 2;
         }
         Ok(())
@@ -98,18 +82,14 @@ impl Run<'_, '_> {
                 let truth = self.output.path.decide(condition, line.span, &mut steps);
                 self.spend(steps, line.span);
                 if self.output.path.fork_count() > limits::FORKS {
-                    let message = format!(
-                        "more than {} conditions depend on the device or on run-time constants",
-                        limits::FORKS
-                    );
+                    let message =
+                        format!("more than {} conditions depend on the device or on run-time constants", limits::FORKS);
                     self.stop(Problem::error(line.span, message));
                 }
                 truth
             }
         };
-        self.output
-            .outcomes
-            .push((line.site, Outcome::Truth(enters)));
+        self.output.outcomes.push((line.site, Outcome::Truth(enters)));
         Some(enters)
     }
 
@@ -127,12 +107,7 @@ impl Run<'_, '_> {
             _ => self.is_defined(self.macro_name(line)?.symbol),
         };
         let is_negated = matches!(line.name.symbol, symbol::IFNDEF | symbol::ELIFNDEF);
-        Ok(if is_negated {
-            defined.negated()
-        } else {
-            defined
-        }
-        .into_condition(None))
+        Ok(if is_negated { defined.negated() } else { defined }.into_condition(None))
     }
 
     /// If the rest of the group holds only pragmas that cannot change what we check, hands it to
@@ -151,11 +126,7 @@ impl Run<'_, '_> {
                 symbol::ELSE | symbol::ENDIF => Some(format!("#{}", self.text(&line.name))),
                 name => self.condition(&line).ok().map(|condition| {
                     let opens = matches!(name, symbol::IF | symbol::IFDEF | symbol::IFNDEF);
-                    format!(
-                        "#{} {}",
-                        if opens { "if" } else { "elif" },
-                        condition.formula
-                    )
+                    format!("#{} {}", if opens { "if" } else { "elif" }, condition.formula)
                 }),
             };
             match next {
@@ -195,9 +166,7 @@ impl Run<'_, '_> {
                 Role::Other => {
                     use symbol::{ONCE, PACK, POP_MACRO, PRAGMA, PUSH_MACRO};
                     let word = tokens[directive.start..directive.end].get(2)?.symbol;
-                    if directive.name != PRAGMA
-                        || matches!(word, PACK | ONCE | PUSH_MACRO | POP_MACRO)
-                    {
+                    if directive.name != PRAGMA || matches!(word, PACK | ONCE | PUSH_MACRO | POP_MACRO) {
                         break;
                     }
                 }

@@ -56,11 +56,7 @@ struct Signature {
 
 impl Signature {
     /// Reads the parameters, and returns the body.
-    fn parse<'a>(
-        &mut self,
-        open: &Lexeme,
-        mut rest: &'a [Lexeme],
-    ) -> Result<&'a [Lexeme], Problem> {
+    fn parse<'a>(&mut self, open: &Lexeme, mut rest: &'a [Lexeme]) -> Result<&'a [Lexeme], Problem> {
         self.function_like = true;
         let mut wants_name = true;
         while let [token, after @ ..] = rest {
@@ -79,37 +75,24 @@ impl Signature {
                     self.names.extend(wants_name.then_some(symbol::VA_ARGS));
                 }
                 _ if !wants_name => {
-                    return Err(Problem::error(
-                        token.span,
-                        "expected `,` or `)` after a macro's parameter",
-                    ));
+                    return Err(Problem::error(token.span, "expected `,` or `)` after a macro's parameter"));
                 }
                 _ if !token.is_identifier() => {
-                    return Err(Problem::error(
-                        token.span,
-                        "expected the name of a macro's parameter",
-                    )
-                    .help("if the bracket starts the macro's value, put a space before it"));
+                    return Err(Problem::error(token.span, "expected the name of a macro's parameter")
+                        .help("if the bracket starts the macro's value, put a space before it"));
                 }
                 name if self.names.contains(&name) => {
-                    return Err(Problem::error(
-                        token.span,
-                        "the macro already has a parameter of this name",
-                    ));
+                    return Err(Problem::error(token.span, "the macro already has a parameter of this name"));
                 }
                 _ if self.names.len() == limits::PARAMETERS => {
-                    let message =
-                        format!("the macro has more than {} parameters", limits::PARAMETERS);
+                    let message = format!("the macro has more than {} parameters", limits::PARAMETERS);
                     return Err(Problem::error(token.span, message));
                 }
                 name => self.names.push(name),
             }
             wants_name = false;
         }
-        Err(Problem::error(
-            open.span,
-            "the macro's parameter list has no `)`",
-        ))
+        Err(Problem::error(open.span, "the macro's parameter list has no `)`"))
     }
 
     fn body(&self, mut rest: &[Lexeme], in_optional: bool) -> Result<Vec<Part>, Problem> {
@@ -124,35 +107,22 @@ impl Signature {
             let kind = match token.symbol {
                 symbol::PASTE => PartKind::Paste,
                 symbol::HASH if self.function_like => {
-                    let no_operand = || {
-                        Problem::error(token.span, "`#` must be followed by a macro's parameter")
-                    };
+                    let no_operand = || Problem::error(token.span, "`#` must be followed by a macro's parameter");
                     let (&operand, after) = rest.split_first().ok_or_else(no_operand)?;
                     rest = after;
                     match self.operand(&operand, &mut rest, in_optional)? {
                         PartKind::Token => return Err(no_operand()),
-                        kind => PartKind::Stringify(Box::new(Part {
-                            token: operand,
-                            kind,
-                        })),
+                        kind => PartKind::Stringify(Box::new(Part { token: operand, kind })),
                     }
                 }
                 _ => self.operand(token, &mut rest, in_optional)?,
             };
-            parts.push(Part {
-                token: *token,
-                kind,
-            });
+            parts.push(Part { token: *token, kind });
         }
         Ok(parts)
     }
 
-    fn operand(
-        &self,
-        token: &Lexeme,
-        rest: &mut &[Lexeme],
-        in_optional: bool,
-    ) -> Result<PartKind, Problem> {
+    fn operand(&self, token: &Lexeme, rest: &mut &[Lexeme], in_optional: bool) -> Result<PartKind, Problem> {
         if !self.function_like || !token.is_identifier() {
             return Ok(PartKind::Token);
         }
@@ -161,16 +131,10 @@ impl Signature {
             return Ok(index.map_or(PartKind::Token, PartKind::Parameter));
         }
         if in_optional {
-            return Err(Problem::error(
-                token.span,
-                "`__VA_OPT__` cannot be inside another",
-            ));
+            return Err(Problem::error(token.span, "`__VA_OPT__` cannot be inside another"));
         }
         let Some(close) = closing_bracket(rest) else {
-            return Err(Problem::error(
-                token.span,
-                "`__VA_OPT__` must be followed by `(..)`",
-            ));
+            return Err(Problem::error(token.span, "`__VA_OPT__` must be followed by `(..)`"));
         };
         let inside = self.body(&rest[1..close], true)?;
         *rest = &rest[close + 1..];
@@ -180,9 +144,7 @@ impl Signature {
 
 /// If `tokens` starts with `(`, the index of its `)`.
 fn closing_bracket(tokens: &[Lexeme]) -> Option<usize> {
-    tokens
-        .first()
-        .filter(|first| first.symbol == symbol::OPEN)?;
+    tokens.first().filter(|first| first.symbol == symbol::OPEN)?;
     let mut depth = 0;
     tokens.iter().position(|token| {
         depth += token.depth_change();

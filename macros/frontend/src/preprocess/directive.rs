@@ -13,8 +13,8 @@ use crate::token::{Span, TokenKind};
 use std::rc::Rc;
 
 const NAMES: [&str; 13] = [
-    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "line",
-    "error", "warning", "pragma",
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "line", "error", "warning",
+    "pragma",
 ];
 
 /// One directive of one inclusion.
@@ -39,16 +39,8 @@ impl Run<'_, '_> {
         for token in &mut operands {
             token.span.file = frame.id;
         }
-        let span = Span {
-            start: tokens[0].span.start,
-            ..name.span
-        };
-        Line {
-            site: (frame.id, index),
-            span,
-            name,
-            operands,
-        }
+        let span = Span { start: tokens[0].span.start, ..name.span };
+        Line { site: (frame.id, index), span, name, operands }
     }
 
     pub fn directive(&mut self) {
@@ -65,17 +57,13 @@ impl Run<'_, '_> {
             symbol::INCLUDE | symbol::INCLUDE_NEXT => self.include(&line),
             symbol::PRAGMA => self.pragma(&line.operands, line.span),
             symbol::ERROR => Err(Problem::error(line.span, self.message("#error", &line))),
-            symbol::WARNING => Err(Problem::warning(
-                Lint::WarningDirective,
-                line.span,
-                self.message("#warning", &line),
-            )),
+            symbol::WARNING => {
+                Err(Problem::warning(Lint::WarningDirective, line.span, self.message("#warning", &line)))
+            }
             symbol::LINE => self.renumber(line.operands, line.span, directive.end_offset),
-            _ if line.name.kind == TokenKind::Number => self.renumber(
-                [&[line.name], &line.operands[..]].concat(),
-                line.span,
-                directive.end_offset,
-            ),
+            _ if line.name.kind == TokenKind::Number => {
+                self.renumber([&[line.name], &line.operands[..]].concat(), line.span, directive.end_offset)
+            }
             symbol::EMPTY | symbol::IDENT => Ok(()),
             _ => Err(self.unknown(&line)),
         };
@@ -85,19 +73,14 @@ impl Run<'_, '_> {
     }
 
     fn message(&mut self, directive: &str, line: &Line) -> String {
-        format!("{directive} {}", self.spell(&line.operands))
-            .trim_end()
-            .to_owned()
+        format!("{directive} {}", self.spell(&line.operands)).trim_end().to_owned()
     }
 
     fn unknown(&self, line: &Line) -> Problem {
         let name = self.text(&line.name);
         let problem = Problem::error(line.span, format!("unknown directive `#{name}`"));
         let candidates = NAMES.iter().filter(|_| name.len() < 16);
-        match candidates
-            .map(|known| (strsim::osa_distance(known, &name), known))
-            .min()
-        {
+        match candidates.map(|known| (strsim::osa_distance(known, &name), known)).min() {
             Some((1 | 2, known)) => problem.help(format!("did you mean `#{known}`?")),
             _ => problem,
         }
@@ -109,10 +92,7 @@ impl Run<'_, '_> {
             Some(name) if name.is_identifier() => Ok(*name),
             other => Err(Problem::error(
                 other.map_or(line.span, |token| token.span),
-                format!(
-                    "`#{}` must be followed by a macro's name",
-                    self.text(&line.name)
-                ),
+                format!("`#{}` must be followed by a macro's name", self.text(&line.name)),
             )),
         }
     }
@@ -120,10 +100,7 @@ impl Run<'_, '_> {
     fn changeable_name(&self, line: &Line) -> Result<Lexeme, Problem> {
         let name = self.macro_name(line)?;
         if name.symbol == symbol::DEFINED {
-            return Err(Problem::error(
-                name.span,
-                "`defined` cannot be a macro's name",
-            ));
+            return Err(Problem::error(name.span, "`defined` cannot be a macro's name"));
         }
         if self.library.constant(name.symbol).is_none() {
             return Ok(name);
@@ -136,11 +113,7 @@ impl Run<'_, '_> {
         } else {
             format!("put this line between `#ifndef {text}` and `#endif`")
         };
-        let verb = if line.name.symbol == symbol::DEFINE {
-            "defined"
-        } else {
-            "undefined"
-        };
+        let verb = if line.name.symbol == symbol::DEFINE { "defined" } else { "undefined" };
         let message = format!("`{text}` is a run-time constant, so it cannot be {verb} here");
         Err(Problem::error(name.span, message).help(help))
     }
@@ -148,14 +121,8 @@ impl Run<'_, '_> {
     fn define(&mut self, line: &Line) -> Result<(), Problem> {
         let name = self.changeable_name(line)?;
         let definition = Macro::parse(name, &line.operands[1..])?;
-        self.spend(
-            line.operands.len() * (definition.parameters.unwrap_or(0) / 4),
-            name.span,
-        );
-        if definition.parameters.is_none()
-            && !definition.body.is_empty()
-            && name.span.file != self.library.built_in
-        {
+        self.spend(line.operands.len() * (definition.parameters.unwrap_or(0) / 4), name.span);
+        if definition.parameters.is_none() && !definition.body.is_empty() && name.span.file != self.library.built_in {
             self.defined.push(name);
         }
         self.bind(name.symbol, Binding::Macro(Rc::new(definition)));
@@ -177,24 +144,12 @@ impl Run<'_, '_> {
     }
 
     /// `#line` changes `__LINE__` and `__FILE__`. Diagnostics still name the real place.
-    fn renumber(
-        &mut self,
-        operands: Vec<Lexeme>,
-        span: Span,
-        next_line: u32,
-    ) -> Result<(), Problem> {
+    fn renumber(&mut self, operands: Vec<Lexeme>, span: Span, next_line: u32) -> Result<(), Problem> {
         let operands = self.expand_all(operands);
-        let number = operands
-            .first()
-            .and_then(|number| self.text(number).parse::<u32>().ok());
+        let number = operands.first().and_then(|number| self.text(number).parse::<u32>().ok());
         let name = operands.get(1);
-        let Some(number) =
-            number.filter(|_| name.is_none_or(|name| name.kind == TokenKind::String))
-        else {
-            return Err(Problem::error(
-                span,
-                "`#line` takes a line number, and then perhaps a file name in quotes",
-            ));
+        let Some(number) = number.filter(|_| name.is_none_or(|name| name.kind == TokenKind::String)) else {
+            return Err(Problem::error(span, "`#line` takes a line number, and then perhaps a file name in quotes"));
         };
         let name = name.map(|name| self.text(name));
         let frame = self.frame();
@@ -218,34 +173,22 @@ impl Run<'_, '_> {
         // A directive between a macro's name and its `(` would undo the call.
         let starts_line = |&index: &usize| {
             tokens[index].flags & flag::LINE_START != 0
-                && !(tokens[index].symbol == symbol::OPEN
-                    && index > 0
-                    && tokens[index - 1].is_identifier())
+                && !(tokens[index].symbol == symbol::OPEN && index > 0 && tokens[index - 1].is_identifier())
         };
         let text_start = match frame.file.lexed.directives[..frame.next_directive].last() {
             Some(directive) if directive.end < tokens.len() => directive.end,
             Some(directive) => directive.start,
             None => 0,
         };
-        let first = (text_start..tokens.len())
-            .rev()
-            .find(starts_line)
-            .unwrap_or(text_start);
+        let first = (text_start..tokens.len()).rev().find(starts_line).unwrap_or(text_start);
         self.output.work += tokens.len() - first;
-        let position = self
-            .notes
-            .positions
-            .entry((frame.id.0, tokens[first].span.start))
-            .or_insert_with(|| Position {
-                line: i64::from(frame.file.line(last.span.start).0) + frame.line_shift,
-                file: match &frame.presumed_name {
-                    Some(name) => name.to_string(),
-                    None => format!(
-                        "\"{}\"",
-                        escape(&frame.file.name).replace(['\n', '\r', '?'], "_")
-                    ),
-                },
-            });
+        let position = self.notes.positions.entry((frame.id.0, tokens[first].span.start)).or_insert_with(|| Position {
+            line: i64::from(frame.file.line(last.span.start).0) + frame.line_shift,
+            file: match &frame.presumed_name {
+                Some(name) => name.to_string(),
+                None => format!("\"{}\"", escape(&frame.file.name).replace(['\n', '\r', '?'], "_")),
+            },
+        });
         self.output.work += position.file.len();
         position.clone()
     }

@@ -38,11 +38,7 @@ impl Run<'_, '_> {
     /// Calls `read` with `tokens` as the only input.
     pub fn reading<T>(&mut self, tokens: Vec<Lexeme>, read: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.contexts.len();
-        self.contexts.push(Context {
-            tokens,
-            next: 0,
-            source: None,
-        });
+        self.contexts.push(Context { tokens, next: 0, source: None });
         let result = read(self);
         while self.contexts.len() > depth {
             self.pop_context();
@@ -52,10 +48,7 @@ impl Run<'_, '_> {
     }
 
     fn pop_context(&mut self) {
-        if let Some(Context {
-            source: Some(name), ..
-        }) = self.contexts.pop()
-        {
+        if let Some(Context { source: Some(name), .. }) = self.contexts.pop() {
             self.slots[name].active = false;
         }
     }
@@ -117,8 +110,7 @@ impl Run<'_, '_> {
             self.pop_context();
         }
         self.frames.last().is_some_and(|frame| {
-            frame.next_token < frame.text_end
-                && frame.file.lexed.tokens[frame.next_token].symbol == symbol::OPEN
+            frame.next_token < frame.text_end && frame.file.lexed.tokens[frame.next_token].symbol == symbol::OPEN
         })
     }
 
@@ -134,42 +126,27 @@ impl Run<'_, '_> {
         if definition.name.span.file == self.library.built_in {
             self.notes.standard_macros.insert(name.symbol);
         }
-        let id = self
-            .library
-            .sources
-            .add_expansion(self.text(&name), name.span);
+        let id = self.library.sources.add_expansion(self.text(&name), name.span);
         let mut tokens = self.substitute(Call::new(definition, id, arguments));
         match tokens.as_mut_slice() {
             [] => self.pending_space = name.flags & flag::SPACE,
             [first, ..] => {
                 first.flags = first.flags & !flag::SPACE | name.flags & flag::SPACE;
                 self.slots[name.symbol].active = true;
-                self.contexts.push(Context {
-                    tokens,
-                    next: 0,
-                    source: Some(name.symbol),
-                });
+                self.contexts.push(Context { tokens, next: 0, source: Some(name.symbol) });
             }
         }
     }
 
     /// Reads a call from its `(` to its `)`.
-    fn arguments(
-        &mut self,
-        definition: &Macro,
-        count: usize,
-        name: &Lexeme,
-    ) -> Option<Vec<Vec<Lexeme>>> {
+    fn arguments(&mut self, definition: &Macro, count: usize, name: &Lexeme) -> Option<Vec<Vec<Lexeme>>> {
         self.next_unexpanded();
         let mut arguments = Vec::with_capacity(count);
         let mut current = Vec::new();
         let (mut depth, mut steps) = (0, 0);
         loop {
             let Some(token) = self.next_unexpanded() else {
-                self.error(
-                    name.span,
-                    format!("the call of macro `{}` has no `)`", self.text(name)),
-                );
+                self.error(name.span, format!("the call of macro `{}` has no `)`", self.text(name)));
                 return None;
             };
             steps += 1;
@@ -177,9 +154,7 @@ impl Run<'_, '_> {
                 symbol::OPEN => depth += 1,
                 symbol::CLOSE if depth == 0 => break,
                 symbol::CLOSE => depth -= 1,
-                symbol::COMMA
-                    if depth == 0 && !(definition.variadic && arguments.len() + 1 == count) =>
-                {
+                symbol::COMMA if depth == 0 && !(definition.variadic && arguments.len() + 1 == count) => {
                     arguments.push(std::mem::take(&mut current));
                     continue;
                 }
@@ -203,9 +178,7 @@ impl Run<'_, '_> {
             arguments.len(),
         );
         let defined_at = self.library.sources.spelling_location(definition.name.span);
-        self.report(
-            Problem::error(name.span, message).help(format!("it is defined at {defined_at}")),
-        );
+        self.report(Problem::error(name.span, message).help(format!("it is defined at {defined_at}")));
         None
     }
 
@@ -214,10 +187,7 @@ impl Run<'_, '_> {
             return Vec::new();
         };
         if self.argument_depth == limits::ARGUMENT_DEPTH {
-            let message = format!(
-                "macro calls are nested more than {} deep",
-                limits::ARGUMENT_DEPTH
-            );
+            let message = format!("macro calls are nested more than {} deep", limits::ARGUMENT_DEPTH);
             self.stop(Problem::error(first.span, message));
             return Vec::new();
         }
@@ -239,9 +209,6 @@ impl Run<'_, '_> {
         };
         self.used_position = true;
         self.spend(CALL_STEPS, name.span);
-        Lexeme {
-            flags: name.flags,
-            ..self.make(kind, &text, name.span)
-        }
+        Lexeme { flags: name.flags, ..self.make(kind, &text, name.span) }
     }
 }

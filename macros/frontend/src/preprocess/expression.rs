@@ -38,14 +38,7 @@ const OPERATORS: [(&str, u8, Option<&str>); 18] = [
 impl Run<'_, '_> {
     pub fn evaluate(&mut self, line: &Line) -> Result<Condition, Problem> {
         self.reading(line.operands.clone(), |run| {
-            let mut parser = Parser {
-                run,
-                next: None,
-                span: line.span,
-                depth: 0,
-                tokens: 0,
-                constant: None,
-            };
+            let mut parser = Parser { run, next: None, span: line.span, depth: 0, tokens: 0, constant: None };
             parser.advance()?;
             let operand = parser.sequence(true)?;
             match parser.next {
@@ -73,15 +66,10 @@ impl Parser<'_, '_, '_> {
         self.span = self.next.map_or(self.span, |next| next.span);
         self.tokens += 1;
         // The text of a condition that is left to the driver is copied as it grows.
-        let length = self
-            .next
-            .map_or(0, |next| self.run.library.text(next.symbol).len());
+        let length = self.next.map_or(0, |next| self.run.library.text(next.symbol).len());
         self.run.spend(8 + length + self.tokens / 16, self.span);
         if self.tokens > limits::CONDITION_TOKENS {
-            let message = format!(
-                "the condition has more than {} tokens",
-                limits::CONDITION_TOKENS
-            );
+            let message = format!("the condition has more than {} tokens", limits::CONDITION_TOKENS);
             return Err(Problem::error(self.span, message));
         }
         Ok(())
@@ -97,10 +85,7 @@ impl Parser<'_, '_, '_> {
 
     fn expected(&self, what: &str) -> Problem {
         let message = match &self.next {
-            Some(found) => format!(
-                "expected {what} in the condition, found `{}`",
-                self.run.text(found)
-            ),
+            Some(found) => format!("expected {what} in the condition, found `{}`", self.run.text(found)),
             None => format!("expected {what}, but the condition ends here"),
         };
         Problem::error(self.span, message)
@@ -112,10 +97,7 @@ impl Parser<'_, '_, '_> {
         parse: fn(&mut Self, bool) -> Result<Operand, Problem>,
     ) -> Result<Operand, Problem> {
         if self.depth == limits::CONDITION_DEPTH {
-            let message = format!(
-                "the condition is nested more than {} deep",
-                limits::CONDITION_DEPTH
-            );
+            let message = format!("the condition is nested more than {} deep", limits::CONDITION_DEPTH);
             return Err(Problem::error(self.span, message));
         }
         self.depth += 1;
@@ -144,19 +126,11 @@ impl Parser<'_, '_, '_> {
         }
         let no = self.nested(live && !truth, Self::choice)?;
         let bits = if truth { yes.value.bits } else { no.value.bits };
-        let value = Integer {
-            bits,
-            unsigned: yes.value.unsigned || no.value.unsigned,
-        };
+        let value = Integer { bits, unsigned: yes.value.unsigned || no.value.unsigned };
         let form = if test.is_fixed() && yes.is_fixed() && no.is_fixed() {
             Form::Fixed
         } else {
-            Form::Text(format!(
-                "({} ? {} : {})",
-                test.text(),
-                yes.text(),
-                no.text()
-            ))
+            Form::Text(format!("({} ? {} : {})", test.text(), yes.text(), no.text()))
         };
         Ok(Operand { value, form })
     }
@@ -165,9 +139,7 @@ impl Parser<'_, '_, '_> {
         let mut left = self.unary(live)?;
         while let Some(token) = self.next {
             let text = self.run.text(&token);
-            let found = OPERATORS
-                .iter()
-                .find(|(operator, precedence, _)| **operator == *text && *precedence > above);
+            let found = OPERATORS.iter().find(|(operator, precedence, _)| **operator == *text && *precedence > above);
             let Some(&(operator, precedence, swapped)) = found else {
                 break;
             };
@@ -175,15 +147,8 @@ impl Parser<'_, '_, '_> {
             if let "&&" | "||" = operator {
                 let (is_and, first) = (operator == "&&", left.value.bits != 0);
                 let right = self.binary(precedence, live && left.is_fixed() && first == is_and)?;
-                let assumed = if first == is_and {
-                    right.value.bits != 0
-                } else {
-                    first
-                };
-                left = Operand::truth(
-                    assumed,
-                    Formula::join(is_and, left.into_formula(), right.into_formula()),
-                );
+                let assumed = if first == is_and { right.value.bits != 0 } else { first };
+                left = Operand::truth(assumed, Formula::join(is_and, left.into_formula(), right.into_formula()));
                 continue;
             }
             let right = self.binary(precedence, live)?;
@@ -192,27 +157,20 @@ impl Parser<'_, '_, '_> {
                 None if live && right.is_fixed() => {
                     return Err(Problem::error(token.span, "the condition divides by zero"));
                 }
-                None => Integer {
-                    bits: 0,
-                    unsigned: left.value.unsigned || right.value.unsigned,
-                },
+                None => Integer { bits: 0, unsigned: left.value.unsigned || right.value.unsigned },
             };
             let compare = |name: &Rc<str>, operator, bound| {
                 Form::Truth(Formula::Test(name.clone(), Test::Compare(operator, bound)))
             };
             let form = match (&left.form, &right.form, swapped) {
                 (Form::Fixed, Form::Fixed, _) => Some(Form::Fixed),
-                (Form::Variable(name), _, Some(_)) => right
-                    .plain_bound()
-                    .map(|bound| compare(name, operator, bound)),
-                (_, Form::Variable(name), Some(swapped)) => left
-                    .plain_bound()
-                    .map(|bound| compare(name, swapped, bound)),
+                (Form::Variable(name), _, Some(_)) => right.plain_bound().map(|bound| compare(name, operator, bound)),
+                (_, Form::Variable(name), Some(swapped)) => {
+                    left.plain_bound().map(|bound| compare(name, swapped, bound))
+                }
                 _ => None,
             };
-            let form = form.unwrap_or_else(|| {
-                Form::Text(format!("({} {operator} {})", left.text(), right.text()))
-            });
+            let form = form.unwrap_or_else(|| Form::Text(format!("({} {operator} {})", left.text(), right.text())));
             left = Operand { value, form };
         }
         Ok(left)
@@ -230,11 +188,7 @@ impl Parser<'_, '_, '_> {
             (_, "(") => {
                 self.advance()?;
                 let inner = self.nested(live, Self::sequence)?;
-                return if self.eat(symbol::CLOSE)? {
-                    Ok(inner)
-                } else {
-                    Err(self.expected("`)`"))
-                };
+                return if self.eat(symbol::CLOSE)? { Ok(inner) } else { Err(self.expected("`)`")) };
             }
             (_, "!" | "+" | "-" | "~") => {
                 self.advance()?;
@@ -245,39 +199,23 @@ impl Parser<'_, '_, '_> {
                     "-" => operand.value.bits.wrapping_neg(),
                     _ => !operand.value.bits,
                 };
-                let form = if operand.is_fixed() {
-                    Form::Fixed
-                } else {
-                    Form::Text(format!("({text}{})", operand.text()))
-                };
-                return Ok(Operand {
-                    value: Integer {
-                        bits,
-                        ..operand.value
-                    },
-                    form,
-                });
+                let form =
+                    if operand.is_fixed() { Form::Fixed } else { Form::Text(format!("({text}{})", operand.text())) };
+                return Ok(Operand { value: Integer { bits, ..operand.value }, form });
             }
             _ => return Err(self.expected("a value")),
         };
         let value = literal.ok_or_else(|| self.expected("an integer"))?;
         self.advance()?;
-        Ok(Operand {
-            value,
-            form: Form::Fixed,
-        })
+        Ok(Operand { value, form: Form::Fixed })
     }
 
     fn name(&mut self, token: Lexeme) -> Result<Operand, Problem> {
         let text = self.run.text(&token);
         let operand = match token.symbol {
             symbol::DEFINED => self.defined(token.span)?,
-            symbol::HAS_INCLUDE | symbol::HAS_INCLUDE_NEXT => {
-                Operand::fixed(self.run.has_include(&token)?)
-            }
-            name if matches!(self.run.binding(name), Binding::Untouched)
-                && !matches!(&*text, "true" | "false") =>
-            {
+            symbol::HAS_INCLUDE | symbol::HAS_INCLUDE_NEXT => Operand::fixed(self.run.has_include(&token)?),
+            name if matches!(self.run.binding(name), Binding::Untouched) && !matches!(&*text, "true" | "false") => {
                 self.variable(&token)?
             }
             _ => Operand::fixed(&*text == "true"),
@@ -287,11 +225,8 @@ impl Parser<'_, '_, '_> {
             return Ok(operand);
         }
         if operand.is_fixed() {
-            let problem =
-                Problem::error(token.span, format!("`{text}` is not a function-like macro"));
-            return Err(problem.help(
-                "a condition can use only macros and integers: no functions, casts or `sizeof`",
-            ));
+            let problem = Problem::error(token.span, format!("`{text}` is not a function-like macro"));
+            return Err(problem.help("a condition can use only macros and integers: no functions, casts or `sizeof`"));
         }
         self.drivers_call(&text)
     }
@@ -304,20 +239,14 @@ impl Parser<'_, '_, '_> {
             Meaning::Sometimes(None) | Meaning::Reserved | Meaning::Alias => 0,
             Meaning::Constant(index) => {
                 self.constant.get_or_insert(index);
-                let Number::Integer(_, default) = self.run.library.job.constants[index].default
-                else {
-                    let message = format!(
-                        "run-time constant `{name}` is not an integer, so a condition cannot use it"
-                    );
+                let Number::Integer(_, default) = self.run.library.job.constants[index].default else {
+                    let message = format!("run-time constant `{name}` is not an integer, so a condition cannot use it");
                     return Err(Problem::error(token.span, message));
                 };
                 default
             }
         };
-        Ok(Operand {
-            value: Integer::signed(assumed),
-            form: Form::Variable(name),
-        })
+        Ok(Operand { value: Integer::signed(assumed), form: Form::Variable(name) })
     }
 
     /// Reads the arguments of `__has_builtin` or the like, which only the driver can answer.
@@ -328,10 +257,7 @@ impl Parser<'_, '_, '_> {
             self.advance()?;
             depth += token.depth_change();
             if depth == 0 {
-                let words: Vec<_> = tokens[1..tokens.len() - 1]
-                    .iter()
-                    .map(|token| self.run.text(token))
-                    .collect();
+                let words: Vec<_> = tokens[1..tokens.len() - 1].iter().map(|token| self.run.text(token)).collect();
                 return Ok(Operand {
                     value: Integer::signed(0),
                     form: Form::Text(format!("{name}({})", words.join(" "))),
@@ -345,18 +271,11 @@ impl Parser<'_, '_, '_> {
         let mut name = self.run.next_unexpanded();
         if name.is_some_and(|open| open.symbol == symbol::OPEN) {
             name = self.run.next_unexpanded();
-            name = name.filter(|_| {
-                self.run
-                    .next_unexpanded()
-                    .is_some_and(|close| close.symbol == symbol::CLOSE)
-            });
+            name = name.filter(|_| self.run.next_unexpanded().is_some_and(|close| close.symbol == symbol::CLOSE));
         }
         match name.filter(Lexeme::is_identifier) {
             Some(name) => Ok(self.run.is_defined(name.symbol)),
-            None => Err(Problem::error(
-                span,
-                "`defined` takes a macro's name, as `defined(NAME)`",
-            )),
+            None => Err(Problem::error(span, "`defined` takes a macro's name, as `defined(NAME)`")),
         }
     }
 }

@@ -53,11 +53,7 @@ impl Formula {
         match (yes, no) {
             (Self::Fixed(true), no) => Self::join(false, holds, no),
             (yes, Self::Fixed(true)) => Self::join(false, fails, yes),
-            (yes, no) => Self::join(
-                false,
-                Self::join(true, holds, yes),
-                Self::join(true, fails, no),
-            ),
+            (yes, no) => Self::join(false, Self::join(true, holds, yes), Self::join(true, fails, no)),
         }
     }
 
@@ -76,10 +72,7 @@ impl Formula {
 
     /// Whether some device could make this hold. It errs towards yes.
     pub fn is_possible(&self, steps: &mut usize) -> bool {
-        let mut search = Search {
-            tests: self.tests(),
-            steps: 0,
-        };
+        let mut search = Search { tests: self.tests(), steps: 0 };
         let possible = search.satisfies(self);
         *steps += search.steps;
         possible
@@ -91,17 +84,13 @@ impl Formula {
         match self {
             Self::Test(name, test) if **name == *variable => Self::Fixed(match *test {
                 Test::Defined | Test::Holds => value.is_some(),
-                Test::Compare(operator, bound) => {
-                    holds(operator, value.unwrap_or(0).cmp(&bound)) == Some(true)
-                }
+                Test::Compare(operator, bound) => holds(operator, value.unwrap_or(0).cmp(&bound)) == Some(true),
             }),
             Self::Fixed(_) | Self::Test(..) => self.clone(),
             Self::Not(inner) => inner.given(variable, value, steps).negated(),
-            Self::Join(is_and, left, right) => Self::join(
-                *is_and,
-                left.given(variable, value, steps),
-                right.given(variable, value, steps),
-            ),
+            Self::Join(is_and, left, right) => {
+                Self::join(*is_and, left.given(variable, value, steps), right.given(variable, value, steps))
+            }
         }
     }
 

@@ -16,9 +16,7 @@ const SEARCH_STEPS: usize = 200;
 impl Run<'_, '_> {
     pub fn include(&mut self, line: &Line) -> Result<(), Problem> {
         let included = self.resolve(line);
-        let outcome = included
-            .as_ref()
-            .map_or(Outcome::Missing, |&id| Outcome::File(id));
+        let outcome = included.as_ref().map_or(Outcome::Missing, |&id| Outcome::File(id));
         self.output.outcomes.push((line.site, outcome));
         let id = included?;
 
@@ -30,10 +28,7 @@ impl Run<'_, '_> {
             return Ok(());
         }
         if self.frames.len() > limits::INCLUDE_DEPTH {
-            let message = format!(
-                "includes are nested more than {} deep",
-                limits::INCLUDE_DEPTH
-            );
+            let message = format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH);
             let help = "if files include each other, start each with `#pragma once`";
             self.stop(Problem::error(line.span, message).help(help));
         } else if self.notes.entered.insert(id)
@@ -47,28 +42,16 @@ impl Run<'_, '_> {
     }
 
     fn resolve(&mut self, line: &Line) -> Result<FileId, Problem> {
-        let header = self.header_name(
-            &line.operands,
-            line.name.symbol == symbol::INCLUDE_NEXT,
-            line.span,
-        )?;
-        let end = line
-            .operands
-            .last()
-            .map_or(line.span.end, |last| last.span.end);
+        let header = self.header_name(&line.operands, line.name.symbol == symbol::INCLUDE_NEXT, line.span)?;
+        let end = line.operands.last().map_or(line.span.end, |last| last.span.end);
         let span = Span { end, ..line.span };
         let found = self.library.find(&header, span.file).map_err(|searched| {
             let looked = match searched.as_slice() {
                 [] => "a name in `<>` is looked for only in `-I` folders".to_owned(),
                 folders => format!("looked in `{}`", folders.join("`, `")),
             };
-            Problem::error(
-                span,
-                format!("cannot find the included file `{}`", header.name),
-            )
-            .help(format!(
-                "{looked}; add its folder with `flags = [\"-Ifolder\"]`"
-            ))
+            Problem::error(span, format!("cannot find the included file `{}`", header.name))
+                .help(format!("{looked}; add its folder with `flags = [\"-Ifolder\"]`"))
         })?;
         self.library.include(found, span).map_err(|why| {
             let problem = Problem::error(span, why);
@@ -90,48 +73,29 @@ impl Run<'_, '_> {
             }
         }
         let ([_, operand @ .., _], 0) = (tokens.as_slice(), depth) else {
-            return Err(Problem::error(
-                operator.span,
-                "expected a file name in brackets",
-            ));
+            return Err(Problem::error(operator.span, "expected a file name in brackets"));
         };
-        let header = self.header_name(
-            operand,
-            operator.symbol == symbol::HAS_INCLUDE_NEXT,
-            operator.span,
-        )?;
+        let header = self.header_name(operand, operator.symbol == symbol::HAS_INCLUDE_NEXT, operator.span)?;
         let from = self.frame().id;
         Ok(self.library.find(&header, from).is_ok())
     }
 
-    fn header_name(
-        &mut self,
-        operands: &[Lexeme],
-        next: bool,
-        span: Span,
-    ) -> Result<HeaderName, Problem> {
+    fn header_name(&mut self, operands: &[Lexeme], next: bool, span: Span) -> Result<HeaderName, Problem> {
         self.spend(SEARCH_STEPS, span);
         let operands = match operands.first() {
             Some(first) if first.is_identifier() => self.expand_all(operands.to_vec()),
             _ => operands.to_vec(),
         };
-        let close = operands
-            .iter()
-            .position(|token| token.symbol == symbol::GREATER);
+        let close = operands.iter().position(|token| token.symbol == symbol::GREATER);
         let (name, quoted) = match (operands.first(), close) {
             (Some(first), _) if first.kind == TokenKind::String => {
                 (self.text(first).trim_matches('"').to_owned(), true)
             }
-            (Some(first), Some(close)) if first.symbol == symbol::LESS => {
-                (self.spell(&operands[1..close]), false)
-            }
+            (Some(first), Some(close)) if first.symbol == symbol::LESS => (self.spell(&operands[1..close]), false),
             _ => (String::new(), false),
         };
         if name.is_empty() {
-            return Err(Problem::error(
-                span,
-                "expected a file name, as `\"name\"` or `<name>`",
-            ));
+            return Err(Problem::error(span, "expected a file name, as `\"name\"` or `<name>`"));
         }
         Ok(HeaderName { name, quoted, next })
     }

@@ -10,10 +10,7 @@ pub(super) struct Integer {
 
 impl Integer {
     pub fn signed(value: impl Into<i128>) -> Self {
-        Self {
-            bits: value.into(),
-            unsigned: false,
-        }
+        Self { bits: value.into(), unsigned: false }
     }
 
     pub fn parse(literal: &str) -> Option<Self> {
@@ -27,17 +24,13 @@ impl Integer {
             _ => (digits, 10),
         };
         let bits = u128::from_str_radix(digits, radix).ok()? as i128;
-        matches!(suffix, "" | "u" | "l" | "ul" | "lu" | "ll" | "ull" | "llu").then_some(Self {
-            bits,
-            unsigned: suffix.contains('u') || bits < 0,
-        })
+        matches!(suffix, "" | "u" | "l" | "ul" | "lu" | "ll" | "ull" | "llu")
+            .then_some(Self { bits, unsigned: suffix.contains('u') || bits < 0 })
     }
 
     pub fn parse_character(literal: &str) -> Option<Self> {
         let is_wide = literal.starts_with('L');
-        let mut rest = literal[1 + usize::from(is_wide)..literal.len() - 1]
-            .chars()
-            .peekable();
+        let mut rest = literal[1 + usize::from(is_wide)..literal.len() - 1].chars().peekable();
         let (mut value, mut count) = (0u32, 0);
         while let Some(character) = rest.next() {
             let mut code = u32::from(character);
@@ -46,14 +39,10 @@ impl Integer {
                     Some(_) => (16, 8),
                     None => (8, 3),
                 };
-                let digits: String = std::iter::from_fn(|| rest.next_if(|c| c.is_digit(radix)))
-                    .take(most)
-                    .collect();
+                let digits: String = std::iter::from_fn(|| rest.next_if(|c| c.is_digit(radix))).take(most).collect();
                 code = if digits.is_empty() && radix == 8 {
                     let letter = rest.next()?;
-                    "abtnvfr"
-                        .find(letter)
-                        .map_or(letter.into(), |index| index as u32 + 7)
+                    "abtnvfr".find(letter).map_or(letter.into(), |index| index as u32 + 7)
                 } else {
                     u32::from_str_radix(&digits, radix).ok()?
                 };
@@ -72,33 +61,20 @@ impl Integer {
     pub fn apply(self, operator: &str, other: Self) -> Option<Self> {
         let unsigned = self.unsigned || other.unsigned;
         let (a, b) = (self.bits, other.bits);
-        let order = if unsigned {
-            (a as u128).cmp(&(b as u128))
-        } else {
-            a.cmp(&b)
-        };
+        let order = if unsigned { (a as u128).cmp(&(b as u128)) } else { a.cmp(&b) };
         if let Some(truth) = holds(operator, order) {
             return Some(Self::signed(truth));
         }
         let shift = u32::try_from(b).unwrap_or(u32::MAX);
         let bits = match operator {
             "<<" => {
-                return Some(Self {
-                    bits: a.checked_shl(shift).unwrap_or(0),
-                    ..self
-                });
+                return Some(Self { bits: a.checked_shl(shift).unwrap_or(0), ..self });
             }
             ">>" if self.unsigned => {
-                return Some(Self {
-                    bits: (a as u128 >> shift.min(127)) as i128,
-                    ..self
-                });
+                return Some(Self { bits: (a as u128 >> shift.min(127)) as i128, ..self });
             }
             ">>" => {
-                return Some(Self {
-                    bits: a >> shift.min(127),
-                    ..self
-                });
+                return Some(Self { bits: a >> shift.min(127), ..self });
             }
             "/" | "%" if b == 0 => return None,
             "/" if unsigned => (a as u128 / b as u128) as i128,

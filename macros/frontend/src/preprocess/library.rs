@@ -57,13 +57,8 @@ pub(super) struct Found {
 impl<'a> Library<'a> {
     pub fn new(job: &'a Job) -> Self {
         let (flags, bad_flag) = Flags::parse(&job.flags);
-        let made_up = [
-            (
-                "<built-in>",
-                predefined::standard_definitions(flags.version),
-            ),
-            (COMMAND_LINE, flags.directives.clone()),
-        ];
+        let made_up =
+            [("<built-in>", predefined::standard_definitions(flags.version)), (COMMAND_LINE, flags.directives.clone())];
         let mut library = Self {
             job,
             flags,
@@ -82,28 +77,11 @@ impl<'a> Library<'a> {
             let file = SourceFile::new(name.to_owned(), None, text.as_bytes(), &mut library.names);
             let outline = Outline::of(&file.lexed);
             library.sources.add_inclusion(Rc::new(file), None);
-            library.inclusions.push(Inclusion {
-                outline,
-                folder: job.root.clone(),
-                next_folder: 0,
-            });
+            library.inclusions.push(Inclusion { outline, folder: job.root.clone(), next_folder: 0 });
         }
-        let nowhere = Span {
-            file: library.command_line,
-            start: 0,
-            end: 0,
-            expansion: None,
-        };
-        library
-            .problems
-            .extend(bad_flag.map(|(_, why)| Problem::error(nowhere, why)));
-        match library.load(
-            Found {
-                path: job.root.join(&job.path),
-                next_folder: 0,
-            },
-            None,
-        ) {
+        let nowhere = Span { file: library.command_line, start: 0, end: 0, expansion: None };
+        library.problems.extend(bad_flag.map(|(_, why)| Problem::error(nowhere, why)));
+        match library.load(Found { path: job.root.join(&job.path), next_folder: 0 }, None) {
             Ok(main) => library.main = Some(main),
             Err(why) => library.problems.push(Problem::error(nowhere, why)),
         }
@@ -120,19 +98,13 @@ impl<'a> Library<'a> {
 
     pub fn tokens(&self, lexemes: &[Lexeme]) -> Vec<Token> {
         let texts = self.names.texts.as_slice();
-        let token = |lexeme: &Lexeme| Token {
-            kind: lexeme.kind,
-            text: texts[lexeme.symbol].clone(),
-            span: lexeme.span,
-        };
+        let token =
+            |lexeme: &Lexeme| Token { kind: lexeme.kind, text: texts[lexeme.symbol].clone(), span: lexeme.span };
         lexemes.iter().map(token).collect()
     }
 
     pub fn constant(&self, symbol: Symbol) -> Option<usize> {
-        self.job
-            .constants
-            .iter()
-            .position(|constant| *constant.name == **self.text(symbol))
+        self.job.constants.iter().position(|constant| *constant.name == **self.text(symbol))
     }
 
     pub fn meaning(&self, symbol: Symbol) -> Meaning {
@@ -169,10 +141,7 @@ impl<'a> Library<'a> {
             return Ok(id);
         }
         if self.inclusions.len() > limits::INCLUSIONS {
-            return Err(format!(
-                "more than {} files are included",
-                limits::INCLUSIONS
-            ));
+            return Err(format!("more than {} files are included", limits::INCLUSIONS));
         }
         let id = self.load(found, Some(at))?;
         self.by_site.insert(site, id);
@@ -183,10 +152,7 @@ impl<'a> Library<'a> {
     pub fn count_bytes(&mut self, id: FileId) -> Result<(), String> {
         self.included_bytes += self.sources.file(id).text.len();
         if self.included_bytes > limits::INCLUDED_BYTES {
-            return Err(format!(
-                "the included files add up to more than {} MiB",
-                limits::INCLUDED_BYTES >> 20
-            ));
+            return Err(format!("the included files add up to more than {} MiB", limits::INCLUDED_BYTES >> 20));
         }
         Ok(())
     }
@@ -201,43 +167,26 @@ impl<'a> Library<'a> {
                 let bytes = read(&canonical).map_err(cannot_read)?;
                 let file = SourceFile::new(name, Some(canonical.clone()), &bytes, &mut self.names);
                 let outline = Outline::of(&file.lexed);
-                self.by_canonical_path
-                    .entry(canonical)
-                    .or_insert((Rc::new(file), outline))
-                    .clone()
+                self.by_canonical_path.entry(canonical).or_insert((Rc::new(file), outline)).clone()
             }
         };
         let folder = found.path.parent().unwrap_or(&self.job.root).to_owned();
-        self.inclusions.push(Inclusion {
-            outline,
-            folder,
-            next_folder: found.next_folder,
-        });
+        self.inclusions.push(Inclusion { outline, folder, next_folder: found.next_folder });
         Ok(self.sources.add_inclusion(file, at))
     }
 
     /// The path from the job's root, tidied, with `/` between its parts.
     fn display_name(&self, path: &Path) -> String {
         let mut tidy = PathBuf::new();
-        for part in path
-            .strip_prefix(&self.job.root)
-            .unwrap_or(path)
-            .components()
-        {
+        for part in path.strip_prefix(&self.job.root).unwrap_or(path).components() {
             match part {
                 Component::CurDir => {}
                 Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
                 _ => tidy.push(part),
             }
         }
-        let name = tidy
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
-        if name.is_empty() {
-            ".".to_owned()
-        } else {
-            name
-        }
+        let name = tidy.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        if name.is_empty() { ".".to_owned() } else { name }
     }
 }
 
@@ -247,14 +196,9 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("it is not a regular file"));
     }
     let mut bytes = Vec::new();
-    fs::File::open(path)?
-        .take(limits::FILE_BYTES + 1)
-        .read_to_end(&mut bytes)?;
+    fs::File::open(path)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limits::FILE_BYTES {
-        return Err(io::Error::other(format!(
-            "it is larger than {} MiB",
-            limits::FILE_BYTES >> 20
-        )));
+        return Err(io::Error::other(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20)));
     }
     Ok(bytes)
 }

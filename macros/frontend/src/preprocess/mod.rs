@@ -96,9 +96,9 @@ fn merge(library: &Library, branches: &Branches) -> (Vec<Stream>, Vec<usize>) {
     let mut distinct = Vec::<(&Output, Stream)>::new();
     let mut stream_of_run = Vec::new();
     for run in &branches.runs {
-        let same = distinct.iter().position(|(known, _)| {
-            same_tokens(&known.tokens, &run.tokens) && messages(known).eq(messages(run))
-        });
+        let same = distinct
+            .iter()
+            .position(|(known, _)| same_tokens(&known.tokens, &run.tokens) && messages(known).eq(messages(run)));
         stream_of_run.push(same.unwrap_or(distinct.len()));
         let constant = run.path.changed_constant();
         if let Some(index) = same {
@@ -119,9 +119,7 @@ fn merge(library: &Library, branches: &Branches) -> (Vec<Stream>, Vec<usize>) {
     let mut streams: Vec<_> = distinct.into_iter().map(|(_, stream)| stream).collect();
     if streams.len() > 1 {
         for (index, stream) in streams.iter_mut().enumerate() {
-            stream.condition = branches
-                .condition(|run| stream_of_run[run] == index)
-                .to_string();
+            stream.condition = branches.condition(|run| stream_of_run[run] == index).to_string();
         }
     }
     (streams, stream_of_run)
@@ -139,23 +137,11 @@ fn common_defines(library: &Library, runs: &[Output]) -> Vec<(String, Span, Vec<
     let mut common: Vec<_> = runs[0].defines.iter().collect();
     let builds = |run: &&Output| run.problems.iter().all(|problem| problem.lint.is_some());
     for run in runs[1..].iter().filter(builds) {
-        let theirs: FxHashMap<_, _> = run
-            .defines
-            .iter()
-            .map(|(name, value)| (name.symbol, value))
-            .collect();
-        common.retain(|(name, value)| {
-            theirs
-                .get(&name.symbol)
-                .is_some_and(|theirs| same_tokens(value, theirs))
-        });
+        let theirs: FxHashMap<_, _> = run.defines.iter().map(|(name, value)| (name.symbol, value)).collect();
+        common.retain(|(name, value)| theirs.get(&name.symbol).is_some_and(|theirs| same_tokens(value, theirs)));
     }
     let define = |(name, value): &(Lexeme, Vec<Lexeme>)| {
-        (
-            library.text(name.symbol).to_string(),
-            name.span,
-            library.tokens(value),
-        )
+        (library.text(name.symbol).to_string(), name.span, library.tokens(value))
     };
     common.into_iter().map(define).collect()
 }

@@ -18,11 +18,7 @@ pub(super) struct Condition {
 
 impl Condition {
     pub fn fixed(truth: bool) -> Self {
-        Self {
-            formula: Formula::Fixed(truth),
-            assumed: truth,
-            constant: None,
-        }
+        Self { formula: Formula::Fixed(truth), assumed: truth, constant: None }
     }
 }
 
@@ -45,19 +41,13 @@ pub(super) enum Form {
 
 impl Operand {
     pub fn fixed(value: impl Into<i128>) -> Self {
-        Self {
-            value: Integer::signed(value),
-            form: Form::Fixed,
-        }
+        Self { value: Integer::signed(value), form: Form::Fixed }
     }
 
     pub fn truth(assumed: bool, formula: Formula) -> Self {
         match formula {
             Formula::Fixed(truth) => Self::fixed(truth),
-            _ => Self {
-                value: Integer::signed(assumed),
-                form: Form::Truth(formula),
-            },
+            _ => Self { value: Integer::signed(assumed), form: Form::Truth(formula) },
         }
     }
 
@@ -66,11 +56,7 @@ impl Operand {
     }
 
     pub fn into_condition(self, constant: Option<usize>) -> Condition {
-        Condition {
-            assumed: self.value.bits != 0,
-            formula: self.into_formula(),
-            constant,
-        }
+        Condition { assumed: self.value.bits != 0, formula: self.into_formula(), constant }
     }
 
     pub fn is_fixed(&self) -> bool {
@@ -97,9 +83,7 @@ impl Operand {
 
     /// The value, if comparing a variable with it means the same whatever the variable's type.
     pub fn plain_bound(&self) -> Option<i128> {
-        let is_plain = self.is_fixed()
-            && !self.value.unsigned
-            && (0..=i64::MAX.into()).contains(&self.value.bits);
+        let is_plain = self.is_fixed() && !self.value.unsigned && (0..=i64::MAX.into()).contains(&self.value.bits);
         is_plain.then_some(self.value.bits)
     }
 }
@@ -125,10 +109,7 @@ impl Run<'_, '_> {
                 Meaning::Reserved | Meaning::Alias => false,
             },
         };
-        Operand::truth(
-            assumed,
-            Formula::Test(self.library.text(name).clone(), Test::Defined),
-        )
+        Operand::truth(assumed, Formula::Test(self.library.text(name).clone(), Test::Defined))
     }
 
     /// The meaning of a name in a condition, noting what the embedded text must then make sure of.

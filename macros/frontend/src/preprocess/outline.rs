@@ -30,19 +30,13 @@ pub(super) struct Outline {
 
 impl Outline {
     pub fn of(file: &Lexed) -> Self {
-        let depth =
-            file.directives
-                .iter()
-                .try_fold(0usize, |depth, directive| match role(directive) {
-                    Role::Open => Some(depth + 1),
-                    Role::Alternative => (depth > 0).then_some(depth),
-                    Role::Close => depth.checked_sub(1),
-                    Role::Other => Some(depth),
-                });
-        Self {
-            balanced: depth == Some(0),
-            guard: whole_file_guard(file),
-        }
+        let depth = file.directives.iter().try_fold(0usize, |depth, directive| match role(directive) {
+            Role::Open => Some(depth + 1),
+            Role::Alternative => (depth > 0).then_some(depth),
+            Role::Close => depth.checked_sub(1),
+            Role::Other => Some(depth),
+        });
+        Self { balanced: depth == Some(0), guard: whole_file_guard(file) }
     }
 }
 
@@ -67,9 +61,7 @@ pub(super) fn guard_at(file: &Lexed, index: usize, outline: Outline) -> Option<S
     let next = file.directives.get(index + 1)?;
     let is_guard = match &file.tokens[next.start + 1..next.end] {
         [_, defined] => defined.symbol == name,
-        [_, defined, value] => {
-            defined.symbol == name && value.symbol == symbol::ONE && outline.guard == Some(name)
-        }
+        [_, defined, value] => defined.symbol == name && value.symbol == symbol::ONE && outline.guard == Some(name),
         _ => false,
     };
     (is_guard && next.name == symbol::DEFINE).then_some(name)
@@ -77,18 +69,10 @@ pub(super) fn guard_at(file: &Lexed, index: usize, outline: Outline) -> Option<S
 
 fn whole_file_guard(file: &Lexed) -> Option<Symbol> {
     // A header may have both kinds of guard.
-    let is_once = |line: &Directive| {
-        line.name == symbol::PRAGMA && line.end == 3 && file.tokens[2].symbol == symbol::ONCE
-    };
-    let (index, start) = if is_once(file.directives.first()?) {
-        (1, 3)
-    } else {
-        (0, 0)
-    };
-    let first = file
-        .directives
-        .get(index)
-        .filter(|first| first.start == start)?;
+    let is_once =
+        |line: &Directive| line.name == symbol::PRAGMA && line.end == 3 && file.tokens[2].symbol == symbol::ONCE;
+    let (index, start) = if is_once(file.directives.first()?) { (1, 3) } else { (0, 0) };
+    let first = file.directives.get(index).filter(|first| first.start == start)?;
     let name = tested_for_absence(file, first)?;
     let last = &file.directives[end_of_block(file, index)?];
     (last.name == symbol::ENDIF && last.end == file.tokens.len()).then_some(name)
@@ -96,13 +80,9 @@ fn whole_file_guard(file: &Lexed) -> Option<Symbol> {
 
 fn tested_for_absence(file: &Lexed, directive: &Directive) -> Option<Symbol> {
     use symbol::{CLOSE, DEFINED, IF, IFNDEF, NOT, OPEN};
-    let line = file.tokens[directive.start + 1..directive.end]
-        .iter()
-        .take(7);
+    let line = file.tokens[directive.start + 1..directive.end].iter().take(7);
     match line.map(|token| token.symbol).collect::<Vec<_>>()[..] {
-        [IFNDEF, name] | [IF, NOT, DEFINED, name] | [IF, NOT, DEFINED, OPEN, name, CLOSE] => {
-            Some(name)
-        }
+        [IFNDEF, name] | [IF, NOT, DEFINED, name] | [IF, NOT, DEFINED, OPEN, name, CLOSE] => Some(name),
         _ => None,
     }
 }

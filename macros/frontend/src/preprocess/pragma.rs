@@ -12,9 +12,7 @@ impl Run<'_, '_> {
         match operands.first().map(|first| first.symbol) {
             None => {}
             Some(symbol::ONCE) => _ = self.include_once(),
-            Some(symbol::PUSH_MACRO | symbol::POP_MACRO) => {
-                self.push_or_pop_macro(operands, span)?
-            }
+            Some(symbol::PUSH_MACRO | symbol::POP_MACRO) => self.push_or_pop_macro(operands, span)?,
             Some(_) => {
                 let text = self.pragma_text(operands);
                 self.forward(&text, span);
@@ -38,16 +36,9 @@ impl Run<'_, '_> {
 
     fn push_or_pop_macro(&mut self, operands: &[Lexeme], span: Span) -> Result<(), Problem> {
         let name = match operands {
-            [_, open, name, _, ..]
-                if open.symbol == symbol::OPEN && name.kind == TokenKind::String =>
-            {
-                self.text(name)
-            }
+            [_, open, name, _, ..] if open.symbol == symbol::OPEN && name.kind == TokenKind::String => self.text(name),
             _ => {
-                return Err(Problem::error(
-                    span,
-                    "expected a macro's name, as `(\"NAME\")`",
-                ));
+                return Err(Problem::error(span, "expected a macro's name, as `(\"NAME\")`"));
             }
         };
         let name = self.library.names.intern(name.trim_matches('"'));
@@ -67,16 +58,9 @@ impl Run<'_, '_> {
 
     /// The line for a driver that has none of the user's macros.
     pub fn pragma_text(&mut self, operands: &[Lexeme]) -> String {
-        let words: Vec<_> = operands
-            .iter()
-            .take(2)
-            .map(|word| self.text(word))
-            .collect();
+        let words: Vec<_> = operands.iter().take(2).map(|word| self.text(word)).collect();
         let literal_words = match words.iter().map(|word| &**word).collect::<Vec<_>>()[..] {
-            [
-                "unroll" | "nounroll" | "unroll_and_jam" | "pack" | "message",
-                ..,
-            ] => 1,
+            ["unroll" | "nounroll" | "unroll_and_jam" | "pack" | "message", ..] => 1,
             ["clang", "loop"] | ["GCC", "unroll"] => 2,
             _ => operands.len(),
         };
@@ -84,9 +68,7 @@ impl Run<'_, '_> {
         let mut after_bracket = false;
         for mut token in self.expand_all(operands[literal_words..].to_vec()) {
             // Tokens from different macros must not run together.
-            if !after_bracket
-                && !matches!(token.symbol, symbol::OPEN | symbol::CLOSE | symbol::COMMA)
-            {
+            if !after_bracket && !matches!(token.symbol, symbol::OPEN | symbol::CLOSE | symbol::COMMA) {
                 token.flags |= flag::SPACE;
             }
             after_bracket = token.symbol == symbol::OPEN;
@@ -105,10 +87,7 @@ impl Run<'_, '_> {
             .filter(|open| open.symbol == symbol::OPEN)
             .and_then(|_| self.next_expanded())
             .filter(|string| string.kind == TokenKind::String)
-            .filter(|_| {
-                self.next_expanded()
-                    .is_some_and(|close| close.symbol == symbol::CLOSE)
-            });
+            .filter(|_| self.next_expanded().is_some_and(|close| close.symbol == symbol::CLOSE));
         let Some(string) = string else {
             return self.error(operator.span, "`_Pragma` takes one string in brackets");
         };
@@ -118,10 +97,7 @@ impl Run<'_, '_> {
         for token in &mut operands {
             token.span = operator.span;
         }
-        if operands
-            .first()
-            .is_some_and(|first| first.symbol == symbol::ONCE)
-        {
+        if operands.first().is_some_and(|first| first.symbol == symbol::ONCE) {
             if let Some(number) = self.include_once() {
                 self.notes.once[number].1 = true;
             }
@@ -134,8 +110,5 @@ impl Run<'_, '_> {
 fn unquote(literal: &str) -> String {
     let literal = literal.trim_start_matches('L');
     let pieces = literal[1..literal.len() - 1].split("\\\\");
-    pieces
-        .map(|piece| piece.replace("\\\"", "\""))
-        .collect::<Vec<_>>()
-        .join("\\")
+    pieces.map(|piece| piece.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\")
 }

@@ -44,9 +44,7 @@ pub(super) const TIME: &str = "\"00:00:00\"";
 pub(super) const DEVICE_VERSION: &str = "__OPENCL_VERSION__";
 
 pub(super) fn standard_definitions(version: u32) -> String {
-    format!(
-        "{FIXED}#define __OPENCL_C_VERSION__ {version}\n#define __DATE__ {DATE}\n#define __TIME__ {TIME}\n"
-    )
+    format!("{FIXED}#define __OPENCL_C_VERSION__ {version}\n#define __DATE__ {DATE}\n#define __TIME__ {TIME}\n")
 }
 
 /// The least `__OPENCL_VERSION__` of a device that accepts the flags. Some report 1.2 and yet
@@ -81,8 +79,7 @@ const KEYWORDS: &str = "__global __local __constant __private __generic __kernel
     __write_only __read_write global local constant private kernel read_only write_only \
     __attribute__ inline __inline __inline__ restrict __restrict __restrict__ bool true false";
 
-const ALWAYS: &str =
-    "FLT_MAX FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF INFINITY NAN FP_ILOGB0 FP_ILOGBNAN";
+const ALWAYS: &str = "FLT_MAX FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF INFINITY NAN FP_ILOGB0 FP_ILOGBNAN";
 
 /// The `CLK_` names of OpenCL C 1.2, without that prefix.
 const CLK: &str = "LOCAL_MEM_FENCE GLOBAL_MEM_FENCE ADDRESS_NONE ADDRESS_CLAMP ADDRESS_CLAMP_TO_EDGE \
@@ -111,9 +108,7 @@ pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
     let assumed = |defined: bool| Meaning::Sometimes(defined.then_some(1));
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     let is_math = |suffix| {
-        let middle = name
-            .strip_prefix("M_")
-            .and_then(|rest| rest.strip_suffix(suffix));
+        let middle = name.strip_prefix("M_").and_then(|rest| rest.strip_suffix(suffix));
         middle.is_some_and(|middle| listed(MATH, middle))
     };
     if name == DEVICE_VERSION {
@@ -126,12 +121,7 @@ pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
         Meaning::Nothing
     } else if listed(KEYWORDS, name) || is_function(name) {
         Meaning::Alias
-    } else if listed(ALWAYS, name)
-        || is_math("_F")
-        || name
-            .strip_prefix("CLK_")
-            .is_some_and(|rest| listed(CLK, rest))
-    {
+    } else if listed(ALWAYS, name) || is_math("_F") || name.strip_prefix("CLK_").is_some_and(|rest| listed(CLK, rest)) {
         Meaning::Always(1)
     } else if let Some(value) = float_limit(name) {
         Meaning::Sometimes(Some(value))

@@ -51,10 +51,7 @@ impl Frame {
     /// Goes on from a token, with no directive between it and directive `next_directive`.
     pub fn seek(&mut self, next_token: usize, next_directive: usize) {
         let lexed = &self.file.lexed;
-        self.text_end = lexed
-            .directives
-            .get(next_directive)
-            .map_or(lexed.tokens.len(), |next| next.start);
+        self.text_end = lexed.directives.get(next_directive).map_or(lexed.tokens.len(), |next| next.start);
         (self.next_token, self.next_directive) = (next_token, next_directive);
     }
 }
@@ -99,17 +96,9 @@ pub(super) struct Run<'a, 'job> {
 
 impl<'a, 'job> Run<'a, 'job> {
     pub fn execute(library: &'a mut Library<'job>, notes: &'a mut Notes, path: Path) -> Output {
-        let files = [
-            library.main,
-            Some(library.command_line),
-            Some(library.built_in),
-        ];
+        let files = [library.main, Some(library.command_line), Some(library.built_in)];
         let mut run = Self {
-            output: Output {
-                problems: library.problems.clone(),
-                path,
-                ..Output::default()
-            },
+            output: Output { problems: library.problems.clone(), path, ..Output::default() },
             library,
             notes,
             frames: Vec::new(),
@@ -125,17 +114,8 @@ impl<'a, 'job> Run<'a, 'job> {
             work_limit: limits::WORK,
             output_bytes: 0,
         };
-        use symbol::{
-            COUNTER, CURRENT_FILE, CURRENT_LINE, HAS_INCLUDE, HAS_INCLUDE_NEXT, PRAGMA_OPERATOR,
-        };
-        for name in [
-            CURRENT_LINE,
-            CURRENT_FILE,
-            COUNTER,
-            HAS_INCLUDE,
-            HAS_INCLUDE_NEXT,
-            PRAGMA_OPERATOR,
-        ] {
+        use symbol::{COUNTER, CURRENT_FILE, CURRENT_LINE, HAS_INCLUDE, HAS_INCLUDE_NEXT, PRAGMA_OPERATOR};
+        for name in [CURRENT_LINE, CURRENT_FILE, COUNTER, HAS_INCLUDE, HAS_INCLUDE_NEXT, PRAGMA_OPERATOR] {
             run.bind(name, Binding::Special);
         }
         for file in files.into_iter().flatten() {
@@ -155,9 +135,7 @@ impl<'a, 'job> Run<'a, 'job> {
     }
 
     pub fn binding(&self, name: Symbol) -> &Binding {
-        self.slots
-            .get(name)
-            .map_or(&Binding::Untouched, |slot| &slot.binding)
+        self.slots.get(name).map_or(&Binding::Untouched, |slot| &slot.binding)
     }
 
     pub fn bind(&mut self, name: Symbol, binding: Binding) {
@@ -173,12 +151,7 @@ impl<'a, 'job> Run<'a, 'job> {
 
     pub fn make(&mut self, kind: TokenKind, text: &str, span: Span) -> Lexeme {
         self.spend(text.len(), span);
-        Lexeme {
-            kind,
-            flags: 0,
-            symbol: self.library.names.intern(text),
-            span,
-        }
+        Lexeme { kind, flags: 0, symbol: self.library.names.intern(text), span }
     }
 
     /// The tokens as text, with a space wherever they had white space.
@@ -199,15 +172,11 @@ impl<'a, 'job> Run<'a, 'job> {
     pub fn emit(&mut self, token: Lexeme) {
         if token.flags & flag::GUESSED != 0 {
             let why = "makes a string from a run-time constant or a macro of the driver's";
-            self.output
-                .unchecked
-                .get_or_insert((why.to_owned(), token.span));
+            self.output.unchecked.get_or_insert((why.to_owned(), token.span));
         }
         self.output.tokens.push(token);
         self.output_bytes += self.library.names.texts[token.symbol].len();
-        if self.output.tokens.len() > limits::OUTPUT_TOKENS
-            || self.output_bytes > limits::OUTPUT_BYTES
-        {
+        if self.output.tokens.len() > limits::OUTPUT_TOKENS || self.output_bytes > limits::OUTPUT_BYTES {
             let (tokens, size) = (limits::OUTPUT_TOKENS, limits::OUTPUT_BYTES >> 20);
             let message = format!("the file expands to more than {tokens} tokens or {size} MiB");
             self.stop(Problem::error(token.span, message));
@@ -246,14 +215,8 @@ impl<'a, 'job> Run<'a, 'job> {
     pub fn spend(&mut self, steps: usize, span: Span) -> bool {
         self.output.work += steps;
         if self.output.work > self.work_limit && !self.output.stopped {
-            let message = format!(
-                "expanding the file's macros takes more than {} steps",
-                limits::WORK
-            );
-            self.stop(
-                Problem::error(span, message)
-                    .help("look for macros that multiply each other's output"),
-            );
+            let message = format!("expanding the file's macros takes more than {} steps", limits::WORK);
+            self.stop(Problem::error(span, message).help("look for macros that multiply each other's output"));
         }
         !self.output.stopped
     }
@@ -262,15 +225,8 @@ impl<'a, 'job> Run<'a, 'job> {
         let file = self.library.sources.file(id).clone();
         self.output.work += file.lexed.tokens.len();
         if let Some(start) = file.lexed.open_comment {
-            let span = Span {
-                file: id,
-                start,
-                end: start + 2,
-                expansion: None,
-            };
-            self.report(
-                Problem::error(span, "this comment is never closed").help("end it with `*/`"),
-            );
+            let span = Span { file: id, start, end: start + 2, expansion: None };
+            self.report(Problem::error(span, "this comment is never closed").help("end it with `*/`"));
         }
         let mut frame = Frame {
             id,
@@ -288,9 +244,7 @@ impl<'a, 'job> Run<'a, 'job> {
 
     /// The file whose directive is being carried out.
     pub fn frame(&mut self) -> &mut Frame {
-        self.frames
-            .last_mut()
-            .expect("a directive comes from a file")
+        self.frames.last_mut().expect("a directive comes from a file")
     }
 
     /// The next token of text, after carrying out any directives before it.
@@ -325,21 +279,18 @@ impl<'a, 'job> Run<'a, 'job> {
         let mut defines = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();
         for name in std::mem::take(&mut self.defined) {
-            let is_alive = matches!(self.binding(name.symbol), Binding::Macro(current) if current.name.span == name.span);
+            let is_alive =
+                matches!(self.binding(name.symbol), Binding::Macro(current) if current.name.span == name.span);
             if !is_alive || !seen.insert(name.symbol) || self.output.work > 2 * limits::WORK {
                 continue;
             }
             self.work_limit = self.output.work + limits::DEFINE_WORK;
             self.used_position = false;
             let tokens = self.expand_all(vec![name]);
-            let is_exact = self.output.problems.is_empty()
-                && self.output.unchecked.is_none()
-                && !self.used_position;
+            let is_exact = self.output.problems.is_empty() && self.output.unchecked.is_none() && !self.used_position;
             if is_exact
                 && (1..=limits::DEFINE_TOKENS).contains(&tokens.len())
-                && tokens
-                    .iter()
-                    .all(|token| self.library.constant(token.symbol).is_none())
+                && tokens.iter().all(|token| self.library.constant(token.symbol).is_none())
             {
                 defines.push((name, tokens));
             }

@@ -22,13 +22,7 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn new(definition: &'a Macro, id: ExpansionId, arguments: Vec<Vec<Lexeme>>) -> Self {
-        Self {
-            definition,
-            id,
-            arguments,
-            expanded: Vec::new(),
-            has_placeholders: false,
-        }
+        Self { definition, id, arguments, expanded: Vec::new(), has_placeholders: false }
     }
 
     fn written(&self, index: usize) -> &[Lexeme] {
@@ -36,17 +30,11 @@ impl<'a> Call<'a> {
     }
 
     fn variadic_index(&self) -> Option<usize> {
-        self.definition
-            .parameters
-            .filter(|_| self.definition.variadic)
-            .map(|count| count - 1)
+        self.definition.parameters.filter(|_| self.definition.variadic).map(|count| count - 1)
     }
 
     fn span(&self, part: &Part) -> Span {
-        Span {
-            expansion: Some(self.id),
-            ..part.token.span
-        }
+        Span { expansion: Some(self.id), ..part.token.span }
     }
 }
 
@@ -97,10 +85,7 @@ impl Run<'_, '_> {
                         || (index < parts.len() && matches!(parts[index].kind, PartKind::Paste));
                     self.add_operand(part, is_pasted, call, out);
                     if out.len() == start {
-                        out.push(Lexeme {
-                            symbol: symbol::EMPTY,
-                            ..part.token
-                        });
+                        out.push(Lexeme { symbol: symbol::EMPTY, ..part.token });
                         call.has_placeholders = true;
                     }
                     let first = &mut out[start];
@@ -117,31 +102,18 @@ impl Run<'_, '_> {
         }
     }
 
-    fn add_operand(
-        &mut self,
-        part: &Part,
-        as_written: bool,
-        call: &mut Call,
-        out: &mut Vec<Lexeme>,
-    ) {
+    fn add_operand(&mut self, part: &Part, as_written: bool, call: &mut Call, out: &mut Vec<Lexeme>) {
         let span = call.span(part);
         match &part.kind {
             &PartKind::Parameter(index) => {
-                let tokens = if as_written {
-                    call.written(index)
-                } else {
-                    self.expanded(index, call)
-                };
+                let tokens = if as_written { call.written(index) } else { self.expanded(index, call) };
                 if self.spend(tokens.len(), span) {
                     out.extend_from_slice(tokens);
                 }
             }
             PartKind::Optional(parts) => {
                 self.spend(parts.len(), span);
-                if call
-                    .variadic_index()
-                    .is_some_and(|index| !self.expanded(index, call).is_empty())
-                {
+                if call.variadic_index().is_some_and(|index| !self.expanded(index, call).is_empty()) {
                     self.add_parts(parts, call, out);
                 }
             }
@@ -174,9 +146,7 @@ impl Run<'_, '_> {
             if index > 0 && token.flags & flag::SPACE != 0 {
                 text.push(' ');
             }
-            if matches!(token.kind, TokenKind::String | TokenKind::Character)
-                || spelling.contains('"')
-            {
+            if matches!(token.kind, TokenKind::String | TokenKind::Character) || spelling.contains('"') {
                 text.push_str(&escape(&spelling));
             } else {
                 text.push_str(&spelling);
@@ -190,10 +160,7 @@ impl Run<'_, '_> {
             text.pop();
         }
         text.push('"');
-        Lexeme {
-            flags,
-            ..self.make(TokenKind::String, &text, span)
-        }
+        Lexeme { flags, ..self.make(TokenKind::String, &text, span) }
     }
 
     fn paste(&mut self, left: Lexeme, right: Lexeme, span: Span) -> Option<Lexeme> {
@@ -202,10 +169,7 @@ impl Run<'_, '_> {
             return Some(left);
         }
         if left.symbol == symbol::EMPTY {
-            return Some(Lexeme {
-                flags: right.flags & !flag::SPACE | space,
-                ..right
-            });
+            return Some(Lexeme { flags: right.flags & !flag::SPACE | space, ..right });
         }
         for side in [left, right] {
             match self.replaced_by_driver(&side) {
@@ -220,10 +184,7 @@ impl Run<'_, '_> {
                 // A driver that renames a built-in function does so wherever the name is used.
                 None | Some(Meaning::Alias) => {}
                 Some(_) => {
-                    let why = format!(
-                        "pastes `{}`, which a driver may define, into a token",
-                        self.text(&side)
-                    );
+                    let why = format!("pastes `{}`, which a driver may define, into a token", self.text(&side));
                     self.output.unchecked.get_or_insert((why, span));
                 }
             }
@@ -233,18 +194,10 @@ impl Run<'_, '_> {
         let Some((kind, symbol)) = single_token(&text, &mut self.library.names) else {
             let (left, right) = (self.text(&left), self.text(&right));
             let message = format!("pasting `{left}` and `{right}` does not give one token");
-            self.report(
-                Problem::error(span, message)
-                    .help("remove the `##` if they are meant to stay apart"),
-            );
+            self.report(Problem::error(span, message).help("remove the `##` if they are meant to stay apart"));
             return None;
         };
-        Some(Lexeme {
-            kind,
-            flags: space | right.flags & flag::GUESSED,
-            symbol,
-            span,
-        })
+        Some(Lexeme { kind, flags: space | right.flags & flag::GUESSED, symbol, span })
     }
 
     /// What a token is, if the driver may have put a value that we do not know in its place.
@@ -252,9 +205,7 @@ impl Run<'_, '_> {
         let is_exposed = token.flags & flag::SCANNED != 0
             && token.is_identifier()
             && matches!(self.binding(token.symbol), Binding::Untouched);
-        is_exposed
-            .then(|| self.library.meaning(token.symbol))
-            .filter(|meaning| *meaning != Meaning::Nothing)
+        is_exposed.then(|| self.library.meaning(token.symbol)).filter(|meaning| *meaning != Meaning::Nothing)
     }
 }
 
@@ -269,11 +220,7 @@ fn remove_placeholders(tokens: &mut Vec<Lexeme>) {
     tokens.retain_mut(|token| {
         token.flags |= space;
         let is_placeholder = token.symbol == symbol::EMPTY;
-        space = if is_placeholder {
-            token.flags & flag::SPACE
-        } else {
-            0
-        };
+        space = if is_placeholder { token.flags & flag::SPACE } else { 0 };
         !is_placeholder
     });
 }

@@ -20,21 +20,12 @@ impl SourceFile {
     pub fn new(name: String, path: Option<PathBuf>, bytes: &[u8], names: &mut Names) -> Self {
         let text = String::from_utf8_lossy(bytes);
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-        let mut text = text
-            .replace("\r\n", "\n")
-            .replace('\r', "\n")
-            .replace('\0', " ");
+        let mut text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', " ");
         if !text.ends_with('\n') {
             text.push('\n');
         }
         let lexed = lex(&text, names);
-        Self {
-            name,
-            path,
-            text,
-            lexed,
-            line_starts: OnceCell::new(),
-        }
+        Self { name, path, text, lexed, line_starts: OnceCell::new() }
     }
 
     /// The number, from 1, and the start of the line that holds `offset`.
@@ -50,11 +41,7 @@ impl SourceFile {
     pub fn location(&self, offset: u32) -> Location {
         let (line, start) = self.line(offset);
         let column = self.text[start..offset as usize].chars().count() as u32 + 1;
-        Location {
-            file: self.name.clone(),
-            line,
-            column,
-        }
+        Location { file: self.name.clone(), line, column }
     }
 
     pub(super) fn comment_before(&self, offset: u32) -> Option<String> {
@@ -69,11 +56,7 @@ impl SourceFile {
         if last.block {
             let inside = text_of(last).trim_matches('/').trim_matches('*');
             let inside = inside.strip_prefix('!').unwrap_or(inside);
-            lines.extend(
-                inside
-                    .lines()
-                    .map(|line| line.trim_start().trim_start_matches('*')),
-            );
+            lines.extend(inside.lines().map(|line| line.trim_start().trim_start_matches('*')));
         } else {
             let mut next = offset;
             for comment in std::iter::once(last).chain(earlier.iter().rev()) {
@@ -86,20 +69,14 @@ impl SourceFile {
             }
             lines.reverse();
         }
-        let lines = lines
-            .iter()
-            .map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end());
+        let lines = lines.iter().map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end());
         let text = lines.collect::<Vec<_>>().join("\n");
         Some(text.trim().to_owned()).filter(|text| !text.is_empty())
     }
 
     /// Whether neither a blank line nor another declaration lies between a comment and `offset`.
     fn leads_to(&self, comment: &Comment, offset: u32) -> bool {
-        let between =
-            self.text[comment.end as usize..offset as usize].trim_start_matches([' ', '\t']);
-        !between
-            .strip_prefix('\n')
-            .unwrap_or(between)
-            .contains(['\n', ';', '}'])
+        let between = self.text[comment.end as usize..offset as usize].trim_start_matches([' ', '\t']);
+        !between.strip_prefix('\n').unwrap_or(between).contains(['\n', ';', '}'])
     }
 }

@@ -49,9 +49,7 @@ impl Sources {
     /// The file that [`Self::location`] names.
     pub fn canonical_path(&self, span: Span) -> PathBuf {
         let file = self.file(self.outermost(span).file);
-        file.path
-            .clone()
-            .unwrap_or_else(|| PathBuf::from(&file.name))
+        file.path.clone().unwrap_or_else(|| PathBuf::from(&file.name))
     }
 
     /// Whether a token is written in a flag.
@@ -69,10 +67,7 @@ impl Sources {
     /// The canonical path of each file, once, in the order of first use.
     pub fn files_read(&self) -> Vec<PathBuf> {
         let mut seen = rustc_hash::FxHashSet::default();
-        let paths = self
-            .inclusions
-            .iter()
-            .filter_map(|(file, _)| file.path.as_ref());
+        let paths = self.inclusions.iter().filter_map(|(file, _)| file.path.as_ref());
         paths.filter(|path| seen.insert(*path)).cloned().collect()
     }
 

@@ -17,11 +17,7 @@ const MESSAGE: usize = 1000;
 impl Sources {
     pub fn render(&self, problem: &Problem) -> Diagnostic {
         let place = self.outermost(problem.span);
-        let title = format!(
-            "{}: {}",
-            self.spelling_location(place),
-            shorten(&problem.message)
-        );
+        let title = format!("{}: {}", self.spelling_location(place), shorten(&problem.message));
         let mut main = self.excerpt(Group::with_level(Level::ERROR), place);
         if let Some(help) = &problem.help {
             main = main.element(Level::HELP.message(shorten(help)));
@@ -49,15 +45,8 @@ impl Sources {
         }
 
         let mut text = title;
-        let _ = write!(
-            text,
-            "\n{}",
-            Renderer::plain().term_width(4 * CONTEXT).render(&report)
-        );
-        Diagnostic {
-            lint: problem.lint,
-            text: text.trim_end().to_owned(),
-        }
+        let _ = write!(text, "\n{}", Renderer::plain().term_width(4 * CONTEXT).render(&report));
+        Diagnostic { lint: problem.lint, text: text.trim_end().to_owned() }
     }
 
     /// Adds the first line of `span`, underlined. An empty span has no line to show.
@@ -84,17 +73,14 @@ impl Sources {
         if cut_after.is_some() {
             line.push_str("...");
         }
-        let snippet = Snippet::source(line)
-            .line_start(location.line as usize)
-            .annotation(AnnotationKind::Primary.span(range));
+        let snippet =
+            Snippet::source(line).line_start(location.line as usize).annotation(AnnotationKind::Primary.span(range));
         if cut_before.is_none() {
             return group.element(snippet.path(&file.name));
         }
         // The renderer would count the column from the cut.
         let origin = Origin::path(&file.name).line(location.line as usize);
-        group
-            .element(origin.char_column(location.column as usize))
-            .element(snippet)
+        group.element(origin.char_column(location.column as usize)).element(snippet)
     }
 }
 

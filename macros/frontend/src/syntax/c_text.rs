@@ -215,9 +215,7 @@ impl<'a> Speller<'a> {
                 self.brackets.push(if is_record { Bracket::Record } else { Bracket::Other });
             }
             ")" | "]" | "}" => drop(self.brackets.pop()),
-            ";" if self.brackets.last() == Some(&Bracket::Record)
-                && matches!(self.text(position - 1), ";" | "{") =>
-            {
+            ";" if self.brackets.last() == Some(&Bracket::Record) && matches!(self.text(position - 1), ";" | "{") => {
                 return position + 1;
             }
             "?" if self.text(position + 1) == ":" => return self.emit("? 0", position, position + 1),

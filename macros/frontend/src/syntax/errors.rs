@@ -63,9 +63,8 @@ pub(crate) fn explain(dialect: &Dialect<'_>, code: &[usize], text: &CText, failu
     let Some(previous) = position.checked_sub(1).map(token) else {
         return Problem::error(found.span, format!("expected a declaration, found `{}`", found.text));
     };
-    let is_opencl_word = |token: &Token| {
-        matches!(classify(&token.text, dialect.version), Some(Word::OpenClQualifier | Word::Kernel))
-    };
+    let is_opencl_word =
+        |token: &Token| matches!(classify(&token.text, dialect.version), Some(Word::OpenClQualifier | Word::Kernel));
     let ends_name = matches!(&*found.text, "=" | ";" | "," | "[" | ")" | ".");
     if let Some(word) = [Some(found), ends_name.then_some(previous)].into_iter().flatten().find(|t| is_opencl_word(t))
         && (ends_name || !expects(";"))

@@ -94,9 +94,7 @@ pub(crate) fn outline(tokens: &[Token]) -> Outline {
 /// Reads `__attribute__((a, b(c)))` at `start` and returns its end, if it is well formed.
 fn attribute_list(tokens: &[Token], start: usize, into: &mut Vec<Attribute>) -> Option<usize> {
     let text = |index: usize| tokens.get(index).map(|token| &*token.text);
-    if !matches!(text(start)?, "__attribute__" | "__attribute")
-        || (text(start + 1)?, text(start + 2)?) != ("(", "(")
-    {
+    if !matches!(text(start)?, "__attribute__" | "__attribute") || (text(start + 1)?, text(start + 2)?) != ("(", "(") {
         return None;
     }
     let mut found = Vec::new();

@@ -25,8 +25,7 @@ pub(crate) fn check_nesting(
 ) -> Result<(), Problem> {
     let text = |position: usize| code.get(position).map_or("", |&index| &*tokens[index].text);
     let starts_type = |word: &str| {
-        matches!(classify(word, 0), Some(Word::Type | Word::Qualifier | Word::OpenClQualifier))
-            || is_type_name(word)
+        matches!(classify(word, 0), Some(Word::Type | Word::Qualifier | Word::OpenClQualifier)) || is_type_name(word)
     };
     let mut levels: Vec<Level> = Vec::new();
     let (mut depth, mut types, mut after_operand) = (0, 0, false);
@@ -35,8 +34,8 @@ pub(crate) fn check_nesting(
         let was_after_operand = after_operand;
         after_operand = token.kind != TokenKind::Punctuator;
         match &*token.text {
-            "if" | "for" | "while" | "do" | "switch" | "sizeof" | "vec_step" | "__alignof__"
-            | "__alignof" | "_Alignof" => depth += RECURSIVE_WEIGHT,
+            "if" | "for" | "while" | "do" | "switch" | "sizeof" | "vec_step" | "__alignof__" | "__alignof"
+            | "_Alignof" => depth += RECURSIVE_WEIGHT,
             _ if after_operand => continue,
             open @ ("(" | "[" | "{") => {
                 let is_type = match open {
@@ -54,7 +53,8 @@ pub(crate) fn check_nesting(
                     depth = level.depth_outside;
                     after_operand = !level.is_type;
                 }
-                if close == "}" && !matches!(text(position + 1), "else" | "while" | ")" | ".")
+                if close == "}"
+                    && !matches!(text(position + 1), "else" | "while" | ")" | ".")
                     && code.get(position + 1).is_some_and(|&next| tokens[next].kind == TokenKind::Identifier)
                 {
                     depth = levels.last().map_or(0, |level| level.depth_outside);
@@ -62,8 +62,9 @@ pub(crate) fn check_nesting(
             }
             ";" if matches!(text(position + 1), "else" | "while") => {}
             ";" | "," => depth = levels.last().map_or(0, |level| level.depth_outside),
-            "?" | ":" | "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<="
-            | ">>=" => depth += RECURSIVE_WEIGHT,
+            "?" | ":" | "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=" => {
+                depth += RECURSIVE_WEIGHT
+            }
             _ => depth += if was_after_operand { 1 } else { RECURSIVE_WEIGHT },
         }
         let excess = if levels.len() > MAX_BRACKETS {
@@ -75,15 +76,13 @@ pub(crate) fn check_nesting(
         } else {
             continue;
         };
-        return Err(Problem::error(token.span, excess)
-            .help("split it up with variables, functions or typedefs"));
+        return Err(Problem::error(token.span, excess).help("split it up with variables, functions or typedefs"));
     }
     Ok(())
 }
 
 /// Whether the `{` at `position` opens the body of a struct or union.
 pub(super) fn opens_record<'a>(text: &impl Fn(usize) -> &'a str, position: usize) -> bool {
-    let is_keyword =
-        |back| position.checked_sub(back).is_some_and(|at| matches!(text(at), "struct" | "union"));
+    let is_keyword = |back| position.checked_sub(back).is_some_and(|at| matches!(text(at), "struct" | "union"));
     is_keyword(1) || is_keyword(2)
 }

@@ -66,10 +66,7 @@ impl Parser {
         slot.get_or_init(|| {
             parse_preprocessed(&Config::with_clang(), text.as_str().to_owned())
                 .map(|parse| Arc::new(parse.unit))
-                .map_err(|error| Failure {
-                    offset: error.offset,
-                    expected: error.expected.into_iter().collect(),
-                })
+                .map_err(|error| Failure { offset: error.offset, expected: error.expected.into_iter().collect() })
         })
         .clone()
     }

@@ -99,10 +99,9 @@ impl Unit {
     pub fn constant(&self, expr: &Expr) -> Option<Constant> {
         let constant = match &expr.kind {
             ExprKind::Constant(constant) => return Some(*constant),
-            ExprKind::RuntimeConstant(index) => Constant {
-                value: self.runtime_constants[*index].into(),
-                varies: Varies::WithConstant(*index),
-            },
+            ExprKind::RuntimeConstant(index) => {
+                Constant { value: self.runtime_constants[*index].into(), varies: Varies::WithConstant(*index) }
+            }
             ExprKind::DriverConstant(name) => {
                 Constant { value: Value::Float(builtins::float_constant(name)?), varies: Varies::No }
             }

@@ -30,14 +30,27 @@ pub(crate) enum ExprKind {
     Index(Box<Expr>, Box<Expr>),
     /// A vector and an index.
     Lane(Box<Expr>, Box<Expr>),
-    Member { base: Box<Expr>, record: RecordId, name: Rc<str>, offset: u64 },
-    Swizzle { base: Box<Expr>, name: Rc<str>, lanes: Vec<u8> },
+    Member {
+        base: Box<Expr>,
+        record: RecordId,
+        name: Rc<str>,
+        offset: u64,
+    },
+    Swizzle {
+        base: Box<Expr>,
+        name: Rc<str>,
+        lanes: Vec<u8>,
+    },
     AddressOf(Box<Expr>),
     /// An array used as a pointer to its first element.
     Decay(Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     /// `++` or `--`.
-    Step { target: Box<Expr>, op: BinaryOp, prefix: bool },
+    Step {
+        target: Box<Expr>,
+        op: BinaryOp,
+        prefix: bool,
+    },
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     Assign(Option<BinaryOp>, Box<Expr>, Box<Expr>),
     /// The middle operand is missing in `a ?: b`.
@@ -51,7 +64,11 @@ pub(crate) enum ExprKind {
     /// The values in the braces, at any depth.
     CompoundLiteral(Vec<Expr>),
     Call(FunctionId, Vec<Expr>),
-    Builtin { name: Rc<str>, effect: Effect, arguments: Vec<Expr> },
+    Builtin {
+        name: Rc<str>,
+        effect: Effect,
+        arguments: Vec<Expr>,
+    },
     /// `({ .. })`.
     Statements(Box<Stmt>),
 }
@@ -126,7 +143,9 @@ pub(crate) enum StmtKind {
     /// `case` or `default`.
     Case(Box<Stmt>),
     Label(Box<Stmt>),
-    Goto { backward: bool },
+    Goto {
+        backward: bool,
+    },
     Break,
     Continue,
     Return(Option<Expr>),
@@ -226,10 +245,16 @@ impl Expr {
     fn each_child<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
         use ExprKind::*;
         match &self.kind {
-            Invalid | Opaque(_) | Constant(_) | DriverConstant(_) | RuntimeConstant(_) | String(_)
-            | Variable(_) | MakeSampler(_) => {}
-            Deref(only) | Member { base: only, .. } | Swizzle { base: only, .. } | AddressOf(only)
-            | Decay(only) | Unary(_, only) | Step { target: only, .. } | Convert(only) => visit(Node::Expr(only)),
+            Invalid | Opaque(_) | Constant(_) | DriverConstant(_) | RuntimeConstant(_) | String(_) | Variable(_)
+            | MakeSampler(_) => {}
+            Deref(only)
+            | Member { base: only, .. }
+            | Swizzle { base: only, .. }
+            | AddressOf(only)
+            | Decay(only)
+            | Unary(_, only)
+            | Step { target: only, .. }
+            | Convert(only) => visit(Node::Expr(only)),
             Index(left, right) | Lane(left, right) | Binary(_, left, right) | Assign(_, left, right) => {
                 visit(Node::Expr(left));
                 visit(Node::Expr(right));
@@ -241,7 +266,10 @@ impl Expr {
                 }
                 visit(Node::Expr(otherwise));
             }
-            Comma(list) | VectorLiteral(list) | CompoundLiteral(list) | Call(_, list)
+            Comma(list)
+            | VectorLiteral(list)
+            | CompoundLiteral(list)
+            | Call(_, list)
             | Builtin { arguments: list, .. } => {
                 for item in list {
                     visit(Node::Expr(item));

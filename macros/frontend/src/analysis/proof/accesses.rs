@@ -15,11 +15,17 @@ impl Prover<'_> {
         }
         let count = match &ty.kind {
             // Proofs run only on 64-bit devices.
-            Kind::Scalar(Scalar::Long | Scalar::Ulong) if self.unit.contents(ty).device_type.is_some() => return Ok(self.symbols.constant(8)),
+            Kind::Scalar(Scalar::Long | Scalar::Ulong) if self.unit.contents(ty).device_type.is_some() => {
+                return Ok(self.symbols.constant(8));
+            }
             // Only ever counted against an array of its own kind.
             Kind::Event | Kind::Bool => return Ok(self.symbols.constant(self.unit.align(ty).into())),
-            Kind::Array(_, length) if length.varies == Varies::No => self.symbols.constant(length.value.ok_or(Unprovable)?.into()),
-            Kind::Array(_, length) => match self.value(length.written.and_then(|written| self.unit.lengths.get(&written)).ok_or(Unprovable)?)? {
+            Kind::Array(_, length) if length.varies == Varies::No => {
+                self.symbols.constant(length.value.ok_or(Unprovable)?.into())
+            }
+            Kind::Array(_, length) => match self
+                .value(length.written.and_then(|written| self.unit.lengths.get(&written)).ok_or(Unprovable)?)?
+            {
                 Value::Integer(count) => count,
                 _ => return Err(Unprovable),
             },
@@ -59,7 +65,10 @@ impl Prover<'_> {
             ExprKind::Member { base, offset, .. } => {
                 self.unit.fixed_size(&base.ty).ok_or(Unprovable)?;
                 let Some(whole) = self.locate(base)? else { return Ok(None) };
-                return Ok(Some(Pointer { offset: self.symbols.with_constant(Operation::Add, whole.offset, (*offset).into()), ..whole }));
+                return Ok(Some(Pointer {
+                    offset: self.symbols.with_constant(Operation::Add, whole.offset, (*offset).into()),
+                    ..whole
+                }));
             }
             ExprKind::Deref(pointer) => (pointer, None),
             ExprKind::Index(pointer, index) => (pointer, Some(index)),
@@ -82,7 +91,8 @@ impl Prover<'_> {
             ExprKind::Lane(vector, index) => {
                 self.value(vector)?;
                 let (lane, scalar) = (self.value(index)?, index.ty.integer().ok_or(Unprovable)?);
-                let (lane, count) = (self.integer(lane, scalar), self.symbols.constant(vector.ty.lanes().ok_or(Unprovable)?.1.into()));
+                let (lane, count) =
+                    (self.integer(lane, scalar), self.symbols.constant(vector.ty.lanes().ok_or(Unprovable)?.1.into()));
                 self.claim_index(lane, count);
             }
             // A member of a variable is always there.
@@ -103,7 +113,13 @@ impl Prover<'_> {
     }
 
     /// Claims `count` elements at a pointer argument, from element `first`.
-    fn claim_elements(&mut self, (value, argument): (&Value, &Expr), first: Symbol, count: Symbol, align: u8) -> Outcome<()> {
+    fn claim_elements(
+        &mut self,
+        (value, argument): (&Value, &Expr),
+        first: Symbol,
+        count: Symbol,
+        align: u8,
+    ) -> Outcome<()> {
         let (&Value::Pointer(mut at), Some(pointee)) = (value, argument.ty.pointee()) else { return Err(Unprovable) };
         let size = self.size_of(pointee)?;
         let [skipped, bytes] = [first, count].map(|elements| self.symbols.apply(Operation::Multiply, elements, size));
@@ -170,7 +186,11 @@ impl Prover<'_> {
         let Some(&Value::Integer(dimension)) = dimension else { return Value::Unknown };
         let Some(dimension @ 0..3) = self.symbols.as_constant(dimension) else { return Value::Unknown };
         let step = Step::WorkItem(query, dimension as usize);
-        Value::Integer(if matches!(query, Query::GlobalSize | Query::GlobalOffset) { self.symbols.exact(step) } else { self.symbols.stable(step) })
+        Value::Integer(if matches!(query, Query::GlobalSize | Query::GlobalOffset) {
+            self.symbols.exact(step)
+        } else {
+            self.symbols.stable(step)
+        })
     }
 
     fn pure(&mut self, result: &Type, name: &str, values: &[Value], arguments: &[Expr]) -> Option<Value> {
@@ -180,9 +200,13 @@ impl Prover<'_> {
             let mut size = |axis| self.symbols.exact(Step::ImageSize(position, axis));
             return match (name, image) {
                 ("get_image_width", _) => Some(Value::Integer(size(0))),
-                ("get_image_height", ImageShape::Image2d | ImageShape::Image2dArray | ImageShape::Image3d) => Some(Value::Integer(size(1))),
+                ("get_image_height", ImageShape::Image2d | ImageShape::Image2dArray | ImageShape::Image3d) => {
+                    Some(Value::Integer(size(1)))
+                }
                 ("get_image_depth", ImageShape::Image3d) => Some(Value::Integer(size(2))),
-                ("get_image_dim", ImageShape::Image2d | ImageShape::Image2dArray) => Some(Value::Lanes(vec![size(0), size(1)])),
+                ("get_image_dim", ImageShape::Image2d | ImageShape::Image2dArray) => {
+                    Some(Value::Lanes(vec![size(0), size(1)]))
+                }
                 _ => None,
             };
         }

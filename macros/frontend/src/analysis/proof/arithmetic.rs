@@ -28,8 +28,12 @@ impl Prover<'_> {
         let unknown = (Value::Unknown, Type::unknown());
         let (a, b) = match (left.1.lanes(), right.1.lanes()) {
             (Some(a), Some(b)) if !a.0.is_float() && !b.0.is_float() => (a, b),
-            (None, Some(_)) if left.1.is_pointer() => return Ok((self.moved(op, left.clone(), right)?, left.1.clone())),
-            (Some(_), None) if right.1.is_pointer() => return Ok((self.moved(op, right.clone(), left)?, right.1.clone())),
+            (None, Some(_)) if left.1.is_pointer() => {
+                return Ok((self.moved(op, left.clone(), right)?, left.1.clone()));
+            }
+            (Some(_), None) if right.1.is_pointer() => {
+                return Ok((self.moved(op, right.clone(), left)?, right.1.clone()));
+            }
             _ => return Ok(unknown),
         };
         let shape = match (a.1, b.1) {
@@ -44,7 +48,11 @@ impl Prover<'_> {
             self.lanes(value, shape)
         });
         if op.compares() || op.is_logical() {
-            return Ok(if shape.1 == 1 { (Value::Test(Test::Compare(op, xs[0], ys[0])), Scalar::Int.into()) } else { unknown });
+            return Ok(if shape.1 == 1 {
+                (Value::Test(Test::Compare(op, xs[0], ys[0])), Scalar::Int.into())
+            } else {
+                unknown
+            });
         }
         let lanes = xs.into_iter().zip(ys).map(|(x, y)| self.arithmetic(op, x, y, shape.0));
         Ok((pack(lanes.collect()), ty))
@@ -74,17 +82,24 @@ impl Prover<'_> {
 
     /// A pointer plus or minus a count of elements.
     pub(super) fn moved(&mut self, op: BinaryOp, pointer: Operand<'_>, count: Operand<'_>) -> Outcome<Value> {
-        let (Value::Pointer(start), Some(pointee), Some(scalar)) = (pointer.0, pointer.1.pointee(), count.1.integer()) else {
+        let (Value::Pointer(start), Some(pointee), Some(scalar)) = (pointer.0, pointer.1.pointee(), count.1.integer())
+        else {
             return Ok(Value::Unknown);
         };
         let (count, size) = (self.integer(count.0, scalar), self.size_of(pointee)?);
         let bytes = self.symbols.apply(Operation::Multiply, count, size);
-        let bytes = if op == BinaryOp::Subtract { self.symbols.with_constant(Operation::Multiply, bytes, -1) } else { bytes };
+        let bytes =
+            if op == BinaryOp::Subtract { self.symbols.with_constant(Operation::Multiply, bytes, -1) } else { bytes };
         Ok(Value::Pointer(Pointer { offset: self.symbols.apply(Operation::Add, start.offset, bytes), ..start }))
     }
 
     /// Returns the target's old and new values.
-    pub(super) fn assign(&mut self, op: Option<BinaryOp>, target: &Expr, given: Operand<'_>) -> Outcome<(Value, Value)> {
+    pub(super) fn assign(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: &Expr,
+        given: Operand<'_>,
+    ) -> Outcome<(Value, Value)> {
         let old = self.value(target)?;
         let (result, ty) = match op {
             Some(op) => self.binary(op, (old.clone(), &target.ty), given)?,

@@ -6,7 +6,10 @@ use super::values::{Test, Value};
 use super::{Outcome, Prover, Unprovable};
 use crate::analysis::MAX_PRIVATE_BYTES;
 use crate::model::AddressSpace;
-use crate::typed::{BinaryOp, Expr, ExprKind, FunctionId, Initializer, Loop, Node, Stmt, StmtKind, Type, VariableId, Varies, integer_range};
+use crate::typed::{
+    BinaryOp, Expr, ExprKind, FunctionId, Initializer, Loop, Node, Stmt, StmtKind, Type, VariableId, Varies,
+    integer_range,
+};
 use std::collections::BTreeMap;
 
 /// Where a function's result is kept among its variables.
@@ -122,10 +125,16 @@ impl Prover<'_> {
                     let value = match &declared.initializer {
                         Some(Initializer::Value(value)) if !ty.is_array() => self.value_as(value, ty)?,
                         None => self.indeterminate(ty),
-                        Some(_) => declared.values().iter().try_for_each(|value| self.value(value).map(drop)).map(|()| Value::Unknown)?,
+                        Some(_) => declared
+                            .values()
+                            .iter()
+                            .try_for_each(|value| self.value(value).map(drop))
+                            .map(|()| Value::Unknown)?,
                     };
                     self.set(declared.variable, value);
-                    if ty.space() == AddressSpace::Private && matches!(self.unit.contents(ty).varies, Varies::WithConstant(_)) {
+                    if ty.space() == AddressSpace::Private
+                        && matches!(self.unit.contents(ty).varies, Varies::WithConstant(_))
+                    {
                         let (size, limit) = (self.size_of(ty)?, self.symbols.constant(MAX_PRIVATE_BYTES.into()));
                         self.claim_in_bounds(size, size, limit);
                     }
@@ -133,7 +142,11 @@ impl Prover<'_> {
             }
             StmtKind::If(condition, then, otherwise) => {
                 let test = self.test(condition)?;
-                self.branch(&test, |prover| prover.statement(then), |prover| otherwise.iter().try_for_each(|other| prover.statement(other)))?;
+                self.branch(
+                    &test,
+                    |prover| prover.statement(then),
+                    |prover| otherwise.iter().try_for_each(|other| prover.statement(other)),
+                )?;
             }
             StmtKind::Loop(looped) => self.run_loop(looped)?,
             StmtKind::Switch(value, body) => {
@@ -141,7 +154,10 @@ impl Prover<'_> {
                 let outer = (self.exits.broke.take(), self.exits.switched.replace(self.state.clone()));
                 self.state.is_unreachable = true;
                 self.statement(body)?;
-                let (broke, skipped) = (std::mem::replace(&mut self.exits.broke, outer.0), std::mem::replace(&mut self.exits.switched, outer.1));
+                let (broke, skipped) = (
+                    std::mem::replace(&mut self.exits.broke, outer.0),
+                    std::mem::replace(&mut self.exits.switched, outer.1),
+                );
                 self.join(broke);
                 self.join(skipped);
             }
@@ -205,7 +221,11 @@ impl Prover<'_> {
     fn loop_test(&mut self, looped: &Loop) -> Outcome<()> {
         let Some(condition) = &looped.condition else { return Ok(()) };
         let test = self.test(condition)?;
-        self.branch(&test, |_| Ok(()), |prover| prover.statement(&Stmt { kind: StmtKind::Break, extent: condition.extent }))
+        self.branch(
+            &test,
+            |_| Ok(()),
+            |prover| prover.statement(&Stmt { kind: StmtKind::Break, extent: condition.extent }),
+        )
     }
 
     /// Gives an integer that a loop changes an interval, which is claimed to hold each round.
@@ -255,7 +275,10 @@ fn trends(looped: &Loop) -> BTreeMap<VariableId, Trend> {
                 Some(BinaryOp::Divide | BinaryOp::ShiftRight) => Trend::Shrinks,
                 _ => Trend::Other,
             };
-            trends.entry(id).and_modify(|known| *known = if *known == trend { trend } else { Trend::Other }).or_insert(trend);
+            trends
+                .entry(id)
+                .and_modify(|known| *known = if *known == trend { trend } else { Trend::Other })
+                .or_insert(trend);
         });
     }
     trends

@@ -42,7 +42,12 @@ struct Prover<'a> {
 }
 
 /// The encoded argument for `kernel`, which must be free of hazards.
-pub(crate) fn build(unit: &Unit, summaries: &[Summary], kernel: FunctionId, constants_used: &[usize]) -> Option<String> {
+pub(crate) fn build(
+    unit: &Unit,
+    summaries: &[Summary],
+    kernel: FunctionId,
+    constants_used: &[usize],
+) -> Option<String> {
     let mut prover = Prover {
         unit,
         summaries,

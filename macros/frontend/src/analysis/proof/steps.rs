@@ -99,10 +99,12 @@ impl Steps {
 
     pub fn claim(&mut self, claim: Claim) {
         let is_evident = match claim {
-            Claim::InBounds(start, end, size) => matches!(
-                (self.steps[start], self.steps[end], self.steps[size]),
-                (Step::Range(0.., _), Step::Range(_, end), Step::Range(size, _)) if end <= size
-            ) && ![start, end].iter().any(|id| self.conditions.contains_key(id)),
+            Claim::InBounds(start, end, size) => {
+                matches!(
+                    (self.steps[start], self.steps[end], self.steps[size]),
+                    (Step::Range(0.., _), Step::Range(_, end), Step::Range(size, _)) if end <= size
+                ) && ![start, end].iter().any(|id| self.conditions.contains_key(id))
+            }
             _ => false,
         };
         if !is_evident && !self.claims.contains(&claim) {
@@ -141,18 +143,26 @@ impl Steps {
             count += 1;
             undefined[id] = match *step {
                 Step::Apply(Operation::Wrap, ..) => false,
-                Step::Apply(Operation::Within | Operation::AtMost | Operation::AtLeast | Operation::Except, left, _) => undefined[left],
+                Step::Apply(
+                    Operation::Within | Operation::AtMost | Operation::AtLeast | Operation::Except,
+                    left,
+                    _,
+                ) => undefined[left],
                 Step::Apply(_, left, right) => undefined[left] || undefined[right],
                 step => step == Step::Undefined,
             };
             let _ = match *step {
                 Step::Undefined => write!(text, "? 0 0;"),
                 Step::Range(low, high) => write!(text, "c {low} {high};"),
-                Step::Argument(position, scalar) => write!(text, "{} {position} {};", if scalar.is_unsigned() { 'u' } else { 's' }, scalar.size() * 8),
+                Step::Argument(position, scalar) => {
+                    write!(text, "{} {position} {};", if scalar.is_unsigned() { 'u' } else { 's' }, scalar.size() * 8)
+                }
                 Step::RuntimeConstant(index) => write!(text, "k {index} 0;"),
                 Step::Bytes(position) => write!(text, "b {position} 0;"),
                 Step::ImageSize(position, axis) => write!(text, "i {position} {axis};"),
-                Step::WorkItem(query, dimension) => write!(text, "{} {dimension} 0;", ["G", "L", "W", "g", "l", "w", "o"][query as usize]),
+                Step::WorkItem(query, dimension) => {
+                    write!(text, "{} {dimension} 0;", ["G", "L", "W", "g", "l", "w", "o"][query as usize])
+                }
                 Step::Apply(operation, left, right) => {
                     let symbols = ["+", "*", "/", "_", "%", "&", "p", "m", "M", "|", "^", "<", ">", "!", "f", "r"];
                     write!(text, "{} {} {};", symbols[operation as usize], numbers[left], numbers[right])
@@ -162,7 +172,9 @@ impl Steps {
         let is_hopeless = self.claims.iter().flat_map(operands).any(|id| undefined[id]);
         for claim in &self.claims {
             let _ = match *claim {
-                Claim::InBounds(start, end, size) => write!(text, "P {} 0;E {} {};", numbers[start], numbers[end], numbers[size]),
+                Claim::InBounds(start, end, size) => {
+                    write!(text, "P {} 0;E {} {};", numbers[start], numbers[end], numbers[size])
+                }
                 Claim::Subset(inner, outer) => write!(text, "S {} {};", numbers[inner], numbers[outer]),
                 Claim::Multiple(value, factor) => write!(text, "D {} {};", numbers[value], numbers[factor]),
             };

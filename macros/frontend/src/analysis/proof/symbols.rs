@@ -74,7 +74,8 @@ impl Symbols {
             Formula::Constant(constant) => Some(Sum { constant, ..Sum::default() }),
             Formula::Fit(operand, ..) => Some(sum_of(operand).clone()),
             Formula::Apply(Operation::Add, left, right) => sum_of(left).clone().plus(1, sum_of(right)),
-            Formula::Apply(Operation::Multiply, left, right) => match (self.as_constant(left), self.as_constant(right)) {
+            Formula::Apply(Operation::Multiply, left, right) => match (self.as_constant(left), self.as_constant(right))
+            {
                 (Some(factor), _) => Sum::default().plus(factor, sum_of(right)),
                 (_, Some(factor)) => Sum::default().plus(factor, sum_of(left)),
                 _ => None,
@@ -205,11 +206,15 @@ impl Symbols {
             let Some((first, coefficient)) = known.terms.first_key_value().filter(|_| applies) else { continue };
             let factor = sum.terms.get(first).map_or(0, |own| own / coefficient);
             let Some(rest) = Sum::clone(&sum).plus(-factor, known) else { continue };
-            if factor == 0 || known.terms.keys().any(|term| rest.terms.contains_key(term)) || rest.terms.contains_key(&symbol) {
+            if factor == 0
+                || known.terms.keys().any(|term| rest.terms.contains_key(term))
+                || rest.terms.contains_key(&symbol)
+            {
                 continue;
             }
             let (interval, mut total) = (*interval, self.steps.constant(rest.constant));
-            let parts: Vec<(StepId, i128)> = rest.terms.iter().map(|(term, factor)| (self.interval(*term, facts), *factor)).collect();
+            let parts: Vec<(StepId, i128)> =
+                rest.terms.iter().map(|(term, factor)| (self.interval(*term, facts), *factor)).collect();
             for (part, factor) in parts.into_iter().chain([(interval, factor)]) {
                 let factor = self.steps.constant(factor);
                 let scaled = self.steps.apply(Operation::Multiply, part, factor);
@@ -254,7 +259,8 @@ impl Symbols {
                 }
                 _ => return Err(Unprovable),
             };
-            let (value, factor) = (self.interval(exact, None), self.steps.constant(factor >> coefficient.trailing_zeros()));
+            let (value, factor) =
+                (self.interval(exact, None), self.steps.constant(factor >> coefficient.trailing_zeros()));
             self.steps.claim(Claim::Multiple(value, factor));
         }
         Ok(())

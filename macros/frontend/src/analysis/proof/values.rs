@@ -20,7 +20,9 @@ pub(super) enum Value {
     Pointer(Pointer),
     /// The kernel's parameter at this position.
     Image(usize),
-    Sampler { handles_edges: bool },
+    Sampler {
+        handles_edges: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,7 +103,8 @@ impl Prover<'_> {
 
     pub(super) fn variable(&mut self, id: VariableId) -> Value {
         let variable = &self.unit.variables[id];
-        let fixed = variable.value.filter(|constant| constant.varies == Varies::No).and_then(|constant| constant.integer());
+        let fixed =
+            variable.value.filter(|constant| constant.varies == Varies::No).and_then(|constant| constant.integer());
         match (self.state.variables.get(&id), fixed, variable.sampler) {
             (Some(value), ..) => value.clone(),
             (_, Some(constant), _) => Value::Integer(self.symbols.constant(constant)),
@@ -123,7 +126,9 @@ impl Prover<'_> {
         match (a, b) {
             (a, b) if a == *b => a,
             (Value::Integer(a), Value::Integer(b)) => Value::Integer(union(a, *b)),
-            (Value::Lanes(a), Value::Lanes(b)) => Value::Lanes(a.into_iter().zip(b).map(|(a, b)| union(a, *b)).collect()),
+            (Value::Lanes(a), Value::Lanes(b)) => {
+                Value::Lanes(a.into_iter().zip(b).map(|(a, b)| union(a, *b)).collect())
+            }
             // The union hides the offsets' common factors, so only byte accesses stay provable.
             (Value::Pointer(a), Value::Pointer(b)) if (a.size, a.align) == (b.size, b.align) => {
                 Value::Pointer(Pointer { offset: union(a.offset, b.offset), ..a })
@@ -152,7 +157,9 @@ impl Prover<'_> {
                 (BinaryOp::LessOrEqual, true) | (BinaryOp::Greater, false) => self.assume_order(a, b, 0),
                 (BinaryOp::Greater, true) | (BinaryOp::LessOrEqual, false) => self.assume_order(b, a, 1),
                 (BinaryOp::GreaterOrEqual, true) | (BinaryOp::Less, false) => self.assume_order(b, a, 0),
-                (BinaryOp::Equal, true) | (BinaryOp::NotEqual, false) => self.assume_each(a, b, [(Operation::Within, 0); 2]),
+                (BinaryOp::Equal, true) | (BinaryOp::NotEqual, false) => {
+                    self.assume_each(a, b, [(Operation::Within, 0); 2])
+                }
                 _ => self.assume_each(a, b, [(Operation::Except, 0); 2]),
             },
             _ => {}
@@ -224,24 +231,41 @@ impl Prover<'_> {
                 Some(value) if constant.varies == Varies::No => Value::Integer(self.symbols.constant(value)),
                 _ => Value::Unknown,
             },
-            ExprKind::RuntimeConstant(index) => match (self.constants_used.iter().position(|used| used == index), expr.ty.integer()) {
-                (Some(position), Some(scalar)) => {
-                    // A value that does not fit would have another type in C.
-                    let (constant, (low, high)) = (self.symbols.exact(Step::RuntimeConstant(position)), integer_range(scalar));
-                    Value::Integer(self.symbols.fit(constant, (if scalar == Scalar::Int { low + 1 } else { 1 << 32 }, high)))
+            ExprKind::RuntimeConstant(index) => {
+                match (self.constants_used.iter().position(|used| used == index), expr.ty.integer()) {
+                    (Some(position), Some(scalar)) => {
+                        // A value that does not fit would have another type in C.
+                        let (constant, (low, high)) =
+                            (self.symbols.exact(Step::RuntimeConstant(position)), integer_range(scalar));
+                        Value::Integer(
+                            self.symbols.fit(constant, (if scalar == Scalar::Int { low + 1 } else { 1 << 32 }, high)),
+                        )
+                    }
+                    _ => Value::Unknown,
                 }
-                _ => Value::Unknown,
-            },
-            ExprKind::MakeSampler(flags) => Value::Sampler { handles_edges: flags.is_some_and(|flags| flags.handles_edges) },
-            ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member { .. } | ExprKind::Lane(..) => self.access(expr).map(|()| Value::Unknown)?,
+            }
+            ExprKind::MakeSampler(flags) => {
+                Value::Sampler { handles_edges: flags.is_some_and(|flags| flags.handles_edges) }
+            }
+            ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member { .. } | ExprKind::Lane(..) => {
+                self.access(expr).map(|()| Value::Unknown)?
+            }
             ExprKind::Swizzle { base, lanes, .. } => match self.value(base)? {
-                Value::Lanes(all) => lanes.iter().map(|&lane| all.get(usize::from(lane)).copied()).collect::<Option<_>>().map_or(Value::Unknown, pack),
+                Value::Lanes(all) => lanes
+                    .iter()
+                    .map(|&lane| all.get(usize::from(lane)).copied())
+                    .collect::<Option<_>>()
+                    .map_or(Value::Unknown, pack),
                 _ => Value::Unknown,
             },
-            ExprKind::AddressOf(place) | ExprKind::Decay(place) => self.locate(place)?.map_or(Value::Unknown, Value::Pointer),
+            ExprKind::AddressOf(place) | ExprKind::Decay(place) => {
+                self.locate(place)?.map_or(Value::Unknown, Value::Pointer)
+            }
             ExprKind::Convert(operand) => self.value_as(operand, &expr.ty)?,
             ExprKind::Unary(op, operand) => self.unary(expr, *op, operand)?,
-            ExprKind::Binary(op, left, right) if op.is_logical() && !expr.ty.is_vector() => self.logical(*op, left, right)?,
+            ExprKind::Binary(op, left, right) if op.is_logical() && !expr.ty.is_vector() => {
+                self.logical(*op, left, right)?
+            }
             ExprKind::Binary(op, left, right) => {
                 let (a, b) = (self.value(left)?, self.value(right)?);
                 self.binary(*op, (a, &left.ty), (b, &right.ty))?.0
@@ -263,21 +287,32 @@ impl Prover<'_> {
                 self.branch(&test, |prover| outcome(prover, then), |prover| outcome(prover, otherwise))?;
                 self.state.variables.remove(&RESULT).unwrap_or(Value::Unknown)
             }
-            ExprKind::Conditional(_, None, _) | ExprKind::Statements(_) | ExprKind::Opaque(_) | ExprKind::Invalid => return Err(Unprovable),
+            ExprKind::Conditional(_, None, _) | ExprKind::Statements(_) | ExprKind::Opaque(_) | ExprKind::Invalid => {
+                return Err(Unprovable);
+            }
             ExprKind::Comma(list) => list.iter().try_fold(Value::Unknown, |_, item| self.value(item))?,
             ExprKind::VectorLiteral(parts) => self.vector(&expr.ty, parts)?,
             ExprKind::Call(id, arguments) => {
                 let parameters = self.unit.functions[*id].signature.parameters.iter();
-                let values = arguments.iter().zip(parameters).map(|(argument, parameter)| self.value_as(argument, &parameter.ty));
+                let values = arguments
+                    .iter()
+                    .zip(parameters)
+                    .map(|(argument, parameter)| self.value_as(argument, &parameter.ty));
                 let values = values.collect::<Outcome<Vec<Value>>>()?;
-                let matters = self.summaries[*id].accesses_memory || expr.ty.lanes().is_some_and(|(scalar, _)| !scalar.is_float());
+                let matters = self.summaries[*id].accesses_memory
+                    || expr.ty.lanes().is_some_and(|(scalar, _)| !scalar.is_float());
                 if matters { self.run(*id, values)? } else { Value::Unknown }
             }
             ExprKind::Builtin { name, effect, arguments } => self.builtin(&expr.ty, name, *effect, arguments)?,
-            ExprKind::Conditional(..) if Node::Expr(expr).any(&|node| matches!(node, Node::Expr(inner) if inner.target().is_some())) => {
+            ExprKind::Conditional(..)
+                if Node::Expr(expr).any(&|node| matches!(node, Node::Expr(inner) if inner.target().is_some())) =>
+            {
                 return Err(Unprovable);
             }
-            ExprKind::Conditional(..) | ExprKind::CompoundLiteral(_) | ExprKind::DriverConstant(_) | ExprKind::String(_) => {
+            ExprKind::Conditional(..)
+            | ExprKind::CompoundLiteral(_)
+            | ExprKind::DriverConstant(_)
+            | ExprKind::String(_) => {
                 let mut outcome = Ok(());
                 Node::Expr(expr).each_child(&mut |child| {
                     if let (Node::Expr(child), Ok(())) = (child, &outcome) {

@@ -51,9 +51,7 @@ pub(super) struct Notes {
 
 impl Notes {
     pub fn once_number(&self, file: &Rc<SourceFile>) -> Option<usize> {
-        self.once
-            .iter()
-            .position(|(known, _)| Rc::ptr_eq(known, file))
+        self.once.iter().position(|(known, _)| Rc::ptr_eq(known, file))
     }
 }
 
@@ -79,20 +77,12 @@ pub(super) fn embed(library: &Library, notes: &Notes, branches: &Branches) -> Em
             }
         }
     }
-    let mut embedder = Embedder {
-        library,
-        notes,
-        outcomes: &outcomes,
-        writer: Writer::default(),
-    };
+    let mut embedder = Embedder { library, notes, outcomes: &outcomes, writer: Writer::default() };
     embedder.writer.push_ours(&assumptions(library, notes));
     if outcomes.values().any(|seen| seen.len() > 1) {
-        embedder.writer.push_ours(&branches.switch(|run| {
-            match run {
-                Some(run) => format!("#define {RUN} {run}\n"),
-                None => "#error \"cl-kernels did not embed the files that this device includes\"\n"
-                    .to_owned(),
-            }
+        embedder.writer.push_ours(&branches.switch(|run| match run {
+            Some(run) => format!("#define {RUN} {run}\n"),
+            None => "#error \"cl-kernels did not embed the files that this device includes\"\n".to_owned(),
         }));
     }
     if !library.flags.directives.is_empty() {
@@ -124,10 +114,7 @@ fn assumptions(library: &Library, notes: &Notes) -> String {
     for &name in &notes.standard_macros {
         let name = library.text(name);
         if let Some(version) = name.strip_prefix("CL_VERSION_") {
-            lines += &format!(
-                "#ifndef {name}\n#define {name} {}0\n#endif\n",
-                version.replace('_', "")
-            );
+            lines += &format!("#ifndef {name}\n#define {name} {}0\n#endif\n", version.replace('_', ""));
         }
     }
     lines
@@ -166,8 +153,7 @@ impl<'a> Embedder<'a> {
             if start < copied {
                 continue;
             }
-            self.writer
-                .push(&file.text[copied as usize..start as usize]);
+            self.writer.push(&file.text[copied as usize..start as usize]);
             copied = end;
             self.apply(edit, file, start, end);
         }
@@ -179,21 +165,15 @@ impl<'a> Embedder<'a> {
     }
 
     fn apply(&mut self, edit: Edit, file: &SourceFile, start: u32, end: u32) {
-        let breaks = || {
-            file.text[start as usize..end as usize]
-                .matches('\n')
-                .count()
-        };
+        let breaks = || file.text[start as usize..end as usize].matches('\n').count();
         match edit {
             Edit::Comment(comment) => return self.writer.push_blanked(comment, &file.text),
             Edit::Token(text) => {
-                return self
-                    .writer
-                    .push(&(text.to_owned() + &"\\\n".repeat(breaks())));
+                return self.writer.push(&(text.to_owned() + &"\\\n".repeat(breaks())));
             }
-            Edit::Position(Position { line, file }) => self.writer.push_ours(&format!(
-                "#undef {LINE}\n#undef {FILE}\n#define {LINE} {line}\n#define {FILE} {file}\n"
-            )),
+            Edit::Position(Position { line, file }) => self
+                .writer
+                .push_ours(&format!("#undef {LINE}\n#undef {FILE}\n#define {LINE} {line}\n#define {FILE} {file}\n")),
             Edit::Line(text) => self.writer.push(&text),
             Edit::Include([(outcome, _)]) => self.include(*outcome, file, start),
             Edit::Include(outcomes) => {
@@ -225,38 +205,20 @@ impl<'a> Embedder<'a> {
         let file = self.library.sources.file(id);
         let lexed = &file.lexed;
         let positions = self.notes.positions.range((id.0, 0)..=(id.0, u32::MAX));
-        let mut edits: Vec<_> = positions
-            .map(|(&(_, at), position)| (at, at, Edit::Position(position)))
-            .collect();
-        edits.extend(
-            lexed
-                .comments
-                .iter()
-                .map(|comment| (comment.start, comment.end, Edit::Comment(comment))),
-        );
+        let mut edits: Vec<_> = positions.map(|(&(_, at), position)| (at, at, Edit::Position(position))).collect();
+        edits.extend(lexed.comments.iter().map(|comment| (comment.start, comment.end, Edit::Comment(comment))));
         for (index, directive) in lexed.directives.iter().enumerate() {
             if let Some(edit) = self.directive_edit((id, index), directive) {
-                edits.push((
-                    lexed.tokens[directive.start].span.start,
-                    directive.end_offset,
-                    edit,
-                ));
+                edits.push((lexed.tokens[directive.start].span.start, directive.end_offset, edit));
             } else if let symbol::ELIFDEF | symbol::ELIFNDEF = directive.name {
                 // A driver that predates these would pass over them in skipped text.
                 let span = lexed.tokens[directive.start + 1].span;
-                let text = if directive.name == symbol::ELIFDEF {
-                    "elif defined"
-                } else {
-                    "elif !defined"
-                };
+                let text = if directive.name == symbol::ELIFDEF { "elif defined" } else { "elif !defined" };
                 edits.push((span.start, span.end, Edit::Token(text)));
             }
         }
         let standard = &self.notes.standard_macros;
-        if !self.notes.positions.is_empty()
-            || standard.contains(&symbol::DATE)
-            || standard.contains(&symbol::TIME)
-        {
+        if !self.notes.positions.is_empty() || standard.contains(&symbol::DATE) || standard.contains(&symbol::TIME) {
             for (index, token) in lexed.tokens.iter().enumerate() {
                 let text = match token.symbol {
                     symbol::CURRENT_LINE => LINE,
@@ -284,15 +246,8 @@ impl<'a> Embedder<'a> {
             }
             (symbol::INCLUDE | symbol::INCLUDE_NEXT, None) => NOT_EMBEDDED.to_owned(),
             (_, Some(outcomes)) => {
-                let keyword = if role(directive) == Role::Open {
-                    "if"
-                } else {
-                    "elif"
-                };
-                let condition = match outcomes
-                    .iter()
-                    .find(|(outcome, _)| *outcome == Outcome::Truth(true))
-                {
+                let keyword = if role(directive) == Role::Open { "if" } else { "elif" };
+                let condition = match outcomes.iter().find(|(outcome, _)| *outcome == Outcome::Truth(true)) {
                     None => "0".to_owned(),
                     Some(_) if outcomes.len() == 1 => "1".to_owned(),
                     Some((_, runs)) => is_one_of(runs),
@@ -313,22 +268,13 @@ impl<'a> Embedder<'a> {
 /// Whether token `index` is the operand of `defined`, `#ifdef`, `#define` or the like.
 fn names_a_macro(file: &SourceFile, index: usize) -> bool {
     use symbol::{DEFINE, DEFINED, ELIFDEF, ELIFNDEF, HASH, IFDEF, IFNDEF, OPEN, UNDEF};
-    let before = |distance| {
-        index
-            .checked_sub(distance)
-            .map_or(symbol::EMPTY, |at: usize| file.lexed.tokens[at].symbol)
-    };
+    let before = |distance| index.checked_sub(distance).map_or(symbol::EMPTY, |at: usize| file.lexed.tokens[at].symbol);
     matches!(
         (before(2), before(1)),
-        (_, DEFINED)
-            | (DEFINED, OPEN)
-            | (HASH, DEFINE | UNDEF | IFDEF | IFNDEF | ELIFDEF | ELIFNDEF)
+        (_, DEFINED) | (DEFINED, OPEN) | (HASH, DEFINE | UNDEF | IFDEF | IFNDEF | ELIFDEF | ELIFNDEF)
     )
 }
 
 fn is_one_of(runs: &[usize]) -> String {
-    runs.iter()
-        .map(|run| format!("{RUN} == {run}"))
-        .collect::<Vec<_>>()
-        .join(" || ")
+    runs.iter().map(|run| format!("{RUN} == {run}")).collect::<Vec<_>>().join(" || ")
 }

@@ -27,15 +27,10 @@ impl Writer {
         let embedded_line = self.complete_lines + 1;
         let origins = &mut self.source.origins;
         origins.pop_if(|last| last.embedded_line == embedded_line);
-        let continues = |last: &LineOrigin| {
-            last.file == file && last.line + (embedded_line - last.embedded_line) == line
-        };
+        let continues =
+            |last: &LineOrigin| last.file == file && last.line + (embedded_line - last.embedded_line) == line;
         if !origins.last().is_some_and(continues) {
-            origins.push(LineOrigin {
-                embedded_line,
-                file: file.to_owned(),
-                line,
-            });
+            origins.push(LineOrigin { embedded_line, file: file.to_owned(), line });
         }
     }
 
@@ -54,11 +49,7 @@ impl Writer {
         if ends_in_backslash(&text[..start]) {
             self.push("/**/");
         }
-        let line_break = if comment.block && comment.trailing {
-            " \\\n"
-        } else {
-            "\n"
-        };
+        let line_break = if comment.block && comment.trailing { " \\\n" } else { "\n" };
         let mut lines = text[start..end].split('\n');
         let last = lines.next_back().unwrap_or_default();
         for _ in lines {
@@ -87,9 +78,7 @@ impl Writer {
 
     pub fn finish(mut self) -> EmbeddedSource {
         self.end_file();
-        self.source
-            .origins
-            .pop_if(|last| last.embedded_line > self.complete_lines);
+        self.source.origins.pop_if(|last| last.embedded_line > self.complete_lines);
         self.source
     }
 }

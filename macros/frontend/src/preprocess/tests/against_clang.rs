@@ -12,10 +12,7 @@ fn assert_agrees(text: &str) {
         assert_eq!(ours, expected, "in:\n{text}");
     }
     assert_eq!(ours, expected);
-    assert_eq!(
-        on_device(&project.run().source.text, &[]).unwrap(),
-        expected
-    );
+    assert_eq!(on_device(&project.run().source.text, &[]).unwrap(), expected);
 }
 
 #[test]
@@ -132,10 +129,7 @@ fn includes() {
     let expected = "near b one two 1 T found 1 1 2 + 2 GONE";
     assert_eq!(project.clang().unwrap(), expected);
     assert_eq!(project.streams(), [expected]);
-    assert_eq!(
-        on_device(&project.run().source.text, &[]).unwrap(),
-        expected
-    );
+    assert_eq!(on_device(&project.run().source.text, &[]).unwrap(), expected);
 }
 
 /// Random text that calls the macros `M0` to `M5`, where `Mn` takes `n / 2` arguments if `n` is odd.
@@ -149,16 +143,11 @@ fn random_text(rng: &mut Rng, parameters: &[&str], depth: u32) -> String {
             (4, Some(parameter)) => format!("WORD(M, {}) {parameter}", rng.u8(0..6)),
             (5..=7, _) if depth > 0 => {
                 let name = rng.usize(0..3) * 2 + 1;
-                let arguments: Vec<_> = (0..name / 2)
-                    .map(|_| random_text(rng, parameters, depth - 1))
-                    .collect();
+                let arguments: Vec<_> = (0..name / 2).map(|_| random_text(rng, parameters, depth - 1)).collect();
                 format!("M{name}({})", arguments.join(","))
             }
             (8, _) => format!("M{}", rng.u8(0..6)),
-            _ => rng
-                .choice(["x", "1", "+", "\"s\"", "[y]"])
-                .unwrap()
-                .to_owned(),
+            _ => rng.choice(["x", "1", "+", "\"s\"", "[y]"]).unwrap().to_owned(),
         };
         text += " ";
     }
@@ -172,20 +161,9 @@ fn generated_macros() {
         let mut text = "#define WORD(a, b) a ## b\n".to_owned();
         for _ in 0..50 {
             for name in 0..6 {
-                let parameters = if name % 2 == 1 {
-                    &["a", "b"][..name / 2]
-                } else {
-                    &[]
-                };
-                let list = if name % 2 == 1 {
-                    format!("({})", parameters.join(","))
-                } else {
-                    String::new()
-                };
-                text += &format!(
-                    "#define M{name}{list} {}\n",
-                    random_text(&mut rng, parameters, 1)
-                );
+                let parameters = if name % 2 == 1 { &["a", "b"][..name / 2] } else { &[] };
+                let list = if name % 2 == 1 { format!("({})", parameters.join(",")) } else { String::new() };
+                text += &format!("#define M{name}{list} {}\n", random_text(&mut rng, parameters, 1));
             }
             for _ in 0..4 {
                 text += &format!("{};\n", random_text(&mut rng, &[], 2));
@@ -197,15 +175,10 @@ fn generated_macros() {
 
 fn random_expression(rng: &mut Rng, depth: u32) -> String {
     if depth == 0 {
-        return rng
-            .choice(["0", "1", "2", "7", "3u", "0x80000000", "'a'", "NOTHING"])
-            .unwrap()
-            .to_owned();
+        return rng.choice(["0", "1", "2", "7", "3u", "0x80000000", "'a'", "NOTHING"]).unwrap().to_owned();
     }
     let [a, b, c] = [(); 3].map(|()| random_expression(rng, depth - 1));
-    let operators = [
-        "+", "-", "*", "&", "|", "^", "<", ">", "<=", ">=", "==", "!=", "&&", "||",
-    ];
+    let operators = ["+", "-", "*", "&", "|", "^", "<", ">", "<=", ">=", "==", "!=", "&&", "||"];
     match rng.u8(0..8) {
         0 => format!("{} {a}", rng.choice(["-", "~", "!", "+"]).unwrap()),
         1 => format!("({a} ? {b} : {c})"),
@@ -217,11 +190,6 @@ fn random_expression(rng: &mut Rng, depth: u32) -> String {
 #[test]
 fn generated_conditions() {
     let mut rng = Rng::with_seed(2);
-    let group = |index| {
-        format!(
-            "#if {}\nyes{index}\n#endif\n;\n",
-            random_expression(&mut rng, 3)
-        )
-    };
+    let group = |index| format!("#if {}\nyes{index}\n#endif\n;\n", random_expression(&mut rng, 3));
     assert_agrees(&(0..500).map(group).collect::<String>());
 }

@@ -9,25 +9,11 @@ fn a_problem_shows_its_macro_and_include_chains() {
         .file("sub/a.h", "\n  OUTER(é)");
     let result = project.run();
     let [from_body, from_argument] = [0, 1].map(|index| result.streams[0].tokens[index].span);
+    assert_eq!(result.sources.location(from_argument).to_string(), "sub/a.h:2:9");
+    assert_eq!(result.sources.spelling_location(from_body).to_string(), "main.cl:1:15");
+    assert!(result.sources.canonical_path(from_body).ends_with("sub/a.h"));
     assert_eq!(
-        result.sources.location(from_argument).to_string(),
-        "sub/a.h:2:9"
-    );
-    assert_eq!(
-        result.sources.spelling_location(from_body).to_string(),
-        "main.cl:1:15"
-    );
-    assert!(
-        result
-            .sources
-            .canonical_path(from_body)
-            .ends_with("sub/a.h")
-    );
-    assert_eq!(
-        result
-            .sources
-            .render(&Problem::error(from_body, "it is bad").help("mend it"))
-            .text,
+        result.sources.render(&Problem::error(from_body, "it is bad").help("mend it")).text,
         "\
 sub/a.h:2:3: it is bad
  --> sub/a.h:2:3
@@ -68,39 +54,21 @@ fn mistakes_are_located() {
         ("a /* b", "1:3: this comment is never closed"),
         ("\n#if 1", "2:1: this `#if` has no `#endif`"),
         ("#endif", "1:1: this `#endif` has no `#if`"),
-        (
-            "#if 0\n#else\n#else\n#endif",
-            "3:1: `#else` cannot come after `#else`",
-        ),
-        (
-            "#if 1 +\n#endif",
-            "1:7: expected a value, but the condition ends here",
-        ),
+        ("#if 0\n#else\n#else\n#endif", "3:1: `#else` cannot come after `#else`"),
+        ("#if 1 +\n#endif", "1:7: expected a value, but the condition ends here"),
         ("#if 1.5\n#endif", "1:5: expected an integer"),
         ("#if 1 / 0\n#endif", "1:7: the condition divides by zero"),
-        (
-            "#if sizeof(int)\n#endif",
-            "1:5: `sizeof` is not a function-like macro",
-        ),
-        (
-            "#ifdef 3\n#endif",
-            "1:8: `#ifdef` must be followed by a macro's name",
-        ),
+        ("#if sizeof(int)\n#endif", "1:5: `sizeof` is not a function-like macro"),
+        ("#ifdef 3\n#endif", "1:8: `#ifdef` must be followed by a macro's name"),
         ("#define F(a, a)", "1:14: the macro already has"),
         ("#define F(a) #b", "1:14: `#` must be followed"),
         ("#define F a ##", "1:13: `##` needs a token"),
-        (
-            "#define F(a)\nF(1, 2)",
-            "2:1: macro `F` takes 1 argument, but is given 2",
-        ),
+        ("#define F(a)\nF(1, 2)", "2:1: macro `F` takes 1 argument, but is given 2"),
         ("#define F(a)\nF(1", "2:1: the call of macro `F` has no `)`"),
         ("#define F(a) a ## +\nF(x)", "2:1: pasting `x` and `+`"),
         ("#line x", "1:1: `#line` takes a line number"),
     ] {
-        assert_has(
-            &Project::new(text).flags(&["-Ivendor"]).problems(),
-            expected,
-        );
+        assert_has(&Project::new(text).flags(&["-Ivendor"]).problems(), expected);
     }
 }
 
@@ -115,10 +83,11 @@ fn a_file_that_cannot_be_read_is_an_error() {
 
 #[test]
 fn comments_belong_to_what_follows_directly() {
-    let result = Project::new("// far\n\n/// One\n//   two\na;\n/**\n * Block\n * more\n */\nb; c; // trailing\nd;\n// gap\n\ne;").run();
+    let result = Project::new(
+        "// far\n\n/// One\n//   two\na;\n/**\n * Block\n * more\n */\nb; c; // trailing\nd;\n// gap\n\ne;",
+    )
+    .run();
     let names = result.streams[0].tokens.iter().step_by(2);
-    let comments: Vec<_> = names
-        .map(|name| result.sources.comment_before(name.span).unwrap_or_default())
-        .collect();
+    let comments: Vec<_> = names.map(|name| result.sources.comment_before(name.span).unwrap_or_default()).collect();
     assert_eq!(comments, ["One\n  two", "Block\nmore", "", "", ""]);
 }

@@ -6,10 +6,7 @@ use crate::check_flags;
 #[test]
 fn the_driver_gets_only_its_own_options() {
     let flags = Project::new("").run().flags;
-    assert_eq!(
-        (flags.version, &*flags.build_options),
-        (120, "-cl-std=CL1.2")
-    );
+    assert_eq!((flags.version, &*flags.build_options), (120, "-cl-std=CL1.2"));
     let project = Project::new("__OPENCL_C_VERSION__ A B").flags(&[
         "-cl-mad-enable",
         "-D A=unsigned int",
@@ -19,20 +16,14 @@ fn the_driver_gets_only_its_own_options() {
         "-cl-nv-maxrregcount=32",
         "-O2",
     ]);
-    assert_eq!(
-        project.run().flags.build_options,
-        "-cl-std=CL2.0 -cl-mad-enable -cl-nv-maxrregcount=32 -O2"
-    );
+    assert_eq!(project.run().flags.build_options, "-cl-std=CL2.0 -cl-mad-enable -cl-nv-maxrregcount=32 -O2");
     assert_eq!(project.streams(), ["200 unsigned int"]);
 }
 
 #[test]
 fn a_bad_flag_is_named() {
     for (flag, expected) in [
-        (
-            "-cl-fast-relaxed-maths",
-            "did you mean `-cl-fast-relaxed-math`?",
-        ),
+        ("-cl-fast-relaxed-maths", "did you mean `-cl-fast-relaxed-math`?"),
         ("-cl-std=CL9", "unknown OpenCL C version"),
         ("-fplugin=x", "unknown flag"),
         ("-cl-nv-x\t-DA", "unknown flag"),

@@ -20,10 +20,7 @@ struct Project {
 
 impl Project {
     fn new(main: impl AsRef<[u8]>) -> Self {
-        let folder = tempfile::Builder::new()
-            .prefix("with space")
-            .tempdir()
-            .unwrap();
+        let folder = tempfile::Builder::new().prefix("with space").tempdir().unwrap();
         let job = Job::new(folder.path(), "main.cl");
         Self { folder, job }.file("main.cl", main)
     }
@@ -42,10 +39,7 @@ impl Project {
 
     fn constant(mut self, name: &str, default: i128) -> Self {
         let default = Number::Integer(Scalar::Int, default);
-        self.job.constants.push(RuntimeConstant {
-            name: name.to_owned(),
-            default,
-        });
+        self.job.constants.push(RuntimeConstant { name: name.to_owned(), default });
         self
     }
 
@@ -57,15 +51,9 @@ impl Project {
     fn streams(&self) -> Vec<String> {
         let result = self.run();
         let problems = result.streams.iter().flat_map(|stream| &stream.problems);
-        let problems: Vec<_> = problems
-            .map(|problem| result.sources.render(problem).text)
-            .collect();
+        let problems: Vec<_> = problems.map(|problem| result.sources.render(problem).text).collect();
         assert!(problems.is_empty(), "{}", problems.join("\n"));
-        result
-            .streams
-            .iter()
-            .map(|stream| spell(&stream.tokens))
-            .collect()
+        result.streams.iter().map(|stream| spell(&stream.tokens)).collect()
     }
 
     /// The first stream's problems, rendered, on a stack as large as the front end's.
@@ -73,10 +61,7 @@ impl Project {
         let render = || {
             let result = self.run();
             let problems = result.streams[0].problems.iter();
-            problems
-                .map(|problem| result.sources.render(problem).text)
-                .collect::<Vec<_>>()
-                .join("\n")
+            problems.map(|problem| result.sources.render(problem).text).collect::<Vec<_>>().join("\n")
         };
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(256 << 20);
@@ -87,17 +72,7 @@ impl Project {
     /// The tokens that `clang -E` gives, or its errors. It predefines no extension and no vendor.
     fn clang(&self) -> Result<String, String> {
         let output = Command::new("clang")
-            .args([
-                "-E",
-                "-P",
-                "-w",
-                "-undef",
-                "-x",
-                "cl",
-                "-cl-std=CL1.2",
-                "-cl-no-stdinc",
-                "--target=spir64",
-            ])
+            .args(["-E", "-P", "-w", "-undef", "-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc", "--target=spir64"])
             .args(["-Xclang", "-cl-ext=-all", "-D__OPENCL_VERSION__=120"])
             .args(&self.job.flags)
             .arg(&self.job.path)
@@ -109,20 +84,12 @@ impl Project {
         }
         let mut names = crate::lex::Names::new();
         let tokens = crate::lex::lex(&String::from_utf8_lossy(&output.stdout), &mut names).tokens;
-        Ok(tokens
-            .iter()
-            .map(|token| &*names.texts[token.symbol])
-            .collect::<Vec<_>>()
-            .join(" "))
+        Ok(tokens.iter().map(|token| &*names.texts[token.symbol]).collect::<Vec<_>>().join(" "))
     }
 }
 
 fn spell(tokens: &[Token]) -> String {
-    tokens
-        .iter()
-        .map(|token| &*token.text)
-        .collect::<Vec<_>>()
-        .join(" ")
+    tokens.iter().map(|token| &*token.text).collect::<Vec<_>>().join(" ")
 }
 
 /// What a driver with these macros makes of a text, with no file to read.
