@@ -103,7 +103,9 @@ impl<'a> Lease<'a> {
         use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
         let Access { memory, writes } = self.access;
         let flags = CL_MAP_READ | if writes { CL_MAP_WRITE } else { 0 };
+        let gate = self.queue.device().host_gate().read();
         let start = self.queue.raw().map(&memory.raw, flags, offset, len)?;
+        drop(gate);
         let address = *self.mapped.insert(start.expose_provenance());
         self.queue
             .device()

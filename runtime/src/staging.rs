@@ -64,6 +64,7 @@ impl Job<'_> {
     /// `host` must be valid for `len` bytes: to read for an upload, and to write for a download.
     pub unsafe fn run(&self) -> Result<()> {
         let device = self.queue.device();
+        let _gate = device.host_gate().read();
         let staging = device.staging();
         let is_pinned = || {
             lock(&staging.pinned)

@@ -9,3 +9,76 @@ macro_rules! span {
 }
 
 pub(crate) use span;
+
+#[cfg(all(test, feature = "tracing"))]
+mod tests {
+    use crate::private::{Branch, Call, Description, Facts, Kernel, Program};
+    use crate::{Buffer, Device, Queue, Result, global};
+    use std::sync::Mutex;
+    use std::thread::{self, ThreadId};
+    use tracing::span::{Attributes, Id, Record};
+
+    static SPANS: Mutex<Vec<(ThreadId, &str)>> = Mutex::new(Vec::new());
+
+    struct Recorder;
+
+    impl tracing::Subscriber for Recorder {
+        fn new_span(&self, span: &Attributes<'_>) -> Id {
+            SPANS
+                .lock()
+                .unwrap()
+                .push((thread::current().id(), span.metadata().name()));
+            Id::from_u64(1)
+        }
+        fn enabled(&self, _: &tracing::Metadata<'_>) -> bool {
+            true
+        }
+        fn record(&self, _: &Id, _: &Record<'_>) {}
+        fn record_follows_from(&self, _: &Id, _: &Id) {}
+        fn event(&self, _: &tracing::Event<'_>) {}
+        fn enter(&self, _: &Id) {}
+        fn exit(&self, _: &Id) {}
+    }
+
+    static PROGRAM: Program = Program(Description {
+        path: "idle.cl",
+        options: "-cl-std=CL1.2",
+        source: "kernel void idle(void) {}",
+        origins: "",
+        selector: None,
+        constants: &[],
+        kernels: &[Kernel {
+            name: "idle",
+            parameters: "",
+            requires_local_size: false,
+        }],
+        branches: &[Branch {
+            needs: "",
+            checked: None,
+            kernels: &[Ok(Facts {
+                needs: "",
+                splittable: false,
+                checked: false,
+                proof: None,
+            })],
+        }],
+    });
+
+    #[test]
+    fn builds_launches_and_transfers_have_spans() -> Result<()> {
+        tracing::subscriber::set_global_default(Recorder).unwrap();
+        let queue = Queue::new(&Device::best()?)?;
+        Buffer::from_slice(&queue, &[1])?.to_vec()?;
+        // SAFETY: the kernel does nothing.
+        unsafe { Call::<0, 0>::new(&queue, &PROGRAM, 0).launch_unchecked(global![1]) }?;
+        let spans = SPANS.lock().unwrap();
+        let ours = spans
+            .iter()
+            .filter(|(thread, _)| *thread == thread::current().id());
+        assert_eq!(
+            ours.map(|(_, name)| *name).collect::<Vec<_>>(),
+            ["upload", "download", "launch", "build"]
+        );
+        Ok(())
+    }
+}

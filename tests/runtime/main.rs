@@ -3,7 +3,18 @@
 //! Tests named `stress_…` are too heavy for a simulator, and those named `pocl_…` need PoCL.
 
 mod buffers;
+mod cache;
 mod devices;
+mod events;
+mod faults;
+mod image_kernels;
 mod images;
 mod interop;
+mod launches;
+mod lifetimes;
+mod programs;
+mod queues;
 mod support;
+
+#[cl_kernels::cl_kernels("kernels/tests/runtime/", constants(SHIFT: i64 = 0, HUGE_COUNT: u64 = 1, GAIN: f32 = 1.0, GROUP: u32 = 4, ROW_LENGTH: i32 = 2))]
+mod kernels {}

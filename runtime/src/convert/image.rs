@@ -59,3 +59,19 @@ impl<P: ImagePixel> Image2d<P> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Device;
+
+    #[test]
+    fn a_picture_keeps_its_rows() -> Result<()> {
+        let queue = Queue::new(&Device::best()?)?;
+        let picture = ImageBuffer::from_fn(3, 2, |x, y| Rgba([x as u8, y as u8, 5, 6]));
+        let image = Image2d::<Normalized<[u8; 4]>>::from_image(&queue, &picture)?;
+        assert_eq!((image.size(), image.to_vec()?[4]), ([3, 2], [1, 1, 5, 6]));
+        assert_eq!(image.to_image()?, picture);
+        Ok(())
+    }
+}

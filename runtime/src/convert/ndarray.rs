@@ -58,3 +58,27 @@ impl<P: Pixel> Image3d<P> {
         shaped([depth, height, width].into_dimension(), self.to_vec()?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Device;
+
+    #[test]
+    fn arrays_keep_their_indices() -> Result<()> {
+        let queue = Queue::new(&Device::best()?)?;
+        let array = ndarray::array![[1, 2, 3], [4, 5, 6]];
+        let buffer = Buffer::from_ndarray(&queue, &array.t())?;
+        assert_eq!(buffer.to_vec()?, [1, 4, 2, 5, 3, 6]);
+        assert_eq!(buffer.to_ndarray([3, 2])?, array.t());
+        assert!(buffer.to_ndarray([4, 2]).is_err());
+
+        let flat = array.mapv(|value| [value; 4]);
+        let image = Image2d::<[i32; 4]>::from_ndarray(&queue, &flat)?;
+        assert_eq!((image.size(), image.to_ndarray()?), ([3, 2], flat));
+        let deep = Array3::from_shape_fn([2, 3, 4], |(z, y, x)| [x as u8, y as u8, z as u8, 0]);
+        let volume = Image3d::<[u8; 4]>::from_ndarray(&queue, &deep)?;
+        assert_eq!((volume.size(), volume.to_ndarray()?), ([4, 3, 2], deep));
+        Ok(())
+    }
+}

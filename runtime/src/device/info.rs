@@ -7,11 +7,14 @@ use cl3::device::*;
 use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 use std::ffi::c_void;
 
+const POCL: &str = "Portable Computing Language";
+
 pub(crate) struct DeviceInfo {
     pub name: String,
     pub platform: String,
     /// The versions of the platform, device and driver.
     pub versions: String,
+    pub is_pocl_since_7: bool,
     pub kind: DeviceKind,
     pub extensions: String,
     pub available: bool,
@@ -43,20 +46,29 @@ impl DeviceInfo {
     pub unsafe fn read(id: *mut c_void) -> Result<Self> {
         // SAFETY: the device is live.
         let ask = |name| unsafe { query!(clGetDeviceInfo(id, name)) };
-        let platform = ask(CL_DEVICE_PLATFORM)?.handle();
+        let platform_id = ask(CL_DEVICE_PLATFORM)?.handle();
         // SAFETY: platforms are never released.
-        let ask_platform = |name| unsafe { query!(clGetPlatformInfo(platform, name)) };
+        let ask_platform = |name| unsafe { query!(clGetPlatformInfo(platform_id, name)) };
         let flag = |name| ask(name).is_ok_and(|info| info.value::<u32>() != 0);
         // Devices with no images or doubles may refuse the questions about them.
         let limit = |name| ask(name).map_or(0, |info| info.value::<usize>());
         let max_local = ask(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.list::<usize>();
+        let (platform, driver) = (
+            ask_platform(CL_PLATFORM_NAME)?.text(),
+            ask(CL_DRIVER_VERSION)?.text(),
+        );
+        let major = driver
+            .split('.')
+            .next()
+            .and_then(|major| major.parse::<u32>().ok());
         Ok(Self {
+            is_pocl_since_7: platform == POCL && major >= Some(7),
             name: ask(CL_DEVICE_NAME)?.text(),
-            platform: ask_platform(CL_PLATFORM_NAME)?.text(),
+            platform,
             versions: [
                 ask_platform(CL_PLATFORM_VERSION)?.text(),
                 ask(CL_DEVICE_VERSION)?.text(),
-                ask(CL_DRIVER_VERSION)?.text(),
+                driver,
             ]
             .join("\n"),
             kind: kind(ask(CL_DEVICE_TYPE)?.value()),
@@ -89,7 +101,7 @@ impl DeviceInfo {
     }
 
     pub fn is_pocl(&self) -> bool {
-        self.platform == "Portable Computing Language"
+        self.platform == POCL
     }
 
     pub fn is_nvidia(&self) -> bool {

@@ -16,7 +16,7 @@ use crate::staging::Staging;
 use std::ffi::c_void;
 use std::fmt;
 use std::ptr::{null, null_mut};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, RwLock};
 
 /// A GPU, CPU or accelerator that runs kernels.
 ///
@@ -40,6 +40,7 @@ pub(crate) struct Shared {
     id: DeviceId,
     info: DeviceInfo,
     state: Mutex<State>,
+    host_gate: RwLock<()>,
     programs: Programs,
     staging: Staging,
     side_queue: OnceLock<RawQueue>,
@@ -157,6 +158,7 @@ impl Device {
             // SAFETY: the device is live.
             info: unsafe { DeviceInfo::read(id) }?,
             state: Mutex::default(),
+            host_gate: RwLock::default(),
             programs: Programs::default(),
             staging: Staging::default(),
             side_queue: OnceLock::new(),
@@ -177,6 +179,12 @@ impl Device {
     #[inline]
     pub(crate) fn lock(&self) -> MutexGuard<'_, State> {
         lock(&self.0.state)
+    }
+
+    /// Shared by the commands on buffers that are enqueued without [`Device::lock`], which must not
+    /// be taken while this is held.
+    pub(crate) fn host_gate(&self) -> &RwLock<()> {
+        &self.0.host_gate
     }
 
     pub(crate) fn programs(&self) -> &Programs {

@@ -131,7 +131,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     pub fn copy_from_buffer(&mut self, source: &Buffer<P::Data>) -> Result<()> {
         expect_pixels(self.size.as_ref(), "the buffer", source.len())?;
         let (image, view) = (&self.untyped, source.view());
-        copy_between(&view.memory, &image.memory, |queue, from, to| {
+        let copied = copy_between(&view.memory, &image.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
                 return image.memory.home.raw().copy(
                     (&view.memory.raw, view.offset),
@@ -154,14 +154,19 @@ impl<S: Shape, P: Pixel> Image<S, P> {
                     null_mut()
                 ))
             }
-        })
+        });
+        if is_refusal(&copied) {
+            self.write(&source.to_vec()?)
+        } else {
+            copied
+        }
     }
 
     /// Replaces the elements of a buffer on the same device with the pixels.
     pub fn copy_to_buffer(&self, destination: &mut Buffer<P::Data>) -> Result<()> {
         expect_pixels(self.size.as_ref(), "the buffer", destination.len())?;
         let (image, view) = (&self.untyped, destination.view());
-        copy_between(&image.memory, &view.memory, |queue, from, to| {
+        let copied = copy_between(&image.memory, &view.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
                 return view.memory.home.raw().copy(
                     (backing, 0),
@@ -184,8 +189,24 @@ impl<S: Shape, P: Pixel> Image<S, P> {
                     null_mut()
                 ))
             }
-        })
+        });
+        if is_refusal(&copied) {
+            destination.write(&self.to_vec()?)
+        } else {
+            copied
+        }
     }
+}
+
+/// NVIDIA refuses some valid copies between an image and a buffer, which then go through the host.
+fn is_refusal(result: &Result<()>) -> bool {
+    matches!(
+        result,
+        Err(crate::Error::Driver {
+            code: cl3::error_codes::CL_INVALID_VALUE,
+            ..
+        })
+    )
 }
 
 /// Gives `command` the destination's queue, then the source and the destination.

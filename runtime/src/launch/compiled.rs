@@ -92,7 +92,11 @@ impl Compiled {
                     self.set_value(index, &request.values[start..end])?
                 }
                 Argument::Buffer { view, .. } => {
-                    let part = view.sub_buffer().map_err(|error| {
+                    let part = match request.needs_sub_buffer(view, parameter.kind) {
+                        true => view.sub_buffer(),
+                        false => Ok(None),
+                    };
+                    let part = part.map_err(|error| {
                         error.within(format_args!("argument `{}`", parameter.name))
                     })?;
                     match part {

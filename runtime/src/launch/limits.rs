@@ -1,7 +1,7 @@
 //! What a launch must fit, checked here because drivers crash on it or give only a number.
 
 use super::Request;
-use super::argument::{Kind, Parameter};
+use super::argument::{Argument, Kind, Parameter};
 use super::compiled::Compiled;
 use crate::device::DeviceInfo;
 use crate::error::{invalid, unsupported};
@@ -89,15 +89,20 @@ pub(super) fn settle_local(grid: &mut Grid, kernel: &Compiled, device: &DeviceIn
              `Global::round_up` if the kernel tests its ids, or choose a local size that divides it"
         );
     }
-    // PoCL counts groups in 32 bits, and would run too few or abort.
-    let groups: usize = global
-        .iter()
-        .zip(local)
-        .map(|(global, local)| global / local)
-        .product();
-    if device.is_pocl() && u32::try_from(groups).is_err() {
+    Ok(())
+}
+
+/// PoCL counts work-groups in 32 bits. With no local size, the groups may be as small as one.
+pub(super) fn check_group_count(grid: &Grid, device: &DeviceInfo) -> Result<()> {
+    let groups =
+        || grid.global.iter().product::<usize>() / grid.local.map_or(1, |local| group_size(&local));
+    if device.is_pocl() && u32::try_from(groups()).is_err() {
         unsupported!(
-            "the global size {global:?} makes {groups} work-groups, but {name} runs at most {}",
+            "the global size {:?} makes up to {} work-groups, but {} runs at most {}; give a larger \
+             local size, or launch it in parts",
+            &grid.global[..grid.dimensions],
+            groups(),
+            device.name,
             u32::MAX
         );
     }
@@ -171,6 +176,17 @@ pub(super) fn check_local_memory(
             kernel.local_memory,
             device.name,
             device.local_memory
+        );
+    }
+    Ok(())
+}
+
+/// The checks ask for an image's width, and PoCL 3 aborts the process for want of that function.
+pub(super) fn check_checkable(request: &Request<'_>, device: &DeviceInfo) -> Result<()> {
+    let is_over_buffer = |argument: &Argument<'_>| matches!(argument, Argument::Image { image, .. } if image.memory.parent.is_some());
+    if request.arguments.iter().any(is_over_buffer) && device.is_pocl() && !device.is_pocl_since_7 {
+        unsupported!(
+            "an `image1d_buffer_t` cannot be bounds-checked on PoCL before version 7; use `launch_unchecked`"
         );
     }
     Ok(())

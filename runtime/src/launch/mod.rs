@@ -6,6 +6,7 @@ mod evidence;
 mod instance;
 mod limits;
 mod plan;
+mod slices;
 
 pub(crate) use argument::Argument;
 pub(crate) use instance::Kernels;
@@ -118,6 +119,9 @@ impl Request<'_> {
                 self.add_form(branch, facts, form)?;
                 continue;
             };
+            if form == Form::Checked {
+                limits::check_checkable(self, device.info())?;
+            }
             limits::settle_local(&mut grid, compiled, device.info())?;
             limits::check_local_memory(self, &instance.parameters, compiled, device.info())?;
             let split = (splittable && grid.local.is_none())
@@ -126,6 +130,7 @@ impl Request<'_> {
             let grids = split
                 .as_ref()
                 .map_or(std::slice::from_ref(&grid), |parts| parts);
+            limits::check_group_count(&grids[0], device.info())?;
             // SAFETY: the form is checked, or proved for this launch, or the caller vouches for it.
             return unsafe {
                 self.enqueue(ledger, compiled, &instance.parameters, grids, with_events)
@@ -174,6 +179,10 @@ impl Request<'_> {
         grids: &[Grid],
         with_events: bool,
     ) -> Result<Parts> {
+        let seclusion = self.seclusion(
+            self.queue.device(),
+            parameters.iter().map(|parameter| parameter.kind),
+        );
         let sub_buffers = compiled.set_arguments(self, parameters)?;
         let mut watch = None;
         if let Some(launch_name) = compiled.launch_name {
@@ -220,6 +229,9 @@ impl Request<'_> {
             }
             Ok(parts)
         });
+        if let Some(seclusion) = &seclusion {
+            seclusion.wait(self.queue, &sub_buffers);
+        }
         compiled.release(sub_buffers);
         parts
     }

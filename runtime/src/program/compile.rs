@@ -45,6 +45,18 @@ pub(super) fn kernel_names(program: &RawProgram) -> Result<String> {
     Ok(unsafe { query!(clGetProgramInfo(program.get(), CL_PROGRAM_KERNEL_NAMES)) }?.text())
 }
 
+pub(super) fn build_log(device: &Device, program: &RawProgram) -> String {
+    // SAFETY: the program is live, and the device is in its context.
+    let log = unsafe {
+        query!(clGetProgramBuildInfo(
+            program.get(),
+            device.id(),
+            CL_PROGRAM_BUILD_LOG
+        ))
+    };
+    log.map(|log| log.text()).unwrap_or_default()
+}
+
 fn from_source(device: &Device, source: &CStr, options: &CStr) -> Result<RawProgram> {
     let (context, text, len) = (
         device.context()?.get(),
@@ -99,15 +111,7 @@ fn build(device: &Device, program: RawProgram, options: &CStr) -> Result<RawProg
     } {
         Ok(()) => Ok(program),
         Err(error @ Error::Driver { code, .. }) => {
-            // SAFETY: the program is live.
-            let log = unsafe {
-                query!(clGetProgramBuildInfo(
-                    program.get(),
-                    id,
-                    CL_PROGRAM_BUILD_LOG
-                ))
-            };
-            let log = log.map(|log| log.text()).unwrap_or_default();
+            let log = build_log(device, &program);
             let message = match code {
                 CL_BUILD_PROGRAM_FAILURE => String::new(),
                 CL_INVALID_BUILD_OPTIONS => format!(", which refuses the options {options:?}"),

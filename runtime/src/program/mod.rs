@@ -149,8 +149,17 @@ impl Target<'_> {
             file = self.program.path,
             options = options.as_str()
         );
-        Ok(slot
-            .insert(compile::compile(self.device, source, &options)?)
-            .clone())
+        let program = compile::compile(self.device, source, &options)?;
+        #[cfg(feature = "tracing")]
+        if source == self.program.source {
+            let log = log::locate(
+                &compile::build_log(self.device, &program),
+                self.program.origins,
+            );
+            if !log.is_empty() {
+                tracing::warn!(target: "cl_kernels", log, "the driver has remarks on a program");
+            }
+        }
+        Ok(slot.insert(program).clone())
     }
 }

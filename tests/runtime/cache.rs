@@ -1,0 +1,83 @@
+use crate::kernels::Add;
+use crate::support::{child, is_child, pass, queue};
+use cl_kernels::{Buffer, Result, global};
+use std::path::{Path, PathBuf};
+use std::{fs, thread};
+
+fn run(cache: &Path) {
+    pass(child("cache::nothing_on_disk_changes_a_result").env("CL_KERNELS_CACHE", cache));
+}
+
+/// The one entry, and its contents.
+fn entry(cache: &Path) -> (PathBuf, Vec<u8>) {
+    let paths: Vec<_> = fs::read_dir(cache)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert_eq!(paths.len(), 1, "{paths:?}");
+    (paths[0].clone(), fs::read(&paths[0]).unwrap())
+}
+
+/// An entry that is written again is a new file.
+#[cfg(unix)]
+fn identity(path: &Path) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(&fs::metadata(path).unwrap())
+}
+
+#[test]
+fn nothing_on_disk_changes_a_result() -> Result<()> {
+    if is_child() {
+        let queue = queue();
+        let (input, mut output) = (Buffer::filled(&queue, 4, 2)?, Buffer::zeroed(&queue, 4)?);
+        // SAFETY: both buffers have an element for each work-item.
+        unsafe {
+            Add::new(&queue)
+                .input(&input)
+                .amount(3)
+                .output(&mut output)
+                .launch_unchecked(global![4])
+        }?;
+        assert_eq!(output.to_vec()?, [5; 4]);
+        return Ok(());
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let cache = &folder.path().join("new folder");
+    thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| run(cache));
+        }
+    });
+    // On PoCL, only a program's second build stores its binary.
+    run(cache);
+    let (path, intact) = entry(cache);
+    #[cfg(unix)]
+    {
+        let before = identity(&path);
+        run(cache);
+        assert_eq!(identity(&path), before, "the program was built again");
+    }
+
+    let mut changed = intact.clone();
+    changed[intact.len() - 100] ^= 0xFF;
+    for damaged in [&intact[..intact.len() - 100], &changed] {
+        fs::write(&path, damaged).unwrap();
+        run(cache);
+        assert!(entry(cache).1 != damaged, "the damaged entry was kept");
+    }
+
+    // Not even root can make a folder inside a file, or rename a file over a folder.
+    run(&path.join("cache"));
+    fs::remove_file(&path).unwrap();
+    fs::create_dir(&path).unwrap();
+    run(cache);
+    assert_eq!(fs::read_dir(cache).unwrap().count(), 1);
+
+    pass(
+        child("cache::nothing_on_disk_changes_a_result")
+            .env("CL_KERNELS_CACHE", "off")
+            .current_dir(&path)
+            .env("XDG_CACHE_HOME", folder.path()),
+    );
+    assert!(!path.join("off").exists() && !folder.path().join("cl-kernels").exists());
+    Ok(())
+}
