@@ -1,4 +1,4 @@
-use crate::kernels::Add;
+use crate::kernels::Triple;
 use crate::support::{child, is_child, pass, queue};
 use cl_kernels::{Buffer, Result, global};
 use std::path::{Path, PathBuf};
@@ -28,16 +28,14 @@ fn identity(path: &Path) -> u64 {
 fn nothing_on_disk_changes_a_result() -> Result<()> {
     if is_child() {
         let queue = queue();
-        let (input, mut output) = (Buffer::filled(&queue, 4, 2)?, Buffer::zeroed(&queue, 4)?);
-        // SAFETY: both buffers have an element for each work-item.
+        let mut values = Buffer::filled(&queue, 4, 2)?;
+        // SAFETY: the buffer has an element for each work-item.
         unsafe {
-            Add::new(&queue)
-                .input(&input)
-                .amount(3)
-                .output(&mut output)
+            Triple::new(&queue)
+                .values(&mut values)
                 .launch_unchecked(global![4])
         }?;
-        assert_eq!(output.to_vec()?, [5; 4]);
+        assert_eq!(values.to_vec()?, [6; 4]);
         return Ok(());
     }
     let folder = tempfile::tempdir().unwrap();
@@ -80,4 +78,15 @@ fn nothing_on_disk_changes_a_result() -> Result<()> {
     );
     assert!(!path.join("off").exists() && !folder.path().join("cl-kernels").exists());
     Ok(())
+}
+
+/// PoCL 3 aborts if it is asked for the binary of this test's checked program.
+#[test]
+fn a_kernel_that_the_driver_cannot_load_does_not_spoil_later_runs() {
+    let cache = tempfile::tempdir().unwrap();
+    for _ in 0..3 {
+        pass(
+            child("image_kernels::kernels_read_every_shape").env("CL_KERNELS_CACHE", cache.path()),
+        );
+    }
 }

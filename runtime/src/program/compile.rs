@@ -9,9 +9,6 @@ use cl3::program::*;
 use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 
-/// PoCL compiles every kernel again to make a binary, which for more than this never pays back.
-const MOST_KERNELS_ON_POCL: usize = 8;
-
 /// Builds a program. A refusal is an [`Error::Build`] that holds only the driver's log.
 pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<RawProgram> {
     let (Ok(c_source), Ok(c_options)) =
@@ -31,12 +28,23 @@ pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<Ra
         Some(entry) if !device.info().is_pocl() => entry.store(|| binary(device, &program)),
         // Asking PoCL for a binary is slow, so a first build only leaves an empty entry, which
         // shows the next one that the program is in regular use.
-        Some(entry) if kernel_names(&program)?.split(';').count() <= MOST_KERNELS_ON_POCL => {
+        Some(entry) if pocl_should_store(device, &program, source)? => {
             entry.store(|| cached.map_or(Some(Vec::new()), |_| binary(device, &program)));
         }
         _ => {}
     }
     Ok(program)
+}
+
+/// To make a binary, PoCL compiles every kernel again, which for many kernels never pays back.
+/// Older versions also load each one, and abort if it calls a function that they lack; so there the
+/// program must hold only the kernel about to run, and no image whose checks make such a call.
+fn pocl_should_store(device: &Device, program: &RawProgram, source: &str) -> Result<bool> {
+    let kernels = kernel_names(program)?.split(';').count();
+    Ok(match device.info().is_pocl_since_7 {
+        true => kernels <= 8,
+        false => kernels == 1 && !source.contains("image1d_buffer_t"),
+    })
 }
 
 /// The names of its kernels, parted by semicolons.
