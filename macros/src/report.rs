@@ -68,7 +68,7 @@ fn warning(span: Span, lint: Lint, text: &str) -> TokenStream {
     let name = Ident::new(lint.name(), Span::call_site());
     let used = Ident::new(lint.name(), span);
     let note = format!(
-        "\n{}\nhelp: `allow({name})` in the attribute silences this warning",
+        "{}\nhelp: `allow({name})` in the attribute silences this warning",
         text.trim_end()
     );
     quote_spanned! {Span::call_site()=>

@@ -6,7 +6,7 @@ use kernels::types;
 
 /// The module keeps what is written in it and on it.
 #[cl_kernels("kernels/tests/attribute/names")]
-#[allow(non_upper_case_globals)]
+#[allow(non_upper_case_globals, clippy::mixed_attributes_style)]
 pub(crate) mod kernels {
     #![allow(non_snake_case)]
 

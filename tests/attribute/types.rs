@@ -36,6 +36,13 @@ fn a_struct_from_a_shared_header_passes_between_files() {
 }
 
 #[test]
+fn a_typedef_in_one_file_does_not_split_a_shared_struct() {
+    let limits = kernels::spawn::types::SpawnLimits::new(1, 2);
+    assert_eq!(limits, kernels::step::types::Limits::new(1, 2));
+    assert_eq!(limits, kernels::types::Limits::new(1, 2));
+}
+
+#[test]
 fn packed_and_aligned_members_reach_the_device() {
     let queue = queue();
     let item = Packed {

@@ -2,6 +2,7 @@
 
 use crate::names::{self, Case, Scope};
 use crate::select::Bound;
+use cl_kernels_frontend::Location;
 use cl_kernels_frontend::model::{DataType, Field, Layout, Scalar, Shape, UserType};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -19,29 +20,12 @@ pub(super) struct Catalogue {
 
 impl Catalogue {
     pub fn new(files: &[Bound]) -> Self {
-        let mut types: Vec<UserType> = Vec::new();
-        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
-        let mut places = Vec::new();
-        for file in files {
-            let own = &file.compiled.program.types;
-            let mut own_places = Vec::new();
-            for ty in own {
-                let place = ty.name.as_deref().map(|name| {
-                    let shape = import_shape(&ty.shape, own, &own_places);
-                    let namesakes = by_name.entry(name).or_default();
-                    merge(
-                        UserType {
-                            shape,
-                            ..ty.clone()
-                        },
-                        namesakes,
-                        &mut types,
-                    )
-                });
-                own_places.push(place);
-            }
-            places.push(own_places);
-        }
+        let mut merged = Merged::default();
+        let places = files
+            .iter()
+            .map(|file| merged.add_file(&file.compiled.program.types))
+            .collect();
+        let types = merged.types;
 
         let mut scope = Scope::default();
         let names = scope.assign(Case::Camel, types.iter().filter_map(|ty| ty.name.as_ref()));
@@ -139,23 +123,64 @@ pub(super) fn scalar_type(scalar: Scalar) -> TokenStream {
     }
 }
 
-/// The place of the type among those with its name, which it joins if it is new.
-fn merge(ty: UserType, namesakes: &mut Vec<usize>, types: &mut Vec<UserType>) -> usize {
-    let is_same =
-        |index: &&usize| types[**index].layout == ty.layout && types[**index].shape == ty.shape;
-    if let Some(&index) = namesakes.iter().find(is_same) {
-        let known = &mut types[index].aliases;
-        let new: Vec<_> = ty
-            .aliases
-            .into_iter()
-            .filter(|alias| !known.contains(alias))
-            .collect();
-        known.extend(new);
-        return index;
+#[derive(Default)]
+struct Merged<'a> {
+    types: Vec<UserType>,
+    by_name: HashMap<&'a String, Vec<usize>>,
+    /// Files may give one struct from a shared header different typedef names.
+    by_location: HashMap<&'a Location, Vec<usize>>,
+}
+
+impl<'a> Merged<'a> {
+    /// The places of a file's types.
+    fn add_file(&mut self, own: &'a [UserType]) -> Vec<Option<usize>> {
+        let mut places = Vec::new();
+        for ty in own {
+            let place = ty
+                .name
+                .as_ref()
+                .map(|name| self.add(name, ty, own, &places));
+            places.push(place);
+        }
+        places
     }
-    namesakes.push(types.len());
-    types.push(ty);
-    types.len() - 1
+
+    fn add(
+        &mut self,
+        name: &'a String,
+        ty: &'a UserType,
+        own: &[UserType],
+        places: &[Option<usize>],
+    ) -> usize {
+        let shape = import_shape(&ty.shape, own, places);
+        let namesakes = self.by_name.entry(name).or_default();
+        let neighbours = self.by_location.entry(&ty.location).or_default();
+        // What one file tells apart stays apart, even if a macro defines both in one place.
+        let same = namesakes
+            .iter()
+            .chain(neighbours.iter())
+            .copied()
+            .find(|&index| {
+                let known = &self.types[index];
+                known.layout == ty.layout && known.shape == shape && !places.contains(&Some(index))
+            });
+        let Some(index) = same else {
+            namesakes.push(self.types.len());
+            neighbours.push(self.types.len());
+            self.types.push(UserType {
+                shape,
+                ..ty.clone()
+            });
+            return self.types.len() - 1;
+        };
+        let aliases = &mut self.types[index].aliases;
+        for alias in [name].into_iter().chain(&ty.aliases) {
+            if !aliases.contains(alias) {
+                aliases.push(alias.clone());
+            }
+        }
+        index
+    }
 }
 
 /// A type's further typedef names, but for those that Rust would spell like an earlier one.

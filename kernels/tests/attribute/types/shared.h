@@ -14,3 +14,5 @@ typedef struct particle {
     ushort history[40];
 } Particle;
 typedef Particle Body;
+
+struct limits { int low, high; };

@@ -1,5 +1,6 @@
 #include "shared.h"
 #define STAGE 1
+typedef struct limits SpawnLimits;
 
 __kernel void spawn(__global Particle *particles, Body model)
 {
