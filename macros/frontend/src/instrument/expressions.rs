@@ -97,6 +97,12 @@ impl Writer<'_> {
                 let unsigned = wrapping_type(&target.ty, &value.ty)?;
                 Some(format!("({} *= ({unsigned}){})", self.value(target), self.value(value)))
             }
+            Some(op) if self.may_divide_by_zero(op, target, value) => {
+                let nonzero = self.nonzero(&value.ty);
+                let action = |place: &str, value: &str| format!("{place} {}= {}", op.symbol(), nonzero(value));
+                let checked = self.write(target, Some((value, &value.ty)), action);
+                Some(checked.unwrap_or_else(|| format!("({})", action(&self.value(target), &self.value(value)))))
+            }
             _ => {
                 let held = if op.is_none() || value.ty.is_unknown() { &target.ty } else { &value.ty };
                 self.write(target, Some((value, held)), |place, value| {
@@ -111,6 +117,10 @@ impl Writer<'_> {
             (None, None) if op == BinaryOp::Multiply && self.unit.constant(expr).is_none() => {
                 let unsigned = wrapping_type(&left.ty, &right.ty)?;
                 format!("(({})(({unsigned}){} * {}))", self.value_type(&expr.ty), self.value(left), self.value(right))
+            }
+            (None, None) if self.may_divide_by_zero(op, left, right) => {
+                let nonzero = self.nonzero(&right.ty);
+                format!("({} {} {})", self.value(left), op.symbol(), nonzero(&self.value(right)))
             }
             (None, None) => return None,
             (Some(_), None) | (None, Some(_)) => {
@@ -134,6 +144,23 @@ impl Writer<'_> {
                 }
             }
         })
+    }
+
+    /// OpenCL lets such a division give any value, but a compiler that sees a failed read's zero
+    /// reach one may take the failure for impossible.
+    fn may_divide_by_zero(&self, op: BinaryOp, left: &Expr, right: &Expr) -> bool {
+        let holds_integers = |operand: &Expr| operand.ty.lanes().is_some_and(|(scalar, _)| !scalar.is_float());
+        matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
+            && holds_integers(left)
+            && holds_integers(right)
+            && self.unit.constant(right).is_none()
+    }
+
+    /// Turns the text of a divisor into one that is 1 wherever it was 0.
+    fn nonzero(&mut self, ty: &Type) -> impl Fn(&str) -> String + use<> {
+        let ty = self.value_type(ty);
+        let held = self.temporary(&ty);
+        move |divisor| format!("(({ty})(({held} = {divisor}, {held} == ({ty})(0) ? ({ty})(1) : {held})))")
     }
 
     /// Zero is a valid address in some memories, so only a buffer is judged by its base.

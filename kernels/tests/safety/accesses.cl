@@ -1,0 +1,214 @@
+// A kernel for each kind of access. `data` holds 0..16, and four work-items form one group.
+// The comment on an access gives an `i` that is in bounds, one that is not, and the fault.
+
+#define CASE(name) kernel void name(global int *data, constant int *table, local int *scratch, int i)
+#define ID ((int)get_global_id(0))
+#define ONCE if (ID != 0) return
+#define AT(pointer, index) ((pointer)[index])
+
+typedef struct { int tag; int values[3]; } Record;
+typedef struct __attribute__((packed)) { char flag; int value; } Packed;
+constant int primes[4] = {2, 3, 5, 7};
+
+CASE(index_write) { ONCE;
+    data[i] = 1; // 15 16 wrote `data[16]`, but `data` has 16 elements
+}
+CASE(index_negative) { ONCE;
+    data[0] = data[i]; // 3 -1 read `data[-1]`
+}
+CASE(index_reversed) { ONCE;
+    i[data] += 2; // 15 16 wrote `data[16]`
+}
+CASE(index_that_wraps) { ONCE;
+    data[(ulong)i << 62] = 9; // 0 1 wrote `data[
+}
+CASE(dereference) { ONCE;
+    int n = 7, *unused = &n;
+    global int *p = data + 2, *q = p + i;
+    *q = n; // 13 14 wrote `data[16]`
+}
+CASE(leaves_and_returns) { ONCE;
+    global int *p = data - 1000000;
+    p += 1000000 + i;
+    (*p)++; // 15 16 wrote `data[16]`
+}
+CASE(walks) { ONCE;
+    int sum = 0;
+    for (global const int *p = data, *end = data + i; p < end; )
+        sum += *p++; // 16 17 read `data[16]`
+    data[0] = sum + (int)(&data[9] - data) + (int)sizeof *data;
+}
+CASE(member) { ONCE;
+    global Record *record = (global Record *)data + i;
+    record->tag = 5; // 3 4 wrote `data[16]`
+}
+CASE(member_array) { ONCE;
+    ((global Record *)data)[3].values[i] = 5; // 2 3 wrote `data[16]`
+}
+CASE(whole_struct) { ONCE;
+    Record copy = ((global Record *)(data + 1))[i]; // 2 3 read `data[13..17]`
+    ((global Record *)data)[0] = copy;
+}
+CASE(packed_member) { ONCE;
+    data[0] = ((global Packed *)data)[i].value; // 11 12 read `data[15..17]`
+}
+CASE(cast_to_bytes) { ONCE;
+    data[0] = as_char(((global uchar *)data)[i]); // 60 64 read `data[16]`
+}
+CASE(cast_misaligned) { ONCE;
+    *(global int *)((global char *)data + i) = 3; // 4 2 wrote `data` at byte 2, but that access must be aligned to 4 bytes
+}
+CASE(cast_to_vector) { ONCE;
+    ((global int4 *)(data + i))->yz = (int2)(8, 9); // 4 1 wrote `data` at byte 4, but that access must be aligned to 16 bytes
+}
+CASE(vector_after_cast) { ONCE;
+    global int4 *vectors = (global int4 *)data;
+    vstore4((int4)vectors[i].y, 0, data); // 3 4 read `data[16..20]`
+}
+CASE(pointer_to_array) { ONCE;
+    global int (*rows)[4] = (global int (*)[4])data;
+    rows[i][3] = 1; // 3 4 wrote `data[19]`
+}
+CASE(chosen_at_run_time) { ONCE;
+    int small[2] = {0, 1}, large[8] = {0};
+    int *chosen = i > 4 ? small : large;
+    chosen[i] = 4; // 4 5 wrote `small[5]`, but `small` has 2 elements
+    data[0] = large[4];
+}
+CASE(null_pointer) { ONCE;
+    global int *p = i ? 0 : data;
+    data[1] = p != 0 && !!p;
+    *p = 3; // 0 1 wrote through a null pointer
+}
+global int *row(global int *base, int index) { return base + 4 * index; }
+void put(global int *to, int value) {
+    to[3] = value; // 3 4 wrote `data[19]`
+}
+CASE(through_helpers) { ONCE;
+    put(row(data, i), 6);
+}
+CASE(inside_macro) { ONCE;
+    AT(data, i) = 2; // 15 16 wrote `data[16]`
+}
+CASE(private_array) { ONCE;
+    int grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+    data[0] = grid[i][2]; // 1 2 read `grid[8]`, but `grid` has 6 elements
+}
+CASE(private_scalar) { ONCE;
+    int value = 4, *p = &value;
+    p[i] = 5; // 0 1 wrote `value[1]`, but `value` has 1 element
+    data[0] = value;
+}
+CASE(private_union) { ONCE;
+    union { float real[2]; int bits[2]; } pun = {{1.0f, 2.0f}};
+    data[0] = pun.bits[i]; // 1 2 read `pun[1]`
+}
+CASE(local_array) {
+    local int tile[4];
+    tile[ID + i] = ID; // 0 1 wrote `tile[4]`, but `tile` has 4 elements
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[ID] = tile[3 - ID];
+}
+CASE(local_argument) {
+    scratch[ID + i] = ID; // 12 13 wrote `scratch[16]`, but `scratch` has 16 elements
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[ID] = scratch[15 - ID];
+}
+CASE(constant_array) { ONCE;
+    data[0] = primes[i]; // 3 4 read `primes[4]`, but `primes` has 4 elements
+}
+CASE(constant_argument) { ONCE;
+    data[0] = table[i]; // 15 16 read `table[16]`
+}
+CASE(string_literal) { ONCE;
+    data[0] = "abc"[i]; // 2 4 read `a string literal[4]`
+}
+CASE(vector_lane) { ONCE;
+    int4 v = vload4(1, data);
+    v[i] = 0; // 3 4 wrote `v[4]`, but `v` has 4 elements
+    vstore4(v, 0, data);
+}
+CASE(side_effects_once) { ONCE;
+    int k = i, calls = 0;
+    data[k++] += ++calls; // 15 16 wrote `data[16]`
+    data[0] = k * 10 + calls;
+}
+CASE(vector_load) { ONCE;
+    data[0] = vload3(i, data).z; // 4 5 read `data[15..18]`
+}
+CASE(vector_store) { ONCE;
+    vstore2((int2)(1, 2), 0, data + i); // 14 15 wrote `data[15..17]`
+}
+CASE(half_store) { ONCE;
+    vstore_half(1.5f, i, (global half *)data); // 31 32 wrote `data[16]`
+}
+CASE(half_load_aligned) { ONCE;
+    data[0] = 1 + as_int(vloada_half4(0, (global half *)data + i).y); // 4 2 read `data` at byte 4, but that access must be aligned to 8 bytes
+}
+CASE(atomic_global) {
+    atomic_add(data + i, ID); // 15 16 wrote `data[16]`
+}
+CASE(atomic_local) {
+    scratch[ID + 12] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&scratch[i]); // 15 16 wrote `scratch[16]`
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[ID] = scratch[15];
+}
+CASE(async_copy) {
+    event_t done = async_work_group_copy(scratch, data + 8, i, 0); // 8 9 read `data[8..17]`
+    wait_group_events(1, &done);
+    data[ID] = scratch[ID];
+}
+CASE(async_strided_copy) {
+    scratch[ID] = ID;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    event_t done = async_work_group_strided_copy(data, scratch, 4, i, 0); // 5 6 wrote `data[0..19]`
+    wait_group_events(1, &done);
+}
+CASE(out_pointer) { ONCE;
+    data[0] = (int)(8 * frexp(24.0f, data + i)); // 15 16 wrote `data[16]`
+}
+CASE(out_pointer_private) { ONCE;
+    float whole[2] = {0, 0};
+    data[0] = (int)(4 * fract(2.5f, whole + i) + whole[1]); // 1 2 wrote `whole[2]`
+}
+CASE(endless_search) { ONCE;
+    int k = 0;
+    while (data[k] != i) // 15 99 read `data[16]`
+        k++;
+    data[0] = k;
+}
+CASE(endless_goto) { ONCE;
+    int k = -1;
+again:
+    if (data[++k] != i) // 15 99 read `data[16]`
+        goto again;
+    data[0] = k;
+}
+CASE(fault_before_barriers) {
+    int s, sum = 0;
+    for (s = ID; s < i; s += 4)
+        sum += data[s]; // 16 17 read `data[16]`
+    scratch[ID] = sum;
+    for (s = 2; s > 0; s >>= 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (ID < s) scratch[ID] += scratch[ID + s];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    data[ID] = scratch[0];
+}
+CASE(endless_barrier_loop) {
+    int k = 0;
+    while (table[k] != i) { // 9 99 read `table[16]`
+        barrier(CLK_LOCAL_MEM_FENCE);
+        k++;
+    }
+    data[ID] = k;
+}
+CASE(failed_read_as_divisor) { ONCE;
+    int total = 1000, divisor = data[i]; // 7 16 read `data[16]`
+    total /= divisor;
+    data[1] %= divisor;
+    data[0] = total + 100 % divisor + ((char4)(9) / (char)divisor + (char4)(20) % (char4)((char)divisor)).x;
+}

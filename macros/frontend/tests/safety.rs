@@ -1,0 +1,128 @@
+//! Which kernels get a safe launch, and the reason given for those that do not.
+
+use cl_kernels_frontend::model::Program;
+use cl_kernels_frontend::{Job, compile};
+
+/// Compiles `helpers` and a kernel with this body, which starts on line 3.
+fn program(helpers: &str, body: &str, flags: &[&str]) -> Program {
+    let folder = tempfile::tempdir().unwrap();
+    let source = format!("{helpers}\nkernel void k(global int *p, local int *l, int n) {{ int id = get_local_id(0);\n{body}\n}}");
+    std::fs::write(folder.path().join("k.cl"), source).unwrap();
+    let flags = flags.iter().map(|flag| flag.to_string()).collect();
+    let compiled = compile(&Job { flags, ..Job::new(folder.path(), "k.cl") });
+    assert!(!compiled.has_errors(), "{body}: {:#?}", compiled.diagnostics);
+    compiled.program
+}
+
+fn reason(helpers: &str, body: &str) -> Option<String> {
+    program(helpers, body, &[]).kernels.pop().unwrap().unsafe_because.map(|reason| reason.what)
+}
+
+const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
+
+#[test]
+fn what_cannot_be_checked_keeps_an_unsafe_launch() {
+    let cases = [
+        ("", "asm volatile(\"exit;\");", "inline assembly"),
+        ("", "*(global int *)(ulong)n = 1;", "pointer from an integer"),
+        ("", "global int *both[2] = {p, p}; both[n][0] = 1;", "pointer in memory"),
+        ("struct S { global int *q; };", "struct S s; s.q = p;", "loads a pointer"),
+        ("void set(global int **q) {}", "global int *q = p; set(&q);", "pointer in memory"),
+        ("", "intel_sub_group_block_write(p, 1);", "effects are not known"),
+        ("", "if (n) __builtin_unreachable();", "effects are not known"),
+        ("int elsewhere(global int *q);", "elsewhere(p);", "has no body"),
+        ("", "int *q; { int inner = 1; q = &inner; } *q = 2;", "outlives `inner`"),
+        ("int *same(int *q) { return q; }", "int *q; { int inner; q = same(&inner); } *q = 2;", "outlives `inner`"),
+        ("int *leak(void) { int own = 1; return &own; }", "*leak() = 2;", "outlives `own`"),
+        ("void set(const int *q) { *(int *)q = 1; }", "const int fixed[1] = {0}; set(fixed);", "writes to the constant"),
+        ("", "p[0] = *(global bool *)p;", "reinterprets a `bool`"),
+        ("", "switch (n) { case 0: ; global int *q = p; case 1: *q = 1; }", "jump past the declaration of `q`"),
+        ("", "if (n) goto end; int at = 1; end: p[at] = 1;", "jump past the declaration of `at`"),
+        ("struct S { int a[2]; }; struct S make(void) { struct S s; return s; }", "p[0] = make().a[n];", "temporary"),
+        ("", "int large[20000]; large[n] = 1;", "private variables"),
+        ("", "printf(\"%s\", n);", "does not fit"),
+        ("", "const sampler_t s = 0;", "sampler"),
+        ("", "int x __attribute__((cleanup(f))) = 0;", "unknown attribute `cleanup`"),
+        ("int clk__within(void) { return 1; }", "", "starts with `clk__`"),
+        ("", "#ifdef __NV_CL_C_VERSION\nasm(\"exit;\");\n#endif", "inline assembly"),
+    ];
+    for (helpers, body, expected) in cases {
+        let reason = reason(helpers, body).unwrap_or_else(|| panic!("taken as safe: {body}"));
+        assert!(reason.contains(expected), "{body}: {reason}");
+    }
+}
+
+#[test]
+fn the_reason_names_its_place_and_spares_other_kernels() {
+    let program = program("kernel void other(global int *p) { *p = 1; }", "  asm(\"exit;\");", &[]);
+    assert_eq!(program.kernels[0].unsafe_because, None);
+    assert_eq!(program.kernels[1].unsafe_because.as_ref().unwrap().location.to_string(), "k.cl:3:3");
+    assert!(!program.branches[0].checked.as_ref().unwrap().text.contains("exit"));
+}
+
+#[test]
+fn a_file_that_opts_out_of_checking_is_unsafe() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("k.cl"), "kernel void k(global int *p) { *p = 1; }").unwrap();
+    let program = compile(&Job { check_bodies: false, ..Job::new(folder.path(), "k.cl") }).program;
+    assert!(program.kernels[0].unsafe_because.as_ref().unwrap().what.contains("not checked"));
+    assert!(program.branches[0].checked.is_none());
+}
+
+#[test]
+fn a_barrier_that_may_part_a_group_is_unsafe() {
+    let helpers = format!("void wait(void) {{ {BARRIER} }} int mine(void) {{ return get_global_id(0); }} void set(int *q, int v) {{ *q = v; }}");
+    let bodies = [
+        "if (id >= n) return; B",
+        "if (id) { B }",
+        "if (id) wait();",
+        "id && (wait(), 1);",
+        "for (int i = id; i < n; i += 4) { B }",
+        "for (int i = 0; i < n; i++) { B if (i == id) break; }",
+        "for (int i = 0; i < n; i++) { if (i == id) continue; B }",
+        "for (int i = 0; i < n; i++) { B if (i == id) return; }",
+        "int m = 1; if (id) m = 2; while (m--) { B }",
+        "int a = 0, b = 0; for (int i = 0; i < n; i++) { if (b) { B } b = a; a = id; }",
+        "if (mine() < n) { B }",
+        "int m; set(&m, id); if (m) { B }",
+        "int m[2] = {0, 0}; m[id] = 1; if (m[0]) { B }",
+        "if (p[id]) { B }",
+        "if (atomic_inc(p)) { B }",
+        "switch (id) { case 0: B }",
+        "int m = 0; switch (id) { case 0: m = 1; } if (m) { B }",
+        "if (id) goto end; B end: ;",
+        "event_t e = async_work_group_copy(l, p + id, 1, 0); wait_group_events(1, &e);",
+    ];
+    for body in bodies {
+        let reason = reason(&helpers, &body.replace('B', BARRIER)).unwrap_or_else(|| panic!("taken as safe: {body}"));
+        assert!(reason.contains("of a group") || reason.contains("within a group"), "{body}: {reason}");
+    }
+}
+
+#[test]
+fn a_barrier_that_the_whole_group_reaches_is_safe() {
+    // With whether the group must vote, because the condition comes from memory.
+    let bodies = [
+        ("if (get_group_id(0) >= n) return; B", false),
+        ("if (id < n) l[id] = 1; B", false),
+        ("int i; for (i = id; i < n; i += 4) p[i] = 0; for (i = get_local_size(0); i; i /= 2) { B }", false),
+        ("for (int i = 0; i < n; i++) { B if (id > i) continue; l[id]++; }", false),
+        ("for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) if (j == id) break; B }", false),
+        ("for (int i = p[get_group_id(0)]; i < n; i++) { B }", true),
+        ("if (id == 0) l[0] = p[0]; B if (l[0]) return; B", true),
+    ];
+    for (body, votes) in bodies {
+        let program = program("", &body.replace('B', BARRIER), &[]);
+        assert_eq!(program.kernels[0].unsafe_because, None, "{body}");
+        let checked = &program.branches[0].checked.as_ref().unwrap().text;
+        assert_eq!(checked.contains("clk__ballot"), votes, "{body}");
+        assert!(!votes || program.branches[0].kernels[0].as_ref().unwrap().proof.is_none(), "{body}");
+    }
+}
+
+#[test]
+fn generic_pointers_are_checked_until_they_are_cast_back() {
+    let unsafe_because = |body| program("void set(int *q) { *q = 1; }", body, &["-cl-std=CL2.0"]).kernels.remove(0).unsafe_because;
+    assert_eq!(unsafe_because("int own; set(p); set(l); set(&own);"), None);
+    assert!(unsafe_because("int *q = l; *(global int *)q = 1;").unwrap().what.contains("generic"));
+}

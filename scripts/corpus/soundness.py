@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Launch every safe kernel of a set under Oclgrind, with small buffers and random scalars.
+
+PROGRAM is the `soundness` example. Oclgrind must report no invalid access and no divergent
+barrier in a safe launch, and a launch with no fault must give what the unchecked one gives, unless
+the unchecked one has a data race or uses uninitialised values. Exit status 0 means that this holds.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import corpus
+
+UNSOUND = re.compile(r"^(Invalid (read|write|memory|image)|Unaligned|Work-group divergence|Index .* exceeds).*", re.M)
+TRIAL = re.compile(r"^@ (\w+) (\d+) Checked\n(.*?)^= (\w+) ?([^\n]*)", re.M | re.S)
+
+
+def oclgrind_library() -> str:
+    prefix = Path(shutil.which("oclgrind") or sys.exit("Install Oclgrind first.")).parent.parent
+    return str(next(prefix.glob("lib*/oclgrind/liboclgrind-rt-icd.*")))
+
+
+def run(program: Path, source: corpus.Source, seed: int, *checks: str) -> tuple[str, str]:
+    """Return the program's log, and why it stopped early if it did."""
+    environment = {
+        **os.environ,
+        "OCL_ICD_VENDORS": oclgrind_library(),
+        "OCLGRIND_NUM_THREADS": "1",
+        "OCLGRIND_MAX_ERRORS": "100000",
+        "CL_KERNELS_CACHE": "off",
+        **dict.fromkeys(checks, "1"),
+    }
+    command = [str(program), str(seed), source.path, *source.flags]
+    try:
+        result = subprocess.run(command, env=environment, capture_output=True, timeout=120, check=False)
+    except subprocess.TimeoutExpired as error:
+        return (error.stderr or b"").decode(errors="replace"), "timed out"
+    return result.stderr.decode(errors="replace"), f"exit status {result.returncode}" if result.returncode else ""
+
+
+def judge(program: Path, source: corpus.Source, seed: int) -> list[tuple[str, str, str]]:
+    """Return the kernel, outcome and detail of each trial."""
+    log, stopped = run(program, source, seed)
+    excuses = ""
+    if "\n= different" in log:
+        excuses = "".join(run(program, source, seed, f"OCLGRIND_{c}")[0] for c in ("DATA_RACES", "UNINITIALIZED"))
+    excused = {t[:2] for t in TRIAL.findall(excuses) if re.search("data race|[Uu]ninitialized", t[2])}
+    trials = []
+    for kernel, number, reports, outcome, detail in TRIAL.findall(log):
+        if found := UNSOUND.search(reports.partition(" Unchecked\n")[0]):
+            outcome, detail = "unsound", found[0]
+        elif "FATAL ERROR" in reports:
+            outcome = "unsimulated"
+        elif outcome == "different" and (kernel, number) in excused:
+            outcome = "racy or uninitialised"
+        trials.append((kernel, outcome, detail))
+    if stopped:
+        trials.append((re.findall(r"^@ (.*)", "@ start\n" + log, re.M)[-1], "stopped", stopped))
+    return trials
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=lambda text: Path(text).resolve())
+    parser.add_argument("--set", type=Path, default=corpus.DEFAULT_SET)
+    parser.add_argument("--only", default="", help="take the files whose path holds this text")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    sources = [source for source in corpus.load(options.set) if options.only in source.path]
+    os.chdir(corpus.CACHE)
+    outcomes: Counter[str] = Counter()
+    simulated: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for source, trials in zip(sources, pool.map(lambda s: judge(options.program, s, options.seed), sources)):
+            outcomes.update(outcome for _, outcome, _ in trials)
+            for kernel, outcome, detail in dict.fromkeys(trials):
+                if outcome in ("equal", "faulted"):
+                    simulated[source.path.partition("/")[0]].add((source.path, kernel))
+                else:
+                    print(f"{source.path}: {kernel}: {outcome} {detail[:300]}", flush=True)
+    print("kernels:", ", ".join(f"{len(kernels)} of {project}" for project, kernels in simulated.items()))
+    print("trials:", ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
+    return 1 if any(outcomes[bad] for bad in ("unsound", "misproved", "different", "stopped")) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
