@@ -19,6 +19,7 @@ from pathlib import Path
 import corpus
 
 UNSOUND = re.compile(r"^(Invalid (read|write|memory|image)|Unaligned|Work-group divergence|Index .* exceeds).*", re.M)
+ZERO_VARIABLES = "-ftrivial-auto-var-init=zero"
 TRIAL = re.compile(r"^@ (\w+) (\d+) Checked\n(.*?)^= (\w+) ?([^\n]*)", re.M | re.S)
 
 
@@ -27,7 +28,7 @@ def oclgrind_library() -> str:
     return str(next(prefix.glob("lib*/oclgrind/liboclgrind-rt-icd.*")))
 
 
-def run(program: Path, source: corpus.Source, seed: int, *checks: str) -> tuple[str, str]:
+def run(program: Path, source: corpus.Source, seed: int, **settings: str) -> tuple[str, str]:
     """Return the program's log, and why it stopped early if it did."""
     environment = {
         **os.environ,
@@ -35,7 +36,7 @@ def run(program: Path, source: corpus.Source, seed: int, *checks: str) -> tuple[
         "OCLGRIND_NUM_THREADS": "1",
         "OCLGRIND_MAX_ERRORS": "100000",
         "CL_KERNELS_CACHE": "off",
-        **dict.fromkeys(checks, "1"),
+        **settings,
     }
     command = [str(program), str(seed), source.path, *source.flags]
     try:
@@ -48,10 +49,11 @@ def run(program: Path, source: corpus.Source, seed: int, *checks: str) -> tuple[
 def judge(program: Path, source: corpus.Source, seed: int) -> list[tuple[str, str, str]]:
     """Return the kernel, outcome and detail of each trial."""
     log, stopped = run(program, source, seed)
-    excuses = ""
+    excused = set()
     if "\n= different" in log:
-        excuses = "".join(run(program, source, seed, f"OCLGRIND_{c}")[0] for c in ("DATA_RACES", "UNINITIALIZED"))
-    excused = {t[:2] for t in TRIAL.findall(excuses) if re.search("data race|[Uu]ninitialized", t[2])}
+        # Checked code zeroes what the original leaves uninitialised, so compare like with like.
+        again, _ = run(program, source, seed, OCLGRIND_DATA_RACES="1", OCLGRIND_BUILD_OPTIONS=ZERO_VARIABLES)
+        excused = {t[:2] for t in TRIAL.findall(again) if t[3] == "equal" or "data race" in t[2]}
     trials = []
     for kernel, number, reports, outcome, detail in TRIAL.findall(log):
         if found := UNSOUND.search(reports.partition(" Unchecked\n")[0]):
