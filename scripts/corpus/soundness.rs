@@ -29,18 +29,39 @@ fn numbers(len: u64, scalar: Scalar, mut integer: impl FnMut() -> i64) -> Vec<u8
         (Scalar::Double, value) => (value as f64 * 0.37).to_ne_bytes().to_vec(),
         (_, value) => value.to_le_bytes()[..scalar.size() as usize].to_vec(),
     };
-    (0..len.div_ceil(scalar.size())).flat_map(one).take(len as usize).collect()
+    (0..len.div_ceil(scalar.size()))
+        .flat_map(one)
+        .take(len as usize)
+        .collect()
 }
 
 /// The first trials are gentle, so that many launches finish and can be compared; the rest are not.
 fn random_launch(rng: &mut Rng, kernel: &Kernel, is_gentle: bool) -> Launch {
     let arguments = kernel.parameters.iter().map(|parameter| {
         let size = parameter.metadata.layout.map_or(4, |layout| layout.size);
-        let count = if is_gentle { (8192 / size).max(1) } else { rng.u64(1..40) };
+        let count = if is_gentle {
+            (8192 / size).max(1)
+        } else {
+            rng.u64(1..40)
+        };
         match &parameter.kind {
-            ParameterKind::Value(ty) if is_gentle => numbers(size, element(Some(ty)), || rng.choice([4, 4, 8, 1]).unwrap()),
-            ParameterKind::Value(ty) => numbers(size, element(Some(ty)), || rng.i64(if element(Some(ty)).is_unsigned() { 0 } else { -3 }..24)),
-            ParameterKind::Buffer { element: ty, .. } => numbers(count * size, element(ty.as_ref()), || rng.i64(0..if is_gentle { 4 } else { 60 })),
+            ParameterKind::Value(ty) if is_gentle => numbers(size, element(Some(ty)), || {
+                rng.choice([4, 4, 8, 1]).unwrap()
+            }),
+            ParameterKind::Value(ty) => numbers(size, element(Some(ty)), || {
+                rng.i64(
+                    if element(Some(ty)).is_unsigned() {
+                        0
+                    } else {
+                        -3
+                    }..24,
+                )
+            }),
+            ParameterKind::Buffer { element: ty, .. } => {
+                numbers(count * size, element(ty.as_ref()), || {
+                    rng.i64(0..if is_gentle { 4 } else { 60 })
+                })
+            }
             ParameterKind::Local(_) => vec![0; (count.min(256) * size) as usize],
             ParameterKind::Image { shape, .. } => {
                 let pixels = IMAGE_SIDE.pow(if *shape == ImageShape::Image3d { 3 } else { 2 });
@@ -51,22 +72,49 @@ fn random_launch(rng: &mut Rng, kernel: &Kernel, is_gentle: bool) -> Launch {
     });
     let arguments = arguments.collect();
     let dimensions = kernel.dimensions.unwrap_or(1).into();
-    let required = kernel.required_local_size.map(|sizes| sizes.map(|size| size as usize));
-    let local = required.unwrap_or(std::array::from_fn(|axis| if axis < dimensions { rng.choice([2, 4]).unwrap() } else { 1 }));
+    let required = kernel
+        .required_local_size
+        .map(|sizes| sizes.map(|size| size as usize));
+    let local = required.unwrap_or(std::array::from_fn(|axis| {
+        if axis < dimensions {
+            rng.choice([2, 4]).unwrap()
+        } else {
+            1
+        }
+    }));
     let groups = if is_gentle { 1 } else { 3 };
-    Launch { arguments, global: [local[0] * groups, local[1], local[2]], local: Some(local) }
+    Launch {
+        arguments,
+        global: [local[0] * groups, local[1], local[2]],
+        local: Some(local),
+    }
 }
 
 fn main() -> cl_kernels::Result<()> {
     let mut arguments = std::env::args().skip(1);
-    let (Some(Ok(seed)), Some(path)) = (arguments.next().map(|seed| seed.parse()), arguments.next()) else {
+    let (Some(Ok(seed)), Some(path)) =
+        (arguments.next().map(|seed| seed.parse()), arguments.next())
+    else {
         panic!("usage: soundness SEED FILE [FLAGS...]");
     };
-    let loaded = Loaded::new(&Job { flags: arguments.collect(), ..Job::new(".", path) });
+    let loaded = Loaded::new(&Job {
+        flags: arguments.collect(),
+        ..Job::new(".", path)
+    });
     let device = Device::best()?;
-    assert!(device.name().contains("Oclgrind"), "this is {}, not Oclgrind", device.name());
+    assert!(
+        device.name().contains("Oclgrind"),
+        "this is {}, not Oclgrind",
+        device.name()
+    );
     let (queue, mut rng) = (Queue::new(&device)?, Rng::with_seed(seed));
-    for (index, kernel) in loaded.program.kernels.iter().enumerate().filter(|(_, kernel)| kernel.unsafe_because.is_none()) {
+    for (index, kernel) in loaded
+        .program
+        .kernels
+        .iter()
+        .enumerate()
+        .filter(|(_, kernel)| kernel.unsafe_because.is_none())
+    {
         for trial in 0..TRIALS {
             let launch = random_launch(&mut rng, kernel, trial < TRIALS / 2);
             let run = |form| {
@@ -76,9 +124,16 @@ fn main() -> cl_kernels::Result<()> {
             };
             let outcome = match (run(Form::Checked), run(Form::Safe)) {
                 (Err(Error::Fault(_)), Err(Error::Fault(_))) => "faulted".to_owned(),
-                (Ok(checked), Ok(_)) => if checked == run(Form::Unchecked)? { "equal" } else { "different" }.to_owned(),
+                (Ok(checked), Ok(_)) => if checked == run(Form::Unchecked)? {
+                    "equal"
+                } else {
+                    "different"
+                }
+                .to_owned(),
                 (Err(Error::Fault(fault)), Ok(_)) => format!("misproved {fault}"),
-                (Err(error), _) | (_, Err(error)) => format!("refused {}", error.to_string().replace('\n', " ")),
+                (Err(error), _) | (_, Err(error)) => {
+                    format!("refused {}", error.to_string().replace('\n', " "))
+                }
             };
             eprintln!("= {outcome}");
         }

@@ -6,7 +6,9 @@ use cl_kernels_frontend::{Job, compile};
 /// Compiles `helpers` and a kernel with this body, which starts on line 3.
 fn program(helpers: &str, body: &str, flags: &[&str]) -> Program {
     let folder = tempfile::tempdir().unwrap();
-    let source = format!("{helpers}\nkernel void k(global int *p, local int *l, int n) {{ int id = get_local_id(0);\n{body}\n}}");
+    let source = format!(
+        "{helpers}\nkernel void k(global int *p, local int *l, int n) {{ int id = get_local_id(0);\n{body}\n}}"
+    );
     std::fs::write(folder.path().join("k.cl"), source).unwrap();
     let flags = flags.iter().map(|flag| flag.to_string()).collect();
     let compiled = compile(&Job { flags, ..Job::new(folder.path(), "k.cl") });
@@ -34,7 +36,11 @@ fn what_cannot_be_checked_keeps_an_unsafe_launch() {
         ("", "int *q; { int inner = 1; q = &inner; } *q = 2;", "outlives `inner`"),
         ("int *same(int *q) { return q; }", "int *q; { int inner; q = same(&inner); } *q = 2;", "outlives `inner`"),
         ("int *leak(void) { int own = 1; return &own; }", "*leak() = 2;", "outlives `own`"),
-        ("void set(const int *q) { *(int *)q = 1; }", "const int fixed[1] = {0}; set(fixed);", "writes to the constant"),
+        (
+            "void set(const int *q) { *(int *)q = 1; }",
+            "const int fixed[1] = {0}; set(fixed);",
+            "writes to the constant",
+        ),
         ("", "p[0] = *(global bool *)p;", "reinterprets a `bool`"),
         ("", "switch (n) { case 0: ; global int *q = p; case 1: *q = 1; }", "jump past the declaration of `q`"),
         ("", "if (n) goto end; int at = 1; end: p[at] = 1;", "jump past the declaration of `at`"),
@@ -71,7 +77,9 @@ fn a_file_that_opts_out_of_checking_is_unsafe() {
 
 #[test]
 fn a_barrier_that_may_part_a_group_is_unsafe() {
-    let helpers = format!("void wait(void) {{ {BARRIER} }} int mine(void) {{ return get_global_id(0); }} void set(int *q, int v) {{ *q = v; }}");
+    let helpers = format!(
+        "void wait(void) {{ {BARRIER} }} int mine(void) {{ return get_global_id(0); }} void set(int *q, int v) {{ *q = v; }}"
+    );
     let bodies = [
         "if (id >= n) return; B",
         "if (id) { B }",
@@ -122,7 +130,8 @@ fn a_barrier_that_the_whole_group_reaches_is_safe() {
 
 #[test]
 fn generic_pointers_are_checked_until_they_are_cast_back() {
-    let unsafe_because = |body| program("void set(int *q) { *q = 1; }", body, &["-cl-std=CL2.0"]).kernels.remove(0).unsafe_because;
+    let unsafe_because =
+        |body| program("void set(int *q) { *q = 1; }", body, &["-cl-std=CL2.0"]).kernels.remove(0).unsafe_because;
     assert_eq!(unsafe_because("int own; set(p); set(l); set(&own);"), None);
     assert!(unsafe_because("int *q = l; *(global int *)q = 1;").unwrap().what.contains("generic"));
 }
