@@ -60,7 +60,7 @@ pub use crate::image::{
     Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Normalized, Pixel,
     shape,
 };
-pub use buffer::{Buffer, Mapped, MappedMut, Rect, Slice, SliceMut};
+pub use buffer::{AsBuffer, AsBufferMut, Buffer, Mapped, MappedMut, Rect, Slice, SliceMut};
 pub use cl_kernels_macros::cl_kernels;
 #[cfg(feature = "image")]
 pub use convert::ImagePixel;

@@ -46,7 +46,7 @@ fn a_slice_is_the_object_that_a_kernel_may_touch() -> Result<()> {
     kernels::Saxpy::new(&queue)
         .a(1.0)
         .x(&x)
-        .y(&mut *y.slice_mut(..4)?)
+        .y(&mut y.slice_mut(..4)?)
         .launch(global![5])?;
     assert_fault(queue.finish(), "wrote `y[4]`, but `y` has 4 elements", 5);
     assert_eq!(y.to_vec()?, [1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0]);

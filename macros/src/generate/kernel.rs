@@ -201,7 +201,7 @@ impl Builder<'_> {
                 #[diagnostic::on_unimplemented(message = #message, label = #label)]
                 pub trait GlobalSize: AnyDimensions {}
                 #[diagnostic::do_not_recommend]
-                impl<G: Dimensions<#count, ()>> GlobalSize for G {}
+                impl<G: Dimensions<#count>> GlobalSize for G {}
             }
         });
         let checks = &self.checks;
@@ -231,6 +231,14 @@ impl Builder<'_> {
             .map(|argument| &argument.state);
         let (ty, method) = self.passing(&parameter.kind);
         let method = names::ident(method);
+        let generics = match &parameter.kind {
+            ParameterKind::Buffer { element: None, .. } => quote!(<__Element: __rt::Pod>),
+            ParameterKind::Buffer {
+                element: Some(DataType::Scalar(Scalar::Char)),
+                ..
+            } => quote!(<__Element: __rt::Char>),
+            _ => TokenStream::new(),
+        };
 
         let mut doc = docs::code(&parameter.declaration);
         let mut call = quote!(self.call.#method(#index, value));
@@ -245,7 +253,7 @@ impl Builder<'_> {
         quote! {
             #[doc = #doc]
             #[inline]
-            pub #safety fn #setter(self, value: #ty) -> #name<'a, #(#before,)* __rt::Set, #(#after),*>
+            pub #safety fn #setter #generics(self, value: #ty) -> #name<'a, #(#before,)* __rt::Set, #(#after),*>
             where
                 #state: #checks::#is_unset,
             {
@@ -262,14 +270,16 @@ impl Builder<'_> {
                 element, written, ..
             } => {
                 let element = match element {
-                    None => quote!(impl __rt::Pod),
-                    Some(DataType::Scalar(Scalar::Char)) => quote!(impl __rt::Char),
+                    None | Some(DataType::Scalar(Scalar::Char)) => quote!(__Element),
                     Some(ty) => (self.context.rust_type)(ty),
                 };
                 if *written {
-                    (quote!(&'a mut __cl::Buffer<#element>), "buffer_mut")
+                    (
+                        quote!(&'a mut impl __cl::AsBufferMut<#element>),
+                        "buffer_mut",
+                    )
                 } else {
-                    (quote!(&'a __cl::Buffer<#element>), "buffer")
+                    (quote!(&'a impl __cl::AsBuffer<#element>), "buffer")
                 }
             }
             ParameterKind::Local(_) => (quote!(__cl::LocalMem), "local"),

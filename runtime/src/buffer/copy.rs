@@ -1,6 +1,6 @@
 //! Fills and copies, which stay on the device.
 
-use super::{Buffer, View};
+use super::{AsBuffer, Buffer, View};
 use crate::driver::{RawEvent, call};
 use crate::error::invalid;
 use crate::ledger::same_device;
@@ -58,7 +58,8 @@ impl<T: Pod> Buffer<T> {
     ///
     /// On one device this only enqueues the copy. Between devices it goes through the host, and
     /// waits.
-    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+    pub fn copy_from(&mut self, source: &impl AsBuffer<T>) -> Result<()> {
+        let source = source.as_buffer();
         self.expect_len("the source", source.len())?;
         if source.queue().device() != self.queue().device() {
             return self.write(&source.to_vec()?);
@@ -73,7 +74,8 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Like [`copy_from`](Self::copy_from) on one device, and returns an event.
-    pub fn copy_from_with_event(&mut self, source: &Self) -> Result<Event> {
+    pub fn copy_from_with_event(&mut self, source: &impl AsBuffer<T>) -> Result<Event> {
+        let source = source.as_buffer();
         self.expect_len("the source", source.len())?;
         same_device(self.queue(), source.queue()).map_err(|error| error.within("the source"))?;
         let (from, to) = (&source.view, &self.view);
@@ -98,10 +100,11 @@ impl<T: Pod> Buffer<T> {
     pub fn copy_rect_from(
         &mut self,
         to: Rect,
-        source: &Self,
+        source: &impl AsBuffer<T>,
         from: Rect,
         size: [usize; 2],
     ) -> Result<()> {
+        let source = source.as_buffer();
         same_device(self.queue(), source.queue()).map_err(|error| error.within("the source"))?;
         let [width, height] = size;
         if width == 0 || height == 0 {

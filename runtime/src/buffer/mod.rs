@@ -1,10 +1,12 @@
 //! Typed arrays in a device's memory.
 
+mod borrow;
 mod copy;
 mod host;
 mod map;
 mod slice;
 
+pub use borrow::{AsBuffer, AsBufferMut};
 pub use copy::Rect;
 pub(crate) use host::reserve;
 pub use map::{Mapped, MappedMut};

@@ -9,7 +9,7 @@ use crate::ledger::same_device;
 use crate::memory::{Lease, Memory};
 use crate::range::pad;
 use crate::trace::span;
-use crate::{Buffer, HostMemory, Result, Transfer};
+use crate::{AsBuffer, AsBufferMut, HostMemory, Result, Transfer};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -128,7 +128,8 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     }
 
     /// Replaces the pixels with the elements of a buffer on the same device.
-    pub fn copy_from_buffer(&mut self, source: &Buffer<P::Data>) -> Result<()> {
+    pub fn copy_from_buffer(&mut self, source: &impl AsBuffer<P::Data>) -> Result<()> {
+        let source = source.as_buffer();
         expect_pixels(self.size.as_ref(), "the buffer", source.len())?;
         let (image, view) = (&self.untyped, source.view());
         let copied = copy_between(&view.memory, &image.memory, |queue, from, to| {
@@ -163,7 +164,8 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     }
 
     /// Replaces the elements of a buffer on the same device with the pixels.
-    pub fn copy_to_buffer(&self, destination: &mut Buffer<P::Data>) -> Result<()> {
+    pub fn copy_to_buffer(&self, destination: &mut impl AsBufferMut<P::Data>) -> Result<()> {
+        let destination = destination.as_buffer_mut();
         expect_pixels(self.size.as_ref(), "the buffer", destination.len())?;
         let (image, view) = (&self.untyped, destination.view());
         let copied = copy_between(&image.memory, &view.memory, |queue, from, to| {

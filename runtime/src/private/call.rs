@@ -3,7 +3,7 @@
 use super::{AnyDimensions, Number, Program};
 use crate::launch::{Argument, Checking, Request};
 use crate::shape::Shape;
-use crate::{Buffer, Event, Image, LocalMem, Pixel, Queue, Result, Sampler};
+use crate::{AsBuffer, AsBufferMut, Event, Image, LocalMem, Pixel, Queue, Result, Sampler};
 use bytemuck::Pod;
 use std::mem::MaybeUninit;
 
@@ -56,14 +56,14 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize>
 
     /// Sets a buffer that the kernel cannot write.
     #[inline]
-    pub fn buffer<T: Pod>(self, index: usize, buffer: &'a Buffer<T>) -> Self {
-        self.with(index, Argument::buffer(buffer, false))
+    pub fn buffer<T: Pod>(self, index: usize, buffer: &'a impl AsBuffer<T>) -> Self {
+        self.with(index, Argument::buffer(buffer.as_buffer(), false))
     }
 
     /// Sets a buffer that the kernel may write.
     #[inline]
-    pub fn buffer_mut<T: Pod>(self, index: usize, buffer: &'a mut Buffer<T>) -> Self {
-        self.with(index, Argument::buffer(buffer, true))
+    pub fn buffer_mut<T: Pod>(self, index: usize, buffer: &'a mut impl AsBufferMut<T>) -> Self {
+        self.with(index, Argument::buffer(buffer.as_buffer_mut(), true))
     }
 
     /// Sets the size of a `__local` argument.

@@ -9,7 +9,7 @@
 //! the macro generates:
 //!
 //! ```
-//! use cl_kernels::{__private as rt, Buffer, Queue, Result};
+//! use cl_kernels::{__private as rt, AsBufferMut, Queue, Result};
 //! use core::marker::PhantomData;
 //!
 //! // SAFETY: the front end derived the description from the source.
@@ -38,12 +38,18 @@
 //!     })
 //! };
 //!
-//! // Types whose only use is to put names in rustc's messages.
+//! // Traits whose only use is to word rustc's messages.
 //! #[allow(non_camel_case_types)]
-//! mod names {
-//!     pub enum scale {}
-//!     pub enum factor {}
-//!     pub enum values {}
+//! mod checks {
+//!     use super::rt::{Set, Unset};
+//!     #[diagnostic::on_unimplemented(message = "argument `factor` of kernel `scale` is not set")]
+//!     pub trait factor_is_set {}
+//!     impl factor_is_set for Set {}
+//!     #[diagnostic::on_unimplemented(message = "argument `factor` of kernel `scale` is set twice")]
+//!     pub trait factor_is_unset {}
+//!     impl factor_is_unset for Unset {}
+//!     // Likewise for `values`, and for the number of dimensions.
+//! #   pub use {factor_is_set as values_is_set, factor_is_unset as values_is_unset};
 //! }
 //!
 //! #[must_use]
@@ -58,14 +64,14 @@
 //! impl<'a, A, B> Scale<'a, A, B> {
 //!     pub fn factor(self, value: f32) -> Scale<'a, rt::Set, B>
 //!     where
-//!         A: rt::IsUnset<names::factor, names::scale>,
+//!         A: checks::factor_is_unset,
 //!     {
 //!         Scale(self.0.value(0, value), PhantomData)
 //!     }
 //!
-//!     pub fn values(self, value: &'a mut Buffer<f32>) -> Scale<'a, A, rt::Set>
+//!     pub fn values(self, value: &'a mut impl AsBufferMut<f32>) -> Scale<'a, A, rt::Set>
 //!     where
-//!         B: rt::IsUnset<names::values, names::scale>,
+//!         B: checks::values_is_unset,
 //!     {
 //!         Scale(self.0.buffer_mut(1, value), PhantomData)
 //!     }
@@ -76,10 +82,10 @@
 //!
 //!     // Likewise `launch_with_event`, which returns `Result<Event>`, and the two unsafe forms,
 //!     // `launch_unchecked` and `launch_unchecked_with_event`.
-//!     pub fn launch(&self, global: impl rt::Dimensions<1, names::scale>) -> Result<()>
+//!     pub fn launch(&self, global: impl rt::Dimensions<1>) -> Result<()>
 //!     where
-//!         A: rt::IsSet<names::factor, names::scale>,
-//!         B: rt::IsSet<names::values, names::scale>,
+//!         A: checks::factor_is_set,
+//!         B: checks::values_is_set,
 //!     {
 //!         self.0.launch(global)
 //!     }
@@ -92,17 +98,16 @@
 //! | Parameter | The setter takes | and calls |
 //! |---|---|---|
 //! | by value | `T` | [`Call::value`] |
-//! | buffer | `&'a Buffer<T>`, `&'a mut Buffer<T>` | [`Call::buffer`], [`Call::buffer_mut`] |
-//! | `char *` | the same, of `impl rt::Char` | the same |
-//! | `void *` | the same, of `impl rt::Pod` | the same |
+//! | buffer | `&'a impl AsBuffer<T>`, `&'a mut impl AsBufferMut<T>` | [`Call::buffer`], [`Call::buffer_mut`] |
+//! | `char *` | the same, of any `rt::Char` | the same |
+//! | `void *` | the same, of any `rt::Pod` | the same |
 //! | `__local` | `LocalMem` | [`Call::local`] |
 //! | image | `&'a Image2d<impl Pixel>`, `&'a mut …` | [`Call::image`], [`Call::image_mut`] |
 //! | sampler | `&'a Sampler` | [`Call::sampler`] |
 //! | raw | `&'a (impl ?Sized)`, in an `unsafe fn` | [`Call::raw`] |
 //! | run-time constant | its Rust type, returning `Self` | [`Call::constant`] |
 //!
-//! Setters take plain references because slices dereference to `Buffer`: reborrowing and deref
-//! coercion work, and rustc's own message names a wrong element type or a missing `mut`.
+//! Setters take references, so that a `&mut` is reborrowed and rustc's own message names a missing `mut`.
 //!
 //! Generated structs and unions implement [`Pod`], so each byte of them must belong to a field.
 
@@ -115,4 +120,4 @@ pub use bytemuck::{self, Pod, Zeroable};
 pub use call::Call;
 pub use description::{Branch, Checked, Constant, Description, Facts, Kernel, Number, Program};
 pub use half;
-pub use typestate::{AnyDimensions, Char, Dimensions, IsSet, IsUnset, Same, Set, Unset};
+pub use typestate::{AnyDimensions, Char, Dimensions, Same, Set, Unset};

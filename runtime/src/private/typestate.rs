@@ -11,26 +11,6 @@ pub enum Unset {}
 #[derive(Debug)]
 pub enum Set {}
 
-/// Required of every argument by `launch`.
-#[diagnostic::on_unimplemented(
-    message = "argument `{Argument}` of kernel `{Kernel}` is not set",
-    label = "set `{Argument}` before this call"
-)]
-pub trait IsSet<Argument, Kernel> {}
-
-#[diagnostic::do_not_recommend]
-impl<Argument, Kernel> IsSet<Argument, Kernel> for Set {}
-
-/// Required of an argument by its setter.
-#[diagnostic::on_unimplemented(
-    message = "argument `{Argument}` of kernel `{Kernel}` is set twice",
-    label = "`{Argument}` already has a value"
-)]
-pub trait IsUnset<Argument, Kernel> {}
-
-#[diagnostic::do_not_recommend]
-impl<Argument, Kernel> IsUnset<Argument, Kernel> for Unset {}
-
 /// The size of a launch, or `None` to skip it.
 #[diagnostic::on_unimplemented(
     message = "a launch needs a global size, not `{Self}`",
@@ -56,17 +36,13 @@ impl<const D: usize> AnyDimensions for Option<Global<D>> {
 }
 
 /// The size of a launch of a kernel that reads `D` dimensions.
-#[diagnostic::on_unimplemented(
-    message = "kernel `{Kernel}` is {D}-dimensional, so it needs a `Global<{D}>`, not `{Self}`",
-    label = "write `global![…]` or `Global::new([…])?`, with one size for each dimension"
-)]
-pub trait Dimensions<const D: usize, Kernel>: AnyDimensions {}
+pub trait Dimensions<const D: usize>: AnyDimensions {}
 
 #[diagnostic::do_not_recommend]
-impl<const D: usize, Kernel> Dimensions<D, Kernel> for Global<D> {}
+impl<const D: usize> Dimensions<D> for Global<D> {}
 
 #[diagnostic::do_not_recommend]
-impl<const D: usize, Kernel> Dimensions<D, Kernel> for Option<Global<D>> {}
+impl<const D: usize> Dimensions<D> for Option<Global<D>> {}
 
 /// An element of a buffer that is passed to a `char *`.
 #[diagnostic::on_unimplemented(

@@ -59,7 +59,11 @@ impl Proof {
         let (mut steps, mut claims) = (Vec::new(), Vec::new());
         for entry in text.split_terminator(';') {
             let mut words = entry.split(' ');
-            let (op, a, b) = (*words.next()?.as_bytes().first()?, words.next()?, words.next()?);
+            let (op, a, b) = (
+                *words.next()?.as_bytes().first()?,
+                words.next()?,
+                words.next()?,
+            );
             match op {
                 b'c' => steps.push(Step::Fixed(Interval::new(a.parse().ok()?, b.parse().ok()?))),
                 b'?' => steps.push(Step::Fixed(Interval::UNDEFINED)),
@@ -81,22 +85,36 @@ impl Proof {
 
     fn evaluate(&self, launch: &impl Launch, values: &mut [Interval]) -> bool {
         let range = launch.range();
-        let exactly = |value: Option<i128>| value.map_or(Interval::UNDEFINED, |value| Interval::new(value, value));
+        let exactly = |value: Option<i128>| {
+            value.map_or(Interval::UNDEFINED, |value| Interval::new(value, value))
+        };
         for (position, step) in self.steps.iter().enumerate() {
             values[position] = match *step {
                 Step::Fixed(interval) => interval,
-                Step::Entry(b'u', parameter, _) => exactly(launch.integer(parameter).map(i128::from)),
-                Step::Entry(b's', parameter, bits) => {
-                    exactly(launch.integer(parameter).map(|raw| i128::from(raw) << (128 - bits) >> (128 - bits)))
+                Step::Entry(b'u', parameter, _) => {
+                    exactly(launch.integer(parameter).map(i128::from))
                 }
+                Step::Entry(b's', parameter, bits) => exactly(
+                    launch
+                        .integer(parameter)
+                        .map(|raw| i128::from(raw) << (128 - bits) >> (128 - bits)),
+                ),
                 Step::Entry(b'k', index, _) => exactly(launch.constant(index)),
                 Step::Entry(b'b', parameter, _) => exactly(launch.bytes(parameter).map(i128::from)),
-                Step::Entry(b'i', parameter, axis) => exactly(launch.image_size(parameter).map(|size| size[axis].into())),
-                Step::Entry(query @ (b'G' | b'L' | b'W' | b'g' | b'l' | b'w' | b'o'), dimension, _) => range.query(query, dimension),
+                Step::Entry(b'i', parameter, axis) => {
+                    exactly(launch.image_size(parameter).map(|size| size[axis].into()))
+                }
+                Step::Entry(
+                    query @ (b'G' | b'L' | b'W' | b'g' | b'l' | b'w' | b'o'),
+                    dimension,
+                    _,
+                ) => range.query(query, dimension),
                 Step::Entry(op, left, right) => values[left].apply(op, values[right]),
             };
         }
-        self.claims.iter().all(|&(claim, left, right)| values[left].satisfies(claim, values[right]))
+        self.claims
+            .iter()
+            .all(|&(claim, left, right)| values[left].satisfies(claim, values[right]))
     }
 }
 
@@ -106,7 +124,10 @@ impl Range {
         let size = if is_used { self.global[dimension] } else { 1 };
         let offset = i128::from(if is_used { self.offset[dimension] } else { 0 });
         // With no local size given, the driver may choose any.
-        let (least, most) = self.local.filter(|_| is_used).map_or((1, size), |local| (local[dimension], local[dimension]));
+        let (least, most) = self
+            .local
+            .filter(|_| is_used)
+            .map_or((1, size), |local| (local[dimension], local[dimension]));
         let groups = |local: u64| i128::from(size.div_ceil(local.max(1)));
         match query {
             b'G' => Interval::new(offset, offset + i128::from(size) - 1),

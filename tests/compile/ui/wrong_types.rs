@@ -7,7 +7,7 @@ pub fn run(queue: &Queue, x: &Buffer<i32>, y: &mut Buffer<f32>) -> Result<()> {
     kernels::Saxpy::new(queue)
         //~ expected `f32`, found `f64`
         .a(2.0f64)
-        //~ expected `&Buffer<f32>`, found `&Buffer<i32>`
+        //~ expected a `Buffer<f32>` or a slice of one
         .x(x)
         .y(y)
         .launch(global![64])
