@@ -5,12 +5,8 @@ use cl_kernels::Device;
 fn main() -> cl_kernels::Result<()> {
     let best = Device::best()?;
     for (index, device) in Device::all()?.iter().enumerate() {
-        let mark = if *device == best {
-            " (the default)"
-        } else {
-            ""
-        };
-        println!("{index}: {}{mark}", device.name());
+        let mark = if *device == best { " (the default)" } else { "" };
+        println!("{index}: {device}{mark}");
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! Renders the Mandelbrot set to the given PNG file, or to target/mandelbrot.png.
 
 use cl_kernels::{Buffer, Device, Queue, Uchar4, bytemuck, cl_kernels, global};
+use image::{ColorType, ImageFormat};
 use std::error::Error;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[cl_kernels("kernels/examples/mandelbrot.cl")]
 mod kernels {}
@@ -29,21 +29,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     assert_eq!(pixels[centre], black, "the centre is in the set");
     assert_ne!(pixels[0], black, "the corner is outside it");
 
-    let path = std::env::args_os()
-        .nth(1)
-        .map_or("target/mandelbrot.png".into(), PathBuf::from);
-    write_png(&path, &pixels)?;
+    let path = std::env::args_os().nth(1).map_or("target/mandelbrot.png".into(), PathBuf::from);
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    image::save_buffer_with_format(
+        &path,
+        bytemuck::cast_slice(&pixels),
+        WIDTH,
+        HEIGHT,
+        ColorType::Rgba8,
+        ImageFormat::Png,
+    )?;
     println!("Rendered {} on {}", path.display(), device.name());
     Ok(())
-}
-
-fn write_png(path: &Path, pixels: &[Uchar4]) -> Result<(), Box<dyn Error>> {
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder)?;
-    }
-    let mut encoder = png::Encoder::new(File::create(path)?, WIDTH, HEIGHT);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(bytemuck::cast_slice(pixels))?;
-    Ok(writer.finish()?)
 }
