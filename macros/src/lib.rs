@@ -13,7 +13,7 @@ use proc_macro::TokenStream;
 
 /// Fills a module with one typed struct for each `__kernel` in a folder of `.cl` files.
 ///
-/// ```text
+/// ```rust,ignore
 /// #[cl_kernels(
 ///     "kernels/",
 ///     flags = ["-DTILE=16", "-Ivendor", "-cl-std=CL2.0"],

@@ -3,17 +3,20 @@
 //! The attribute reads a folder at build time and makes a struct for each `__kernel`, with a setter
 //! for each argument:
 //!
-//! ```text
+//! ```rust,ignore
 //! use cl_kernels::{Buffer, Device, Queue, cl_kernels, global};
 //!
 //! #[cl_kernels("kernels/")]
 //! mod kernels {}
 //!
-//! let queue = Queue::new(&Device::best()?)?;
-//! let input = Buffer::from_slice(&queue, &[2.0f32; 1024])?;
-//! let mut output = Buffer::<f32>::zeroed(&queue, 1024)?;
-//! kernels::Square::new(&queue).input(&input).output(&mut output).count(1024).launch(global![1024])?;
-//! assert_eq!(output.to_vec()?, [4.0; 1024]);
+//! fn main() -> cl_kernels::Result<()> {
+//!     let queue = Queue::new(&Device::best()?)?;
+//!     let input = Buffer::from_slice(&queue, &[2.0f32; 1024])?;
+//!     let mut output = Buffer::<f32>::zeroed(&queue, 1024)?;
+//!     kernels::Square::new(&queue).input(&input).output(&mut output).count(1024).launch(global![1024])?;
+//!     assert_eq!(output.to_vec()?, [4.0; 1024]);
+//!     Ok(())
+//! }
 //! ```
 //!
 //! | For | See |

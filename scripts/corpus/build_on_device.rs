@@ -1,4 +1,6 @@
 //! The program of bind.py's scratch crate: builds every bound kernel on the default device.
+//!
+//! Arguments, if any, are the files to take, so that several processes can share the work.
 #![allow(deprecated, reason = "warnings about the kernels are not this program's concern")]
 
 use cl_kernels::{Device, Queue, Result};
@@ -40,7 +42,9 @@ fn main() -> Result<ExitCode> {
     let device = Device::best()?;
     let queue = Queue::new(&device)?;
     let (mut built, mut excused) = (0, 0);
-    for case in CASES {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let cases: Vec<&Case> = CASES.iter().filter(|case| wanted.is_empty() || wanted.iter().any(|path| path == case.path)).collect();
+    for case in &cases {
         match case.kernels.iter().try_for_each(|build| build(&queue)) {
             Ok(()) => built += 1,
             Err(error) if original_builds(case, &device) => println!("{}: {error}", case.path),
@@ -50,7 +54,7 @@ fn main() -> Result<ExitCode> {
             }
         }
     }
-    let expected = CASES.len() - excused;
+    let expected = cases.len() - excused;
     println!("{built}/{expected} programs build on {}, which refuses {excused} more as their authors wrote them", device.name());
     Ok(if built == expected { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

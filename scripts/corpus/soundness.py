@@ -83,7 +83,7 @@ def main() -> int:
         for source, trials in zip(sources, pool.map(lambda s: judge(options.program, s, options.seed), sources)):
             outcomes.update(outcome for _, outcome, _ in trials)
             for kernel, outcome, detail in dict.fromkeys(trials):
-                if outcome in ("equal", "faulted"):
+                if outcome in ("equal", "finished", "faulted"):
                     simulated[source.path.partition("/")[0]].add((source.path, kernel))
                 else:
                     print(f"{source.path}: {kernel}: {outcome} {detail[:300]}", flush=True)

@@ -14,6 +14,7 @@ use fastrand::Rng;
 use harness::{Form, IMAGE_SIDE, Launch, Loaded};
 
 const TRIALS: u32 = 4;
+const LAST: u32 = TRIALS - 1;
 
 fn element(ty: Option<&DataType>) -> Scalar {
     match ty {
@@ -35,32 +36,37 @@ fn numbers(len: u64, scalar: Scalar, mut integer: impl FnMut() -> i64) -> Vec<u8
         .collect()
 }
 
-/// The first trials are gentle, so that many launches finish and can be compared; the rest are not.
-fn random_launch(rng: &mut Rng, kernel: &Kernel, is_gentle: bool) -> Launch {
+/// The first trials are gentle, so that many launches finish and can be compared. The rest have
+/// small buffers and wilder scalars, and the last has zeros among them.
+fn random_launch(rng: &mut Rng, kernel: &Kernel, trial: u32) -> Launch {
+    let is_gentle = trial < TRIALS / 2;
+    let scalars: &[i64] = match trial {
+        _ if is_gentle => &[1, 4, 4, 8],
+        LAST => &[-1, 0, 0, 1, 2, 5, 16],
+        _ => &[-3, -1, 1, 2, 3, 7, 12, 23],
+    };
     let arguments = kernel.parameters.iter().map(|parameter| {
         let size = parameter.metadata.layout.map_or(4, |layout| layout.size);
-        let count = if is_gentle {
-            (8192 / size).max(1)
+        let (count, limit) = if is_gentle {
+            ((8192 / size).max(1), 4)
         } else {
-            rng.u64(1..40)
+            (rng.u64(1..40), 60)
         };
         match &parameter.kind {
-            ParameterKind::Value(ty) if is_gentle => numbers(size, element(Some(ty)), || {
-                rng.choice([4, 4, 8, 1]).unwrap()
-            }),
-            ParameterKind::Value(ty) => numbers(size, element(Some(ty)), || {
-                rng.i64(
-                    if element(Some(ty)).is_unsigned() {
-                        0
+            ParameterKind::Value(ty) => {
+                let scalar = element(Some(ty));
+                // As an unsigned count, a negative number would loop for hours.
+                let fit = |value: i64| {
+                    if scalar.is_unsigned() {
+                        value.abs()
                     } else {
-                        -3
-                    }..24,
-                )
-            }),
+                        value
+                    }
+                };
+                numbers(size, scalar, || fit(scalars[rng.usize(..scalars.len())]))
+            }
             ParameterKind::Buffer { element: ty, .. } => {
-                numbers(count * size, element(ty.as_ref()), || {
-                    rng.i64(0..if is_gentle { 4 } else { 60 })
-                })
+                numbers(count * size, element(ty.as_ref()), || rng.i64(0..limit))
             }
             ParameterKind::Local(_) => vec![0; (count.min(256) * size) as usize],
             ParameterKind::Image { shape, .. } => {
@@ -113,10 +119,10 @@ fn main() -> cl_kernels::Result<()> {
         .kernels
         .iter()
         .enumerate()
-        .filter(|(_, kernel)| kernel.unsafe_because.is_none())
+        .filter(|(_, kernel)| kernel.unsafe_because.is_none() && !kernel.parameters.is_empty())
     {
         for trial in 0..TRIALS {
-            let launch = random_launch(&mut rng, kernel, trial < TRIALS / 2);
+            let launch = random_launch(&mut rng, kernel, trial);
             let run = |form| {
                 eprintln!("@ {} {trial} {form:?}", kernel.name);
                 // SAFETY: the unchecked form follows a checked one that found no fault, on a simulator.
@@ -124,6 +130,8 @@ fn main() -> cl_kernels::Result<()> {
             };
             let outcome = match (run(Form::Checked), run(Form::Safe)) {
                 (Err(Error::Fault(_)), Err(Error::Fault(_))) => "faulted".to_owned(),
+                // A division by zero may give any value, so there is nothing to compare with.
+                (Ok(_), Ok(_)) if trial == LAST => "finished".to_owned(),
                 (Ok(checked), Ok(_)) => if checked == run(Form::Unchecked)? {
                     "equal"
                 } else {

@@ -4,7 +4,7 @@ use crate::scratch::{self, Scratch};
 use std::fs;
 use std::process::Command;
 
-const FIRST_PROGRAM: &str = r#"
+pub const FIRST_PROGRAM: &str = r#"
 use cl_kernels::{cl_kernels, global, Buffer, Device, Queue};
 
 #[cl_kernels("kernels/")]
@@ -26,7 +26,7 @@ fn main() -> cl_kernels::Result<()> {
 }
 "#;
 
-const SQUARE: &str = "
+pub const SQUARE: &str = "
 __kernel void square(__global const float *input, __global float *output, uint count)
 {
     size_t i = get_global_id(0);

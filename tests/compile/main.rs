@@ -1,6 +1,8 @@
 //! What users see when they compile: errors, lints, rebuilds, and crates of their own.
 
 mod crates;
+mod docs;
 mod errors;
 mod lints;
+mod packages;
 mod scratch;
