@@ -95,6 +95,10 @@ pub(crate) fn is_function(name: &str) -> bool {
     families(name).is_some() || conversion(name).is_some()
 }
 
+pub(crate) fn is_numeric_type(name: &str) -> bool {
+    type_names::numeric(name).is_some()
+}
+
 /// A `convert_` or `as_` function.
 pub(crate) struct Conversion {
     pub scalar: Scalar,
@@ -120,36 +124,27 @@ pub(crate) fn conversion(name: &str) -> Option<Conversion> {
     (!(saturates && scalar.is_float())).then_some(Conversion { scalar, lanes, reinterprets })
 }
 
-/// Whether a name that we do not know may still be a driver's.
+fn starts_with_any(name: &str, prefixes: &str) -> bool {
+    prefixes.split(' ').any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether a function that we do not know may still be a driver's.
 pub(crate) fn may_be_vendors(name: &str) -> bool {
-    const PREFIXES: [&str; 22] = [
-        "__",
-        "_cl_",
-        "amd_",
-        "intel_",
-        "arm_",
-        "img_",
-        "qcom_",
-        "nv_",
-        "cl_",
-        "cles_",
-        "CLK_",
-        "CL_",
-        "POCL_",
-        "FP_FAST_",
-        "sub_group_",
-        "get_sub_group_",
-        "work_group_",
-        "get_kernel_",
-        "dot_",
-        "clock_read_",
-        "bitfield_",
-        "async_work_group_copy_",
-    ];
-    // A lost letter in one of these should still be caught, so they need a vendor's suffix.
-    if name.starts_with("CLK_") {
-        let suffixes = ["_INTEL", "_AMD", "_ARM", "_IMG", "_QCOM", "_KHR", "_EXT", "_APPLE"];
-        return suffixes.iter().any(|suffix| name.ends_with(suffix));
-    }
-    PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    const PREFIXES: &str = "__ _cl_ amd_ intel_ arm_ img_ qcom_ nv_ sub_group_ get_sub_group_ work_group_ \
+        get_kernel_ dot_acc_sat dot_4x8packed_ clock_read_ bitfield_ async_work_group_copy_ named_barrier_";
+    starts_with_any(name, PREFIXES)
+}
+
+/// The same for a type.
+pub(crate) fn may_be_vendors_type(name: &str) -> bool {
+    starts_with_any(name, "__ _Float _BitInt intel_ qcom_ counter32_t counter64_t")
+}
+
+/// The same for a constant.
+pub(crate) fn may_be_vendors_constant(name: &str) -> bool {
+    const PREFIXES: &str = "__ CL_ POCL_ FP_FAST_ CLK_AVC_ cles_ cl_khr_ cl_ext_ cl_amd_ cl_arm_ cl_img_ cl_intel_ \
+        cl_nv_ cl_qcom_ cl_clang_ cl_APPLE_";
+    const VENDORS: [&str; 8] = ["INTEL", "AMD", "ARM", "IMG", "QCOM", "KHR", "EXT", "APPLE"];
+    // A lost letter in a standard `CLK_` name should still be caught.
+    starts_with_any(name, PREFIXES) || (name.starts_with("CLK_") && name.split('_').any(|part| VENDORS.contains(&part)))
 }

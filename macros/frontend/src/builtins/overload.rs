@@ -60,19 +60,22 @@ pub(crate) fn resolve(name: &str, families: &[Family], arguments: &[Expr], versi
     }
 
     let mut viable = candidates(&fitting, arguments, image);
-    if viable.iter().any(|(ranks, _)| !ranks.contains(&Rank::Dubious)) {
+    let has_proper = viable.iter().any(|(ranks, _)| !ranks.contains(&Rank::Dubious));
+    let undecided = if has_proper { Mismatch::Ambiguous } else { Mismatch::NoOverload };
+    if has_proper {
         viable.retain(|(ranks, _)| !ranks.contains(&Rank::Dubious));
     }
     let beats = |a: &[Rank], b: &[Rank]| a.iter().zip(b).all(|(a, b)| a <= b);
     let best = viable.iter().position(|(ranks, _)| viable.iter().all(|(other, _)| beats(ranks, other)));
-    let Some(best) = best else {
-        return Err(if viable.is_empty() { Mismatch::NoOverload } else { Mismatch::Ambiguous });
-    };
+    let Some(best) = best else { return Err(undecided) };
     let (ranks, mut chosen) = viable.swap_remove(best);
     // A scalar `T T S` is the same overload as `T T T`, not a rival.
     let differs = |other: &Resolved| other.parameters.iter().zip(&chosen.parameters).any(|(a, b)| !a.same_as(b));
     if viable.iter().any(|(other_ranks, other)| *other_ranks == ranks && differs(other)) {
-        return Err(Mismatch::Ambiguous);
+        return Err(undecided);
+    }
+    if image.and_then(|image| image.shape).is_some_and(|shape| !shape.offers(name, arguments.len())) {
+        return Err(Mismatch::NoOverload);
     }
     match (name, chosen.result.lanes(), arguments.last().map(|last| &last.ty.kind)) {
         ("shuffle" | "shuffle2", Some((element, _)), mask) => match mask {
@@ -94,8 +97,10 @@ fn candidates(
     arguments: &[Expr],
     image: Option<Image>,
 ) -> Vec<(Vec<Rank>, Resolved)> {
+    let shape = |ty: &Type| if let Kind::Atomic(scalar) = ty.kind { Some((scalar, 1)) } else { ty.lanes() };
+    let typed = arguments.iter().zip(&fitting[0].1[1..]).filter(|(_, word)| **word != "?");
     let shapes: Vec<(Scalar, u8)> =
-        arguments.iter().filter_map(|argument| argument.ty.pointee().unwrap_or(&argument.ty).lanes()).collect();
+        typed.filter_map(|(argument, _)| shape(argument.ty.pointee().unwrap_or(&argument.ty))).collect();
     let widest = shapes.iter().map(|shape| shape.1).max().unwrap_or(1);
     // Devices without fp16 have no `half` overloads, so those make no call ambiguous for certain.
     let has_half = shapes.iter().any(|shape| shape.0 == Scalar::Half);
@@ -209,6 +214,16 @@ fn fit_value(wanted: &Type, given: &Type) -> Option<Rank> {
 }
 
 impl ImageShape {
+    /// Whether the built-in `name`, with this many arguments, takes an image of this shape.
+    fn offers(self, name: &str, arguments: usize) -> bool {
+        match name {
+            "get_image_height" | "get_image_dim" => matches!(self, Self::Image2d | Self::Image2dArray | Self::Image3d),
+            "get_image_depth" => self == Self::Image3d,
+            "get_image_array_size" => matches!(self, Self::Image1dArray | Self::Image2dArray),
+            _ => !(self == Self::Image1dBuffer && name.starts_with("read_") && arguments > 2),
+        }
+    }
+
     /// How many coordinates pick a pixel, counting an array's layer.
     pub(crate) fn axes(self) -> u8 {
         match self {

@@ -47,7 +47,8 @@ const PURE: &[Row] = &[
     ("ilogb", "intn T", FLOATS, ANY_WIDTH),
     ("ldexp", "T T intn|T T int", FLOATS, ANY_WIDTH),
     ("pown rootn", "T T intn", FLOATS, ANY_WIDTH),
-    ("nan", "T U", FLOATS, ANY_WIDTH),
+    ("nan", "T U", &[Float, Double], ANY_WIDTH),
+    ("nan", "T U", &[Half], ANY_WIDTH),
     (
         "half_cos half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt \
          half_sin half_sqrt half_tan native_cos native_exp native_exp2 native_exp10 native_log \
@@ -75,9 +76,9 @@ const PURE: &[Row] = &[
     ("dot", "int char4 char4|int char4 uchar4|int uchar4 char4|uint uchar4 uchar4", &[Int], SCALAR),
     ("length", "S T", FLOATS, &[1, 2, 3, 4]),
     ("normalize", "T T", FLOATS, &[1, 2, 3, 4]),
-    ("fast_distance", "S T T", &[Float], &[1, 2, 3, 4]),
-    ("fast_length", "S T", &[Float], &[1, 2, 3, 4]),
-    ("fast_normalize", "T T", &[Float], &[1, 2, 3, 4]),
+    ("fast_distance", "S T T", &[Half, Float], &[1, 2, 3, 4]),
+    ("fast_length", "S T", &[Half, Float], &[1, 2, 3, 4]),
+    ("fast_normalize", "T T", &[Half, Float], &[1, 2, 3, 4]),
     (
         "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered isunordered",
         "B T T",

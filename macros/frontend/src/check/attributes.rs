@@ -1,12 +1,18 @@
 //! `__attribute__` lists and the pragmas that bear on types.
 
 use super::Checker;
-use crate::syntax::{Attribute, Extent};
+use crate::model::Number;
+use crate::syntax::{Attribute, Extent, literal};
 use crate::token::{Token, TokenKind};
-use crate::typed::{Constant, Kind, Type, Varies};
+use crate::typed::{Constant, Kind, RecordId, Type, Varies};
+use rustc_hash::FxHashMap;
 
 /// Those that are modelled, or that cannot change what memory a kernel touches.
-const HARMLESS: [&str; 24] = [
+const HARMLESS: [&str; 28] = [
+    "_Alignas",
+    "nonnull",
+    "maybe_unused",
+    "nothrow",
     "aligned",
     "packed",
     "ext_vector_type",
@@ -41,6 +47,8 @@ pub(super) struct Attributes {
     /// The `#pragma pack` value from each token on.
     packing: Vec<(usize, Option<u64>)>,
     fp16_enabled_at: Option<usize>,
+    /// What declarations ask of a struct before its definition.
+    pub early: FxHashMap<RecordId, Requests>,
 }
 
 impl Attributes {
@@ -54,15 +62,23 @@ impl Attributes {
             let words: Vec<&str> =
                 token.text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
             if let ["pragma", "pack", arguments @ ..] = &words[..] {
+                let label = arguments.get(1).filter(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
                 match arguments.first() {
-                    Some(&"push") => stack.push(current),
-                    Some(&"pop") => current = stack.pop().unwrap_or(current),
+                    Some(&"push") => stack.push((label.copied(), current)),
+                    Some(&"pop") => {
+                        if let Some(at) =
+                            stack.iter().rposition(|entry| label.is_none_or(|_| entry.0 == label.copied()))
+                        {
+                            current = stack[at].1;
+                            stack.truncate(at);
+                        }
+                    }
                     None => current = None,
                     Some(_) => {}
                 }
-                match arguments.last().and_then(|last| last.parse().ok()) {
-                    Some(0) => current = None,
-                    Some(value @ (1 | 2 | 4 | 8 | 16)) => current = Some(value),
+                match arguments.last().map(|last| literal::number(last)) {
+                    Some(Ok(Number::Integer(_, 0))) => current = None,
+                    Some(Ok(Number::Integer(_, value @ (1 | 2 | 4 | 8 | 16)))) => current = Some(value as u64),
                     _ => {}
                 }
                 packing.push((index, current));
@@ -70,7 +86,12 @@ impl Attributes {
                 fp16_enabled_at.get_or_insert(index);
             }
         }
-        Self { all: all.into_iter().map(|attribute| (attribute, false)).collect(), packing, fp16_enabled_at }
+        Self {
+            all: all.into_iter().map(|attribute| (attribute, false)).collect(),
+            packing,
+            fp16_enabled_at,
+            early: FxHashMap::default(),
+        }
     }
 
     pub fn packing_at(&self, token: usize) -> Option<u64> {
@@ -123,16 +144,22 @@ impl Requests {
 impl Checker<'_> {
     /// Adds to `requests` the unclaimed attributes before, within and right after `extent`.
     /// Inner declarations must be read first, so that they claim their own.
-    pub(super) fn claim_attributes(&mut self, extent: Extent, mut requests: Requests) -> Requests {
-        if self.attributes.all.is_empty() {
-            return requests;
-        }
-        let mut index = self.attributes.all.partition_point(|(attribute, _)| attribute.before < extent.start);
+    pub(super) fn claim_attributes(&mut self, extent: Extent, requests: Requests) -> Requests {
         let mut last = extent.end.saturating_sub(1);
+        if self.word(extent.end).starts_with("__attribute") {
+            let all = &self.attributes.all;
+            let next = all.get(all.partition_point(|(attribute, _)| attribute.token < extent.end));
+            // Empty lists may come first.
+            let is_filler = |at| matches!(self.word(at), "(" | ")" | "," | "__attribute__" | "__attribute");
+            last = next.filter(|next| (extent.end..next.0.token).all(is_filler)).map_or(last, |next| next.0.before);
+        }
+        self.claim_between(extent.start, last, requests)
+    }
+
+    /// Adds to `requests` the unclaimed attributes that stand before the tokens `first..=last`.
+    pub(super) fn claim_between(&mut self, first: usize, last: usize, mut requests: Requests) -> Requests {
+        let mut index = self.attributes.all.partition_point(|(attribute, _)| attribute.before < first);
         while let Some((attribute, claimed)) = self.attributes.all.get_mut(index) {
-            if attribute.token == extent.end + 3 && self.unit.tokens[extent.end].text.starts_with("__attribute") {
-                last = attribute.before;
-            }
             if attribute.before > last {
                 break;
             }
@@ -147,6 +174,12 @@ impl Checker<'_> {
 
     fn read_attribute(&mut self, attribute: &Attribute, requests: &mut Requests) {
         match &*attribute.name {
+            "_Alignas" => {
+                let own =
+                    self.side_specifiers(attribute.arguments, "int x;").map(|own| own.requests).unwrap_or_default();
+                requests.aligned = requests.aligned.max(own.aligned);
+                requests.varies = requests.varies.max(own.varies);
+            }
             "packed" => requests.packed = true,
             "overloadable" => requests.overloadable = true,
             "mode" | "address_space" => requests.vector = Some(VectorRequest::Unknown),

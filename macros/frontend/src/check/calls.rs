@@ -29,6 +29,9 @@ impl Checker<'_> {
                         })
                 };
                 let is_builtin = builtins::is_function(&name);
+                let count = |id: &FunctionId| self.unit.functions[*id].signature.parameters.len();
+                let fitting: Vec<FunctionId> =
+                    overloads.iter().copied().filter(|id| count(id) == arguments.len()).collect();
                 let chosen = match overloads[..] {
                     [only]
                         if !is_builtin
@@ -37,6 +40,8 @@ impl Checker<'_> {
                     {
                         Some(only)
                     }
+                    // With none, the call is reported against the first.
+                    [first, ..] if !is_builtin && fitting.len() < 2 => fitting.first().copied().or(Some(first)),
                     _ => overloads.iter().copied().find(exact),
                 };
                 match chosen {
@@ -66,7 +71,7 @@ impl Checker<'_> {
     /// Only a block, whose type we do not model, can be called through a value.
     fn call_value(&mut self, callee: &Type, token: usize, arguments: Vec<Expr>) -> Typed {
         if !callee.is_unknown() {
-            let message = format!("a `{}` cannot be called", self.unit.describe(callee));
+            let message = format!("{} cannot be called", self.unit.describe_one(callee));
             self.error(token, message, "if a variable hides the function of this name, rename the variable");
         }
         self.uncheckable("calls a block", token);

@@ -1,7 +1,7 @@
 //! Casts, and the conversions that assignments and calls make.
 
 use super::Checker;
-use super::expressions::Typed;
+use super::expressions::{Typed, unknown};
 use crate::model::AddressSpace;
 use crate::typed::{BinaryOp, Expr, ExprKind, Kind, SamplerFlags, Type};
 
@@ -21,11 +21,11 @@ impl Checker<'_> {
         match value.ty.kind {
             Kind::Pointer(_) => return converted(value, Kind::Bool.into()),
             Kind::Vector(..) => {
-                let message = format!("a `{}` cannot be a condition", self.unit.describe(&value.ty));
+                let message = format!("{} cannot be a condition", self.unit.describe_one(&value.ty));
                 self.error(value.extent.start, message, "use `any(..)` or `all(..)`");
             }
             Kind::Void | Kind::Record(_) | Kind::Image(_) | Kind::Sampler => {
-                let message = format!("a `{}` cannot be a condition", self.unit.describe(&value.ty));
+                let message = format!("{} cannot be a condition", self.unit.describe_one(&value.ty));
                 self.error(value.extent.start, message, "compare a number");
             }
             _ => {}
@@ -63,7 +63,8 @@ impl Checker<'_> {
         };
         if !fits {
             let (to, from) = (self.unit.describe(ty), self.unit.describe(&value.ty));
-            let help = conversion_help(&value.ty, ty).unwrap_or_else(|| format!("a `{to}` is needed here"));
+            let help = conversion_help(&value.ty, ty)
+                .unwrap_or_else(|| format!("{} is needed here", self.unit.describe_one(ty)));
             self.error(value.extent.start, format!("expected `{to}`, found `{from}`"), help);
         }
         value
@@ -71,10 +72,15 @@ impl Checker<'_> {
 
     fn space_mismatch(&mut self, value: &Expr, from: AddressSpace, to: &Type) {
         let plain = self.unit.describe(to);
+        let help = if from == AddressSpace::Generic && to.space() != AddressSpace::Constant {
+            format!("cast it, or use `to_{}(..)`", to.space().name())
+        } else {
+            format!("make the other type `{}{plain} *`: no cast changes an address space", from.prefix())
+        };
         self.error(
             value.extent.start,
             format!("a pointer into `{}` memory cannot become one into `{}` memory", from.name(), to.space().name()),
-            format!("make the other type `{}{plain} *`: no cast changes an address space", from.prefix()),
+            help,
         );
     }
 
@@ -104,6 +110,7 @@ impl Checker<'_> {
             let help = conversion_help(&value.ty, &ty)
                 .unwrap_or_else(|| "casts convert between numbers, or between pointers".to_owned());
             self.error(value.extent.start, format!("cannot cast `{from}` to `{to}`"), help);
+            return unknown();
         }
         (ExprKind::Convert(Box::new(value)), ty)
     }

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::attributes::Requests;
-use super::specifiers::{QualifierWords, Specifiers};
+use super::specifiers::{QualifierWords, Specifiers, Storage};
 use crate::Lint;
 use crate::model::{AddressSpace, Feature, Scalar};
 use crate::typed::{Constant, Expr, ExprKind, Kind, Length, Node as Tree, Signature, SignatureParameter, Type, Varies};
@@ -134,13 +134,14 @@ impl Checker<'_> {
 
     pub(super) fn not_data(&mut self, token: usize, ty: &Type, what: &str) {
         let message = format!("OpenCL C has no {what} `{}`", self.unit.describe(ty));
-        self.error(token, message, "pass each image or sampler as a parameter of its own");
+        self.error(token, message, "pass each one as a parameter of its own");
     }
 
     fn array(&mut self, element: Type, size: &ArraySize, token: usize) -> Type {
         match element.kind {
             Kind::Image(_) | Kind::Sampler => self.not_data(token, &element, "arrays of"),
-            _ => self.require_size(&element, token),
+            _ if !self.require_size(&element, token) => return Type::unknown(),
+            _ => {}
         }
         let length = match size {
             ArraySize::Unknown | ArraySize::VariableUnknown => Length::fixed(None),
@@ -154,8 +155,8 @@ impl Checker<'_> {
         Type { qualifiers: element.qualifiers, ..Kind::Array(Rc::new(element), length).into() }
     }
 
-    /// Reports a type that no object can have.
-    pub(super) fn require_size(&mut self, ty: &Type, token: usize) {
+    /// Reports, and returns false for, a type that no object can have.
+    pub(super) fn require_size(&mut self, ty: &Type, token: usize) -> bool {
         let is_incomplete = match &ty.kind {
             Kind::Void | Kind::Function(_) => true,
             Kind::Record(id) => self.unit.records[*id].layout.is_none(),
@@ -166,6 +167,7 @@ impl Checker<'_> {
             let message = format!("the size of `{}` is not known here", self.unit.describe(ty));
             self.error(token, message, "define the type first, or give the array a length");
         }
+        !is_incomplete
     }
 
     fn length(&mut self, expression: &Node<Expression>) -> Length {
@@ -237,13 +239,20 @@ impl Checker<'_> {
                 "a function cannot return an array or a function",
                 "return a struct, or write through a pointer",
             );
+            return Type::unknown();
+        }
+        if matches!(result.kind, Kind::Image(_)) {
+            self.not_data(token, &result, "results of type");
         }
         let mut parameters = Vec::new();
         for parameter in function.map_or(&[][..], |function| &function.parameters) {
             let specifiers = self.specifiers(&parameter.node.specifiers);
             let Declares { name, mut ty, .. } = self.declarator(&specifiers, parameter.node.declarator.as_ref());
+            if specifiers.storage != Storage::Automatic {
+                self.error(specifiers.extent.start, "a parameter cannot have a storage class", "remove it");
+            }
             match &ty.kind {
-                Kind::Void if name.is_none() => continue,
+                Kind::Void if name.is_none() && function.is_some_and(|only| only.parameters.len() == 1) => continue,
                 Kind::Array(element, _) => ty = Type::pointer_to(Type::clone(element).placed(self.default_space())),
                 Kind::Function(_) => {
                     self.no_function_pointers(specifiers.extent.start);

@@ -1,7 +1,8 @@
-//! Expressions that stand outside the syntax tree: macro bodies and attribute arguments.
+//! Code that stands outside the syntax tree: macro bodies and attribute arguments.
 
 use super::Checker;
 use super::names::Entity;
+use super::specifiers::Specifiers;
 use crate::builtins;
 use crate::model::{Number, Scalar};
 use crate::problem::Problem;
@@ -38,6 +39,19 @@ impl Checker<'_> {
             (Value::Integer(number), scalar) => Some(Number::Integer(scalar, number)),
             (Value::Float(number), scalar) => Some(Number::Float(scalar, number)),
         }
+    }
+
+    /// Reads `extent` as the start of a declaration that `rest` completes.
+    pub(super) fn side_specifiers(&mut self, extent: Extent, rest: &str) -> Option<Specifiers> {
+        let code: Vec<usize> = extent.indices().collect();
+        let interrupted = std::mem::take(&mut self.text);
+        let tree = self.parse(&code, "", rest).map_err(|problem| self.report(problem)).ok();
+        let specifiers = tree.and_then(|tree| match &tree.0.last()?.node {
+            ExternalDeclaration::Declaration(declaration) => Some(self.specifiers(&declaration.node.specifiers)),
+            _ => None,
+        });
+        self.text = interrupted;
+        specifiers
     }
 
     /// Reads `extent` as a list of expressions, in the current scope.

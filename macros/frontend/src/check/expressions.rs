@@ -174,6 +174,9 @@ impl Checker<'_> {
                 return unknown();
             }
         };
+        if scalar == Scalar::Half {
+            self.require_fp16(&scalar.into(), token);
+        }
         (ExprKind::Constant(Constant { value, varies: Varies::No }), scalar.into())
     }
 

@@ -135,6 +135,10 @@ impl Checker<'_> {
             );
         } else if *is_kernel && specifiers.storage == Storage::Static {
             self.error(token, format!("kernel `{name}` cannot be `static`"), "remove `static`");
+        } else if *is_kernel && &**name == "main" {
+            self.error(token, "a kernel cannot be called `main`", "rename it");
+        } else if !is_kernel && self.unit.functions[id].required_local_size.is_some() {
+            self.error(token, format!("`{name}` has a `reqd_work_group_size`, but is not a kernel"), "add `__kernel`");
         } else if result.qualifiers.space.is_some() {
             self.error(token, "a function's result cannot have an address space", "remove it");
         }
@@ -147,24 +151,30 @@ impl Checker<'_> {
         if ty.space() != AddressSpace::Private && !ty.is_unknown() {
             let (space, name) = (ty.space().prefix(), self.word(token));
             let plain = self.unit.describe(&ty);
-            self.error(
-                token,
-                format!("parameter `{name}` is passed by value, so it cannot be `{}`", space.trim()),
-                format!("write `{plain} {name}` for a value, or `{space}{plain} *{name}` for a pointer"),
-            );
+            let help = if ty.is_pointer() || self.unit.contents(&ty).opaque {
+                "remove the address space".to_owned()
+            } else {
+                format!("write `{plain} {name}` for a value, or `{space}{plain} *{name}` for a pointer")
+            };
+            let message = format!("parameter `{name}` is passed by value, so it cannot be `__{}`", ty.space().name());
+            self.error(token, message, help);
             ty.qualifiers.space = None;
         }
-        self.require_size(&ty, token);
+        if !self.require_size(&ty, token) {
+            ty = Type::unknown();
+        }
         if !self.require_fp16(&ty, token) && self.unit.contents(&ty).half {
             self.need(Feature::Fp16, token);
         }
         if self.unit.functions[function].is_kernel {
             self.check_kernel_parameter(&ty, token);
         }
+        let ty_is_unknown = ty.is_unknown();
         let id = self.add_variable(token, ty.placed(AddressSpace::Private));
         self.unit.variables[id].is_parameter = true;
         match parameter.name {
             Some(name) => self.declare(name, Entity::Variable(id)),
+            None if ty_is_unknown => {}
             None => self.error(token, "this parameter has no name", "name it"),
         }
         id
@@ -173,15 +183,19 @@ impl Checker<'_> {
     fn check_kernel_parameter(&mut self, ty: &Type, token: usize) {
         let name = self.name(token);
         match &ty.kind {
+            Kind::Pointer(pointee) if pointee.is_pointer() && self.unit.version < 200 => {
+                self.too_new(token, "a kernel parameter that points to a pointer", 200);
+            }
             Kind::Pointer(pointee) if matches!(pointee.space(), AddressSpace::Private | AddressSpace::Generic) => self
                 .error(
                     token,
                     format!("kernel parameter `{name}` must point into `__global`, `__constant` or `__local` memory"),
-                    format!("write `__global {} *{name}`", self.unit.describe(pointee)),
+                    if pointee.is_array() || pointee.is_pointer() {
+                        "add `__global` to what it points to".to_owned()
+                    } else {
+                        format!("write `__global {} *{name}`", self.unit.describe(pointee))
+                    },
                 ),
-            Kind::Pointer(pointee) if pointee.is_pointer() && self.unit.version < 200 => {
-                self.too_new(token, "a kernel parameter that points to a pointer", 200);
-            }
             Kind::Event | Kind::Opaque("clk_event_t" | "ndrange_t" | "reserve_id_t") => {
                 let message = format!("a kernel parameter cannot be of type `{}`", self.unit.describe(ty));
                 self.error(token, message, "declare it inside the kernel");

@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::syntax::{Extent, literal};
 use crate::token::TokenKind;
-use crate::typed::{Expr, ExprKind, Initializer, Kind, Length, Type};
+use crate::typed::{Expr, ExprKind, Initializer, Kind, Length, Type, Varies};
 use lang_c::ast::{self, Designator, InitializerListItem};
 use lang_c::span::Node;
 use std::collections::VecDeque;
@@ -55,7 +55,14 @@ impl Checker<'_> {
             let value = self.decay(value);
             return self.assign_to(value, ty);
         }
-        if !matches!(value.kind, ExprKind::String(_) | ExprKind::CompoundLiteral(_)) && !value.ty.is_unknown() {
+        let fits = match value.kind {
+            ExprKind::String(_) => {
+                let is_wide = !self.word(value.extent.start).starts_with('"');
+                is_wide || self.unit.layout(ty.innermost()).is_none_or(|element| element.size == 1)
+            }
+            _ => matches!(value.kind, ExprKind::CompoundLiteral(_)) || value.ty.is_unknown(),
+        };
+        if !fits {
             self.error(value.extent.start, "an array's initializer must be a list in braces", "write `{ a, b, .. }`");
         }
         value
@@ -162,25 +169,26 @@ impl Checker<'_> {
     /// Returns the position after the last member or element that gets a value.
     fn fill_members(&mut self, ty: &Type, list: &mut List<'_>, owns_braces: bool, values: &mut Vec<Expr>) -> u64 {
         let (mut position, mut count) = (0, 0);
-        while let Some(entry) = list.entries.front() {
-            let designators = entry.designators;
-            if !designators.is_empty() && !owns_braces {
-                break;
-            }
-            let mut target = if designators.is_empty() { self.member_at(ty, position) } else { Some(ty.clone()) };
-            for (depth, designator) in designators.iter().enumerate() {
-                let (index, inner) = self.designate(&target.unwrap_or_else(Type::unknown), designator);
-                position = if depth == 0 { index } else { position };
-                target = Some(inner);
-            }
+        while let Some(entry) = list.entries.front_mut() {
+            let (target, is_nested) = match entry.designators {
+                [] => (self.member_at(ty, position), false),
+                // It belongs to the enclosing braces, unless it is the rest of the one that led here.
+                _ if !owns_braces && count > 0 => break,
+                [first, rest @ ..] => {
+                    entry.designators = rest;
+                    let (index, target) = self.designate(ty, first);
+                    position = index;
+                    (Some(target), !rest.is_empty())
+                }
+            };
             let Some(target) = target else { break };
-            self.fill(&target, list, values);
+            if is_nested && !target.is_unknown() {
+                self.fill_members(&target, list, false, values);
+            } else {
+                self.fill(&target, list, values);
+            }
             position += 1;
             count = count.max(position);
-            // What follows a nested designator continues inside it, which is not followed.
-            while designators.len() > 1 && list.entries.front().is_some_and(|next| next.designators.is_empty()) {
-                self.fill(&Type::unknown(), list, values);
-            }
         }
         count
     }
@@ -206,13 +214,27 @@ impl Checker<'_> {
                 .map_or((0, Type::unknown()), |found| (found.position as u64, found.ty)),
             (
                 Designator::Index(index) | Designator::Range(Node { node: ast::RangeDesignator { to: index, .. }, .. }),
-                Kind::Array(element, _),
+                Kind::Array(element, length),
             ) => {
-                let index =
-                    self.integer_constant(index, "an index in an initializer").and_then(|index| index.integer());
-                (index.and_then(|index| u32::try_from(index).ok()).unwrap_or(0).into(), Type::clone(element))
+                let token = self.token(index);
+                let constant = self.integer_constant(index, "an index in an initializer");
+                let index = constant.and_then(|index| index.integer()).unwrap_or(0);
+                let is_fixed = constant.is_some_and(|index| index.varies == Varies::No);
+                let end = length.value.map_or(u32::MAX.into(), i128::from);
+                if !is_fixed {
+                    self.uncheckable("has an initializer whose index is not fixed", token);
+                } else if length.varies == Varies::No && !(0..end).contains(&index) {
+                    let message = format!("{} has no element {index}", self.unit.describe_one(ty));
+                    self.error(token, message, "indices start at 0");
+                }
+                (u32::try_from(index).unwrap_or(0).into(), Type::clone(element))
             }
-            _ => (0, Type::unknown()),
+            (_, Kind::Unknown) => (0, Type::unknown()),
+            _ => {
+                let message = format!("this designator does not fit {}", self.unit.describe_one(ty));
+                self.error(self.token(designator), message, "write `.name =` for a struct, `[index] =` for an array");
+                (0, Type::unknown())
+            }
         }
     }
 
@@ -240,7 +262,11 @@ impl Checker<'_> {
                 Some((scalar, lanes)) if lanes == 1 || scalar == element => given += usize::from(lanes),
                 _ if part.ty.is_unknown() => return,
                 _ => {
-                    let message = format!("`{}` cannot be part of a `{name}`", self.unit.describe(&part.ty));
+                    let message = format!(
+                        "{} cannot be part of {}",
+                        self.unit.describe_one(&part.ty),
+                        self.unit.describe_one(ty)
+                    );
                     return self.error(
                         part.extent.start,
                         message,
@@ -250,7 +276,7 @@ impl Checker<'_> {
             }
         }
         if given != lanes.into() {
-            let message = format!("a `{name}` has {lanes} components, but this gives {given}");
+            let message = format!("{} has {lanes} components, but this gives {given}", self.unit.describe_one(ty));
             self.error(token, message, format!("give all {lanes}, or write `({name})(x)` to repeat one"));
         }
     }

@@ -108,6 +108,11 @@ impl<'a> Checker<'a> {
     fn item(&mut self, item: &Item) {
         let header = item.body.map(|body| &item.code[..body]);
         let whole = match header {
+            _ if item.overcloses => {
+                let help = "look for a missing `{` or an extra `}` before it";
+                self.error(item.extent.end - 1, "this `}` closes nothing", help);
+                None
+            }
             Some(_) if !self.job.check_bodies => None,
             _ => self.parse(&item.code, "", "").map_err(|problem| self.report(problem)).ok(),
         };
@@ -188,7 +193,8 @@ impl<'a> Checker<'a> {
     }
 
     fn report(&mut self, problem: Problem) {
-        if !self.is_overwhelmed() {
+        let has_room = if problem.lint.is_some() { self.problems.len() < MAX_PROBLEMS } else { !self.is_overwhelmed() };
+        if has_room {
             self.problems.push(problem);
         }
     }

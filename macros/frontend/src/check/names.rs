@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::builtins;
 use crate::model::Scalar;
+use crate::syntax::did_you_mean;
 use crate::typed::{Constant, FILE_SCOPE, FunctionId, Kind, ScopeId, Type, VariableId};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -96,7 +97,12 @@ impl Checker<'_> {
     /// Reports the undeclared name at `token`, unless a driver may declare it.
     pub(super) fn undeclared(&mut self, token: usize, role: Role) {
         let name = self.name(token);
-        if builtins::may_be_vendors(&name) || self.lost_names.contains(&name) || self.is_overwhelmed() {
+        let may_be_vendors = match role {
+            Role::Variable => builtins::may_be_vendors_constant(&name),
+            Role::Function => builtins::may_be_vendors(&name),
+            Role::Type => builtins::may_be_vendors_type(&name),
+        };
+        if may_be_vendors || self.lost_names.contains(&name) || self.is_overwhelmed() {
             return;
         }
         // Once is enough for a function, as every use has the same cure.
@@ -128,15 +134,30 @@ impl Checker<'_> {
             );
             fits.then_some(&**known)
         }));
-        let help = did_you_mean(&name, known).unwrap_or(advice);
+        let help = self.other_meaning(&name, role).or_else(|| did_you_mean(&name, known)).unwrap_or(advice);
         self.error(token, format!("cannot find {noun} `{name}`"), help);
     }
-}
 
-pub(super) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let tolerance = (name.len() / 3).clamp(1, 4);
-    let near = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= tolerance && name.len() < 100);
-    let distance = |known: &str| if known.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, known) };
-    let (distance, best) = near.map(|known| (distance(known), known)).min()?;
-    (distance <= tolerance && distance < name.len()).then(|| format!("did you mean `{best}`?"))
+    /// Advice for a name that exists, though not in this role.
+    fn other_meaning(&self, name: &str, role: Role) -> Option<String> {
+        match (role, self.names.find(name), self.names.find(&tag_key(name))) {
+            (Role::Type, _, Some(Entity::Tag(kind))) => {
+                let keyword = match kind {
+                    Kind::Record(id) if self.unit.records[*id].is_union => "union",
+                    Kind::Record(_) => "struct",
+                    _ => "enum",
+                };
+                Some(format!("write `{keyword} {name}`, or add a `typedef`"))
+            }
+            (Role::Type, ..) => {
+                let device_name = name.strip_prefix("cl_").filter(|rest| builtins::is_numeric_type(rest))?;
+                Some(format!("that is the host's name for it: write `{device_name}`"))
+            }
+            (_, Some(Entity::Type(_)), _) => Some(format!("`{name}` is a type; a cast is written `({name})(..)`")),
+            (Role::Variable, ..) if builtins::is_function(name) => {
+                Some(format!("it is a function: write `{name}(..)`"))
+            }
+            _ => None,
+        }
+    }
 }

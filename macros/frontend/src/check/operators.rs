@@ -111,7 +111,7 @@ impl Checker<'_> {
     fn bad_operand(&mut self, operand: &Expr, token: usize) -> Type {
         if !matches!(operand.ty.kind, Kind::Unknown | Kind::Atomic(_)) {
             let message =
-                format!("`{}` cannot be applied to a `{}`", self.word(token), self.unit.describe(&operand.ty));
+                format!("`{}` cannot be applied to {}", self.word(token), self.unit.describe_one(&operand.ty));
             self.error(token, message, "check the operand's type");
         }
         Type::unknown()
@@ -146,7 +146,7 @@ impl Checker<'_> {
     fn assignment(&mut self, op: Option<BinaryOp>, target: Expr, mut value: Expr, token: usize) -> Typed {
         self.require_writable(&target);
         match op {
-            _ if target.ty.is_array() => {}
+            _ if target.ty.is_array() || target.ty.is_void() || matches!(target.ty.kind, Kind::Atomic(_)) => {}
             None => value = self.assign_to(value, &target.ty),
             Some(op) => {
                 let result = self.result_type(op, &target.ty, &value.ty, token);
@@ -169,6 +169,10 @@ impl Checker<'_> {
                 (left, right) = self.common_pointer(left, right);
                 return (ExprKind::Binary(op, Box::new(left), Box::new(right)), Scalar::Int.into());
             } else if op == BinaryOp::Subtract && left.ty.is_pointer() && right.ty.is_pointer() {
+                let size = |pointer: &Expr| self.unit.fixed_size(pointer.ty.pointee()?);
+                if size(&left).zip(size(&right)).is_some_and(|(a, b)| a != b) {
+                    self.bad_operands(&left.ty, &right.ty, token, "cast them to one pointer type".to_owned());
+                }
                 (left, right) = self.common_pointer(left, right);
             }
         }

@@ -2,8 +2,8 @@
 
 use super::Checker;
 use super::expressions::{Typed, unknown};
-use super::names::did_you_mean;
 use crate::model::AddressSpace;
+use crate::syntax::did_you_mean;
 use crate::typed::{Expr, ExprKind, Kind, RecordId, Type};
 use lang_c::ast::{MemberExpression, MemberOperator};
 
@@ -28,6 +28,11 @@ fn is_place(expr: &Expr) -> bool {
         )
 }
 
+fn repeats_a_lane(place: &Expr) -> bool {
+    let ExprKind::Swizzle { base, lanes, .. } = &place.kind else { return false };
+    (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at])) || repeats_a_lane(base)
+}
+
 impl Checker<'_> {
     pub(super) fn member(&mut self, node: &MemberExpression) -> Typed {
         let token = self.token(&node.identifier);
@@ -36,7 +41,7 @@ impl Checker<'_> {
         let is_arrow = node.operator.node == MemberOperator::Indirect;
         if is_arrow != base.ty.is_pointer() && !base.ty.is_unknown() {
             let (used, wanted) = if is_arrow { ("->", ".") } else { (".", "->") };
-            let message = format!("`{used}` cannot be applied to a `{}`", self.unit.describe(&base.ty));
+            let message = format!("`{used}` cannot be applied to {}", self.unit.describe_one(&base.ty));
             self.error(token, message, format!("write `{wanted}{name}`"));
             return unknown();
         }
@@ -59,7 +64,7 @@ impl Checker<'_> {
                     (ExprKind::Swizzle { base: Box::new(base), name, lanes }, ty)
                 }
                 Err(help) => {
-                    self.error(token, format!("a `{}` has no component `.{name}`", self.unit.describe(&base.ty)), help);
+                    self.error(token, format!("{} has no component `.{name}`", self.unit.describe_one(&base.ty)), help);
                     unknown()
                 }
             },
@@ -67,7 +72,7 @@ impl Checker<'_> {
                 (ExprKind::Swizzle { base: Box::new(base), name, lanes: Vec::new() }, Type::unknown())
             }
             _ => {
-                let message = format!("a `{}` has no member `{name}`", self.unit.describe(&base.ty));
+                let message = format!("{} has no member `{name}`", self.unit.describe_one(&base.ty));
                 self.error(token, message, "only structs, unions and vectors have members");
                 unknown()
             }
@@ -117,7 +122,7 @@ impl Checker<'_> {
             Kind::Pointer(pointee) => Type::clone(pointee),
             Kind::Unknown => Type::unknown(),
             _ => {
-                let message = format!("a `{}` cannot be indexed", self.unit.describe(&base.ty));
+                let message = format!("{} cannot be indexed", self.unit.describe_one(&base.ty));
                 self.error(token, message, "only arrays and pointers can; images are read with `read_image*`");
                 return unknown();
             }
@@ -178,9 +183,9 @@ impl Checker<'_> {
             let text = self.unit.text(target.extent);
             if text.len() <= 40 { format!("`{text}`") } else { "this".to_owned() }
         };
-        let (message, help) = match (&target.kind, &target.ty.kind) {
-            (_, Kind::Unknown) => return,
-            (_, Kind::Array(..)) => {
+        let (message, help) = match &target.ty.kind {
+            Kind::Unknown => return,
+            Kind::Array(..) => {
                 (format!("cannot assign to {}, which is an array", shown()), "copy its elements in a loop")
             }
             _ if !is_place(target) || matches!(target.ty.kind, Kind::Image(_) | Kind::Sampler | Kind::Void) => (
@@ -191,10 +196,17 @@ impl Checker<'_> {
                 format!("cannot assign to {}, which is in `constant` memory", shown()),
                 "use `__global` memory for what changes",
             ),
+            Kind::Record(id) if self.unit.records[*id].contents.constant && !target.ty.qualifiers.is_const => (
+                format!("cannot assign to {}, which has a `const` member", shown()),
+                "assign the other members one by one",
+            ),
+            Kind::Atomic(_) => {
+                (format!("cannot assign to {}, which is atomic", shown()), "use `atomic_store` or `atomic_init`")
+            }
             _ if target.ty.qualifiers.is_const => {
                 (format!("cannot assign to {}, which is `const`", shown()), "remove `const` from its declaration")
             }
-            (ExprKind::Swizzle { lanes, .. }, _) if (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at])) => {
+            _ if repeats_a_lane(target) => {
                 (format!("cannot assign to {}, which names a component twice", shown()), "name each component once")
             }
             _ => return,

@@ -39,7 +39,7 @@ impl Specifier<'_> {
         };
         let wants_float = "fFeEgGaA".contains(self.letter);
         match (self.letter, argument.ty.lanes()) {
-            ('s', _) => string_literal(argument).is_some(),
+            ('s', _) => is_constant_text(&argument.ty),
             ('p', _) => argument.ty.is_pointer(),
             (_, Some((scalar, lanes))) if lanes == self.lanes && scalar.is_float() == wants_float => match lanes {
                 1 => wants_float || (scalar.size() == 8) == (bytes == 8),
@@ -48,6 +48,10 @@ impl Specifier<'_> {
             _ => false,
         }
     }
+}
+
+fn is_constant_text(ty: &Type) -> bool {
+    ty.pointee().is_some_and(|text| text.space() == AddressSpace::Constant && text.scalar() <= Some(Scalar::Uchar))
 }
 
 fn string_literal(value: &Expr) -> Option<&[u8]> {
@@ -60,12 +64,7 @@ fn string_literal(value: &Expr) -> Option<&[u8]> {
 
 impl Checker<'_> {
     pub(super) fn check_printf(&mut self, token: usize, arguments: &[Expr]) {
-        let is_format = |ty: &Type| {
-            ty.is_unknown()
-                || ty
-                    .pointee()
-                    .is_some_and(|text| text.space() == AddressSpace::Constant && text.scalar() <= Some(Scalar::Uchar))
-        };
+        let is_format = |ty: &Type| ty.is_unknown() || is_constant_text(ty);
         let Some((format, mut values)) = arguments.split_first().filter(|(format, _)| is_format(&format.ty)) else {
             return self.error(token, "`printf` needs a format string first", "start with a string literal");
         };
@@ -94,7 +93,7 @@ impl Checker<'_> {
                     || specifier.letter == 's'
                     || value.ty.lanes().is_none_or(|(_, lanes)| lanes != specifier.lanes);
                 self.bad_format(value.extent.start, message, reads_memory);
-            } else if specifier.letter == 's' && value.ty.is_unknown() {
+            } else if specifier.letter == 's' && string_literal(value).is_none() {
                 self.uncheckable("prints a string that is not a literal", token);
             }
         }

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::attributes::Requests;
 use super::declarators::{MAX_TYPE_BYTES, MAX_TYPE_DEPTH};
-use super::names::{Entity, tag_key};
+use super::names::{Entity, Role, tag_key};
 use crate::model::{AddressSpace, Scalar};
 use crate::syntax::Extent;
 use crate::typed::{
@@ -17,7 +17,12 @@ impl Checker<'_> {
     pub(super) fn record(&mut self, node: &Node<StructType>) -> Type {
         let extent = self.extent(node);
         let id = self.record_id(node, extent.start);
-        let Some(declarations) = &node.node.declarations else { return Kind::Record(id).into() };
+        let early = self.attributes.early.remove(&id).unwrap_or_default();
+        let Some(declarations) = &node.node.declarations else {
+            let requests = self.claim_between(extent.start + 1, extent.end - 1, early);
+            self.attributes.early.insert(id, requests);
+            return Kind::Record(id).into();
+        };
 
         let mut fields = Vec::new();
         for declaration in declarations {
@@ -26,13 +31,13 @@ impl Checker<'_> {
                 StructDeclaration::StaticAssert(assertion) => self.static_assertion(assertion),
             }
         }
-        let requests = self.claim_attributes(Extent { start: extent.start + 1, ..extent }, Requests::default());
+        let requests = self.claim_attributes(Extent { start: extent.start + 1, ..extent }, early);
         let max_align = self.attributes.packing_at(extent.start);
         let (mut members, mut seen, mut varies) = (Vec::new(), FxHashSet::default(), requests.varies);
         let count = fields.len();
-        for (index, (member, own, token)) in fields.into_iter().enumerate() {
-            if !(member.ty.is_array() && index + 1 == count) {
-                self.require_size(&member.ty, token);
+        for (index, (mut member, own, token)) in fields.into_iter().enumerate() {
+            if !(member.ty.is_array() && index + 1 == count) && !self.require_size(&member.ty, token) {
+                member.ty = Type::unknown();
             }
             if member.name.clone().is_some_and(|name| !seen.insert(name)) {
                 self.defined_twice(token);
@@ -143,9 +148,17 @@ impl Checker<'_> {
         if node.node.enumerators.is_empty() {
             return match key.and_then(|key| self.names.find(&key)) {
                 Some(Entity::Tag(kind)) => kind.clone().into(),
-                _ => Type::unknown(),
+                _ => {
+                    let is_announced =
+                        self.word(extent.end) == ";" || self.word(extent.start.wrapping_sub(1)) == "typedef";
+                    if let Some(tag) = tag.filter(|_| !is_announced && self.word(extent.end) != "*") {
+                        self.undeclared(tag, Role::Type);
+                    }
+                    Type::unknown()
+                }
             };
         }
+        let fixed = self.fixed_enum_type(extent);
         let (mut constants, mut next, mut varies) = (Vec::new(), Constant::fixed(0), Varies::No);
         for enumerator in &node.node.enumerators {
             if let Some(expression) = &enumerator.node.expression {
@@ -153,7 +166,7 @@ impl Checker<'_> {
                 next = self.integer_constant(expression, "an enum constant's value").unwrap_or(unknown);
             }
             let (token, value) = (self.token(&enumerator.node.identifier), next.integer().unwrap_or(0));
-            let scalar = smallest([Scalar::Int, Scalar::Uint, Scalar::Long], value, value);
+            let scalar = fixed.unwrap_or_else(|| smallest([Scalar::Int, Scalar::Uint, Scalar::Long], value, value));
             self.declare(token, Entity::Enumerator(next, scalar));
             constants.push((self.name(token), value));
             varies = varies.max(next.varies);
@@ -163,7 +176,8 @@ impl Checker<'_> {
         let values = || constants.iter().map(|constant| constant.1);
         let (least, greatest) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
         let widths = [1, 2, 4, 8].into_iter().filter(|&size| packed || size >= 4);
-        let scalar = smallest(widths.map(|size| Scalar::integer_of(size, least >= 0)), least, greatest);
+        let candidates = fixed.into_iter().chain(widths.map(|size| Scalar::integer_of(size, least >= 0)));
+        let scalar = smallest(candidates, least, greatest);
         let kind = Kind::Enum(self.unit.enums.len(), scalar);
         self.unit.enums.push(Enum {
             tag: tag.map(|tag| self.name(tag)),
@@ -181,6 +195,13 @@ impl Checker<'_> {
             self.names.declare(key, Entity::Tag(kind.clone()));
         }
         kind.into()
+    }
+
+    /// The type in `enum name : type { .. }`.
+    fn fixed_enum_type(&mut self, extent: Extent) -> Option<Scalar> {
+        let brace = extent.indices().find(|&token| self.word(token) == "{")?;
+        let start = (extent.start..brace).rfind(|&token| self.word(token) == ":")? + 1;
+        self.side_specifiers(Extent { start, end: brace }, "x;")?.ty.integer()
     }
 }
 

@@ -67,7 +67,8 @@ impl Checker<'_> {
                     let align = match &alignment.node {
                         AlignmentSpecifier::Type(name) => {
                             let ty = self.type_name(name);
-                            Some(Constant::fixed(self.unit.align(&ty).into()))
+                            let varies = self.unit.contents(&ty).varies;
+                            Some(Constant { varies, ..Constant::fixed(self.unit.align(&ty).into()) })
                         }
                         AlignmentSpecifier::Constant(value) => self.integer_constant(value, "an alignment"),
                     };
@@ -108,9 +109,9 @@ impl Checker<'_> {
             "const" => return into.qualifiers.is_const = true,
             "volatile" => return into.qualifiers.is_volatile = true,
             "pipe" => return into.is_pipe = true,
-            "read_only" => return into.access = Some((Access::ReadOnly, token)),
-            "write_only" => return into.access = Some((Access::WriteOnly, token)),
-            "read_write" => return into.access = Some((Access::ReadWrite, token)),
+            "read_only" => return self.access(Access::ReadOnly, token, into),
+            "write_only" => return self.access(Access::WriteOnly, token, into),
+            "read_write" => return self.access(Access::ReadWrite, token, into),
             "global" => AddressSpace::Global,
             "local" => AddressSpace::Local,
             "constant" => AddressSpace::Constant,
@@ -124,6 +125,12 @@ impl Checker<'_> {
         if let Some(other) = into.qualifiers.space.replace(space).filter(|other| *other != space) {
             let message = format!("a type cannot be both `{}` and `{}`", other.name(), space.name());
             self.error(token, message, "keep one address space");
+        }
+    }
+
+    fn access(&mut self, access: Access, token: usize, into: &mut QualifierWords) {
+        if into.access.replace((access, token)).is_some_and(|other| other.0 != access) {
+            self.error(token, "this type has two access qualifiers", "keep one; OpenCL C 2.0 has `__read_write`");
         }
     }
 

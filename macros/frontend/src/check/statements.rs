@@ -247,7 +247,7 @@ impl Checker<'_> {
             }
             (Some(value), _) => StmtKind::Return(Some(self.assign_to(value, &result))),
             (None, _) => {
-                let message = format!("`{name}` must return a `{}`", self.unit.describe(&result));
+                let message = format!("`{name}` must return {}", self.unit.describe_one(&result));
                 self.error(extent.start, message, "give this `return` a value");
                 StmtKind::Return(None)
             }

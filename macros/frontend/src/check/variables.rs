@@ -18,7 +18,23 @@ impl Checker<'_> {
     ) -> Declared {
         let lasts = self.names.scope() == FILE_SCOPE || storage != Storage::Automatic;
         let space = self.home(token, &ty, lasts);
-        let ty = if matches!(ty.kind, Kind::Image(_)) {
+        let is_misplaced = match ty.kind {
+            Kind::Event => space != AddressSpace::Private,
+            Kind::Sampler => matches!(ty.qualifiers.space, Some(AddressSpace::Local | AddressSpace::Global)),
+            _ => false,
+        };
+        if is_misplaced {
+            let message = format!("{} cannot be in `{}` memory", self.unit.describe_one(&ty), space.name());
+            self.error(token, message, "declare it inside the function, with no address space");
+        }
+        if storage == Storage::Static
+            && self.names.scope() != FILE_SCOPE
+            && self.unit.version < 200
+            && space == AddressSpace::Constant
+        {
+            self.too_new(token, "a `static` variable in a function", 200);
+        }
+        let ty = if matches!(ty.kind, Kind::Image(_) | Kind::Pipe(..)) {
             self.not_data(token, &ty, "variables of type");
             Type::unknown()
         } else {
@@ -26,12 +42,14 @@ impl Checker<'_> {
         };
         self.require_fp16(&ty, token);
         let id = self.add_variable(token, ty.clone());
-        if lasts
-            && matches!(self.names.find_here(self.word(token)), Some(Entity::Variable(earlier)) if self.unit.variables[*earlier].tentative)
-        {
-            self.names.declare(self.name(token), Entity::Variable(id));
-        } else {
-            self.declare(token, Entity::Variable(id));
+        let earlier = match self.names.find_here(self.word(token)) {
+            Some(&Entity::Variable(earlier)) if lasts => Some(&self.unit.variables[earlier]),
+            _ => None,
+        };
+        match earlier.filter(|earlier| earlier.ty.same_as(&ty)) {
+            Some(earlier) if earlier.tentative => self.names.declare(self.name(token), Entity::Variable(id)),
+            Some(_) if storage == Storage::Extern && node.node.initializer.is_none() => {}
+            _ => self.declare(token, Entity::Variable(id)),
         }
 
         let mut declared = Declared {

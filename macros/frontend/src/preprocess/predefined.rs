@@ -104,6 +104,12 @@ fn listed(list: &str, name: &str) -> bool {
     list.contains(name) && list.split(' ').any(|entry| entry == name)
 }
 
+/// A name such as `_COMMON_H_`, other than those of a compiler's own headers.
+fn is_header_guard(name: &str) -> bool {
+    let stem = name.trim_matches('_');
+    name.starts_with('_') && stem.ends_with("_H") && !stem.starts_with("OPENCL_")
+}
+
 pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
     let assumed = |defined: bool| Meaning::Sometimes(defined.then_some(1));
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
@@ -117,7 +123,7 @@ pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
         Meaning::Sometimes(Some(199_901))
     } else if name == "__FAST_RELAXED_MATH__" {
         assumed(flags.has("-cl-fast-relaxed-math"))
-    } else if listed(NEVER, name) {
+    } else if listed(NEVER, name) || is_header_guard(name) {
         Meaning::Nothing
     } else if listed(KEYWORDS, name) || is_function(name) {
         Meaning::Alias

@@ -39,11 +39,15 @@ impl CText {
             type_names: Vec::new(),
             shadowed: Vec::new(),
             brackets: Vec::new(),
+            closers: Vec::new(),
             keeps_names: code.iter().skip(1).any(|&index| &*dialect.tokens[index].text == "typedef"),
         };
         let mut position = 0;
         while position < code.len() {
             position = speller.spell(position);
+            while speller.closers.pop_if(|end| *end == position).is_some() {
+                speller.emit(")", position - 1, position);
+            }
         }
         let mut prefix = String::from("typedef int t");
         for name in &speller.type_names {
@@ -120,6 +124,8 @@ struct Speller<'a> {
     /// Type names that a parameter has taken, which `lang-c` does not notice.
     shadowed: Vec<&'a str>,
     brackets: Vec<Bracket>,
+    /// Where the brackets that were added around operands end.
+    closers: Vec<usize>,
     /// Local typedefs need `lang-c` to tell names apart.
     keeps_names: bool,
 }
@@ -154,7 +160,12 @@ impl<'a> Speller<'a> {
         let spelled = match classify(text, self.dialect.version) {
             Some(Word::OpenClQualifier) => "_Nonnull",
             Some(Word::Kernel) => "_Noreturn",
-            Some(Word::TypeQuery) => "sizeof",
+            // `lang-c` would stop at the type of a compound literal.
+            Some(Word::TypeQuery) => {
+                let literal = self.closed(position + 1, "(", ")").and_then(|brace| self.closed(brace, "{", "}"));
+                self.closers.extend(literal);
+                if literal.is_some() { "sizeof (" } else { "sizeof" }
+            }
             Some(word @ (Word::Asm | Word::TypeBuiltin)) => {
                 let mut open = position + 1;
                 while matches!(self.text(open), "volatile" | "__volatile__" | "__volatile" | "inline") {
@@ -213,6 +224,17 @@ impl<'a> Speller<'a> {
                 }
                 let is_record = opens_record(&|at| self.text(at), position);
                 self.brackets.push(if is_record { Bracket::Record } else { Bracket::Other });
+            }
+            "}" if self.brackets.last() == Some(&Bracket::Record) && !matches!(self.text(position - 1), ";" | "{") => {
+                self.brackets.pop();
+                return self.emit("; }", position, position + 1);
+            }
+            // The type in `enum name : type {`.
+            ":" if (position.saturating_sub(2)..position).any(|at| self.text(at) == "enum") => {
+                let end = (position + 1..).find(|&at| self.kind(at) != Some(TokenKind::Identifier));
+                if let Some(brace) = end.filter(|&end| end > position + 1 && self.text(end) == "{") {
+                    return brace;
+                }
             }
             ")" | "]" | "}" => drop(self.brackets.pop()),
             ";" if self.brackets.last() == Some(&Bracket::Record) && matches!(self.text(position - 1), ";" | "{") => {

@@ -1,5 +1,6 @@
 //! Syntax errors in plain words.
 
+use super::mistakes::Failed;
 use super::words::{Word, classify};
 use super::{CText, Dialect, Failure};
 use crate::problem::Problem;
@@ -56,9 +57,17 @@ pub(crate) fn explain(dialect: &Dialect<'_>, code: &[usize], text: &CText, failu
         };
     }
     let found = token(position);
+    if found.kind == TokenKind::Stray
+        && let Some(quote) = found.text.chars().find(|character| matches!(character, '"' | '\''))
+    {
+        return Problem::error(found.span, "this quote is never closed").help(format!("add `{quote}` on this line"));
+    }
     if found.kind == TokenKind::Stray || found.text.starts_with('#') {
         return Problem::error(found.span, format!("stray `{}` in the code", found.text.escape_debug()))
             .help("outside comments and strings, OpenCL C has no use for this character");
+    }
+    if let Some(problem) = (Failed { dialect, code, position }).known_mistake(open.map(|open| open.1)) {
+        return problem;
     }
     let Some(previous) = position.checked_sub(1).map(token) else {
         return Problem::error(found.span, format!("expected a declaration, found `{}`", found.text));
@@ -72,6 +81,10 @@ pub(crate) fn explain(dialect: &Dialect<'_>, code: &[usize], text: &CText, failu
         return Problem::error(word.span, format!("`{}` is a keyword of OpenCL C, and cannot stand here", word.text))
             .help("if it is meant as a name, choose another");
     }
+    if &*previous.text == "else" && !expects("{") {
+        return Problem::error(previous.span, "this `else` has no `if`")
+            .help("look for a `;` after the condition, or for missing braces");
+    }
     let ends_statement = matches!(&*found.text, ";" | "{" | "}" | ")" | "]");
     match open {
         Some((_, close)) if close != "}" && ends_statement && expects(close) => missing(close, previous),
@@ -81,7 +94,7 @@ pub(crate) fn explain(dialect: &Dialect<'_>, code: &[usize], text: &CText, failu
         Some((_, close)) if expects(close) && expects(",") => {
             Problem::error(found.span, format!("expected `,` or `{close}`, found `{}`", found.text))
         }
-        _ if expects("sizeof") && !expects(";") => {
+        _ if expects("(") && expects("-") && !expects(";") && previous.kind == TokenKind::Punctuator => {
             Problem::error(found.span, format!("expected an expression, found `{}`", found.text))
         }
         _ => Problem::error(found.span, format!("unexpected `{}` after `{}`", found.text, previous.text)),
@@ -106,4 +119,12 @@ fn innermost_open<'a>(tokens: &'a [Token], code: &[usize]) -> Option<(&'a Token,
         }
     }
     open.pop()
+}
+
+pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let tolerance = (name.len() / 3).clamp(1, 4);
+    let near = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= tolerance && name.len() < 100);
+    let distance = |known: &str| if known.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, known) };
+    let (distance, best) = near.map(|known| (distance(known), known)).min()?;
+    (distance <= tolerance && distance < name.len()).then(|| format!("did you mean `{best}`?"))
 }

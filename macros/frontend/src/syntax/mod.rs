@@ -6,10 +6,11 @@ mod errors;
 mod items;
 mod limits;
 pub(crate) mod literal;
+mod mistakes;
 pub(crate) mod words;
 
 pub(crate) use c_text::{CText, Dialect};
-pub(crate) use errors::{explain, likely_type_names};
+pub(crate) use errors::{did_you_mean, explain, likely_type_names};
 pub(crate) use items::{Attribute, Item, outline};
 pub(crate) use limits::check_nesting;
 

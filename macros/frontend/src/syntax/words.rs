@@ -29,7 +29,7 @@ pub(crate) fn classify(word: &str, version: u32) -> Option<Word> {
         | "__typeof__" => Word::Type,
         "const" | "volatile" | "restrict" | "static" | "extern" | "inline" | "typedef" | "auto" | "register"
         | "__const" | "__restrict" | "__restrict__" | "__inline" | "__inline__" | "__volatile" | "__volatile__"
-        | "_Alignas" | "_Noreturn" => Word::Qualifier,
+        | "_Alignas" | "_Noreturn" | "_Nonnull" | "_Nullable" | "_Null_unspecified" => Word::Qualifier,
         "if" | "for" | "return" | "else" | "while" | "do" | "switch" | "case" | "default" | "break" | "continue"
         | "goto" | "_Static_assert" | "__builtin_offsetof" => Word::Other,
         "sizeof" | "vec_step" | "_Alignof" | "__alignof" | "__alignof__" => Word::TypeQuery,

@@ -102,6 +102,7 @@ pub(crate) fn lay_out(
             pointer: contents.pointer || inner.pointer,
             device_type: contents.device_type.or(inner.device_type),
             boolean: contents.boolean || inner.boolean,
+            constant: contents.constant || inner.constant || member.ty.qualifiers.is_const,
             double: contents.double || inner.double,
             half: contents.half || inner.half,
             opaque: contents.opaque || inner.opaque,

@@ -54,6 +54,13 @@ impl Unit {
         self.spell(&ty.unqualified(), String::new(), &record).replace("__private ", "")
     }
 
+    /// The same in quotes, after "a" or "an".
+    pub fn describe_one(&self, ty: &Type) -> String {
+        let name = self.describe(ty);
+        let has_vowel = name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) || name.starts_with("unn");
+        format!("{} `{name}`", if has_vowel { "an" } else { "a" })
+    }
+
     /// A declaration of `declarator` with this type.
     pub fn spell(&self, ty: &Type, declarator: String, record: &dyn Fn(RecordId) -> String) -> String {
         let name = match (&ty.alias, &ty.kind) {
@@ -97,8 +104,8 @@ impl Unit {
         let mut previous = "(";
         for token in self.tokens[extent.indices()].iter().filter(|token| token.kind != TokenKind::Directive) {
             let after_word = previous.ends_with(|last: char| last.is_alphanumeric() || last == '_');
-            let joins = matches!(previous, "(" | "[" | "*")
-                || matches!(&*token.text, ")" | "]" | "[" | ",")
+            let joins = matches!(previous, "(" | "[" | "*" | "." | "->")
+                || matches!(&*token.text, ")" | "]" | "[" | "," | "." | "->")
                 || (&*token.text == "(" && after_word);
             if !joins {
                 text.push(' ');

@@ -92,6 +92,8 @@ pub(crate) struct Contents {
     /// `bool`, `size_t` or another type whose layout is the device's choice.
     pub device_type: Option<&'static str>,
     pub boolean: bool,
+    /// A member that is `const`.
+    pub constant: bool,
     pub double: bool,
     pub half: bool,
     /// Images, samplers, events, and types that we do not know.
