@@ -1,10 +1,4 @@
-//! No file may make the front end panic, hang or overflow its stack. From `macros/frontend`:
-//!
-//! ```sh
-//! mkdir -p fuzz/corpus/compile
-//! cargo fuzz run --sanitizer none compile fuzz/corpus/compile ../../kernels -- \
-//!     -dict=fuzz/opencl.dict -max_total_time=600 -timeout=20
-//! ```
+//! No file may make the front end panic, hang or overflow its stack. `./run` builds and runs this.
 
 #![no_main]
 
@@ -23,12 +17,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         fs::write(FOLDER.path().join(name), parts.next().unwrap_or_default()).unwrap();
     }
     let mut job = Job::new(FOLDER.path(), "main.cl");
-    job.flags =
-        vec![["-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"][data.len() % 3].to_owned()];
-    job.constants = vec![RuntimeConstant {
-        name: "RADIUS".to_owned(),
-        default: Number::Integer(Scalar::Int, 4),
-    }];
+    job.flags = vec![["-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"][data.len() % 3].to_owned()];
+    job.constants = vec![RuntimeConstant { name: "RADIUS".to_owned(), default: Number::Integer(Scalar::Int, 4) }];
+
+    job.check_bodies = data.len() % 16 != 0;
 
     let compiled = compile(&job);
     assert!(compiled.has_errors() || !compiled.program.branches.is_empty());

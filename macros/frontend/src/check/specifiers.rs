@@ -218,6 +218,9 @@ impl Checker<'_> {
         match &of.node {
             TypeOf::Type(name) => self.type_name(name),
             TypeOf::Expression(expression) => {
+                if let Some(Entity::Type(ty)) = self.names.find(self.word(self.token(expression))) {
+                    return ty.clone();
+                }
                 let mut ty = self.unevaluated(expression).ty;
                 // So that it can declare variables and cast values, as drivers let it.
                 ty.qualifiers.space = None;

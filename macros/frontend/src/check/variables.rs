@@ -41,6 +41,7 @@ impl Checker<'_> {
             ty.placed(space)
         };
         self.require_fp16(&ty, token);
+        let ty_is_unknown = ty.is_unknown();
         let id = self.add_variable(token, ty.clone());
         let earlier = match self.names.find_here(self.word(token)) {
             Some(&Entity::Variable(earlier)) if lasts => Some(&self.unit.variables[earlier]),
@@ -67,7 +68,7 @@ impl Checker<'_> {
             self.unit.variables[id].tentative = true;
             self.uncheckable("is in a file with an `extern` variable", token);
             return declared;
-        } else if space == AddressSpace::Constant {
+        } else if space == AddressSpace::Constant && !ty_is_unknown {
             self.error(token, "a `constant` variable needs an initializer", "give it its value here");
         } else {
             self.unit.variables[id].tentative = lasts;

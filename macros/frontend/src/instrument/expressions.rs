@@ -30,6 +30,10 @@ impl Writer<'_> {
             ExprKind::Variable(id) if expr.ty.is_pointer() => format!("({})", self.unit.variables[*id].name),
             ExprKind::DriverConstant(_) if expr.ty.is_pointer() => self.zero(&expr.ty),
             ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member { .. } => self.read(expr),
+            // The tokens of `p->x` do not fit the value that `p` points to.
+            ExprKind::Swizzle { base, name, .. } if matches!(base.kind, ExprKind::Deref(_)) => {
+                format!("({}.{name})", self.value(base))
+            }
             ExprKind::Lane(vector, index) => format!("({}[{}])", self.value(vector), self.lane(vector, index, false)),
             ExprKind::AddressOf(place) | ExprKind::Decay(place) => self.address(place),
             ExprKind::Step { target, op, prefix } => self.step(target, *op, *prefix)?,

@@ -30,7 +30,12 @@ pub(crate) fn instrument(sources: &Sources, unit: &Unit, analysis: &Analysis, ke
         pending
             .extend(unit.functions[caller].calls().iter().map(|call| call.0).filter(|&callee| helpers.insert(callee)));
     }
-    let untagged = unit.records.iter().enumerate().filter(|(_, record)| record.tag.is_none());
+    // With a tag, an anonymous member would be no member at all.
+    let members = unit.records.iter().flat_map(|record| &record.members).filter(|member| member.name.is_none());
+    let anonymous: FxHashSet<RecordId> =
+        members.filter_map(|member| if let Kind::Record(id) = member.ty.kind { Some(id) } else { None }).collect();
+    let untagged =
+        unit.records.iter().enumerate().filter(|(id, record)| record.tag.is_none() && !anonymous.contains(id));
     let brace_after = |keyword| (keyword..unit.tokens.len()).find(|&token| &*unit.tokens[token].text == "{");
     let mut writer = Writer {
         sources,

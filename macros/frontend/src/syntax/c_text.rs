@@ -214,6 +214,10 @@ impl<'a> Speller<'a> {
     fn punctuator(&mut self, position: usize) -> usize {
         let text = self.text(position);
         match text {
+            "(" if self.opens_typeof_type(position) => {
+                self.brackets.push(Bracket::Round);
+                return self.emit("( _Nullable", position, position + 1);
+            }
             "(" => self.brackets.push(Bracket::Round),
             "[" => self.brackets.push(Bracket::Other),
             "{" => {
@@ -249,6 +253,17 @@ impl<'a> Speller<'a> {
             _ => {}
         }
         self.emit(text, position, position + 1)
+    }
+
+    /// Whether `typeof` has a type here that `lang-c` would take for an expression, unless a
+    /// qualifier leads it. A lone name is left to the checker, which knows the scopes.
+    fn opens_typeof_type(&self, position: usize) -> bool {
+        let is_typeof = |at| matches!(self.text(at), "__typeof" | "__typeof__");
+        let first = self.text(position + 1);
+        let is_named = (self.dialect.is_type_name)(first) && !self.shadowed.contains(&first);
+        position > 0
+            && is_typeof(position - 1)
+            && (is_typeof(position + 1) || is_named && self.text(position + 2) != ")")
     }
 
     /// The closing brace of a long list of numbers that opens at `position`.

@@ -1,0 +1,7 @@
+//! The front end through its public interface: what it accepts, refuses and proves.
+
+mod conformance;
+mod diagnostics;
+mod limits;
+mod model;
+mod samples;
