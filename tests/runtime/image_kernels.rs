@@ -153,9 +153,7 @@ fn kernels_read_an_image_over_a_buffer() -> Result<()> {
     let look_up = LookUp::new(&queue).table(&table).values(&mut values);
     // SAFETY: the first index is 0, and the table turns it into 1.
     unsafe { look_up.launch_unchecked(global![1]) }?;
-    match look_up.launch(global![1]) {
-        Ok(()) => assert_eq!(values.to_vec()?, [8]),
-        refused => assert_error(refused, &["PoCL before version 7", "launch_unchecked"]),
-    }
+    look_up.launch(global![1])?;
+    assert_eq!(values.to_vec()?, [8]);
     Ok(())
 }

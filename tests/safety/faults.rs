@@ -1,10 +1,15 @@
 //! Faults as a user meets them, through the attribute.
 
 use crate::queue;
-use cl_kernels::{Buffer, Image2d, Image2dArray, Image3d, Result, cl_kernels, global};
+use cl_kernels::{
+    Buffer, Image1dBuffer, Image2d, Image2dArray, Image3d, Result, cl_kernels, global,
+};
 
 #[cl_kernels("kernels/tests/safety/faults.cl", constants(WIDTH: u32 = 4))]
 mod kernels {}
+
+#[cl_kernels("kernels/tests/safety/constants.cl", constants(size: u32 = 4, offset: u32 = 4000000000))]
+mod constants {}
 
 #[track_caller]
 fn assert_fault<T: std::fmt::Debug>(result: Result<T>, what: &str, line: u32) {
@@ -176,5 +181,42 @@ fn the_branch_that_the_device_selects_is_the_one_checked() -> Result<()> {
         .i(1)
         .launch(global![1])?;
     assert_fault(out.to_vec(), "wrote `out[1]`", line);
+    Ok(())
+}
+
+#[test]
+fn an_image_over_a_buffer_is_checked() -> Result<()> {
+    let queue = queue();
+    let table = Image1dBuffer::<[u32; 4]>::from_slice(&queue, [2], &[[10; 4], [20; 4]])?;
+    let mut out = Buffer::zeroed(&queue, 1)?;
+    kernels::LookUp::new(&queue)
+        .table(&table)
+        .at(2)
+        .out(&mut out)
+        .launch(global![1])?;
+    assert_fault(out.to_vec(), "of `table`, but `table` has 2 pixels", 48);
+    kernels::LookUp::new(&queue)
+        .table(&table)
+        .at(1)
+        .out(&mut out)
+        .launch(global![1])?;
+    assert_eq!(out.to_vec()?, [22]);
+    Ok(())
+}
+
+#[test]
+fn a_run_time_constant_has_the_type_of_its_chosen_value() -> Result<()> {
+    let queue = queue();
+    let mut out = Buffer::zeroed(&queue, 4)?;
+    constants::Scale::new(&queue)
+        .size(3_000_000_000)
+        .offset(2)
+        .out(&mut out)
+        .by(-3)
+        .launch(global![1])?;
+    assert_eq!(
+        out.to_vec()?,
+        [-9_000_000_000, 2_999_999_997, 3, (1 << 32) - 6]
+    );
     Ok(())
 }

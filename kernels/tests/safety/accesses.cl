@@ -212,3 +212,52 @@ CASE(failed_read_as_divisor) { ONCE;
     data[1] %= divisor;
     data[0] = total + 100 % divisor + ((char4)(9) / (char)divisor + (char4)(20) % (char4)((char)divisor)).x;
 }
+typedef struct { int tag; union { int number; struct { short halves[2]; }; }; } Tagged;
+CASE(anonymous_members) { ONCE;
+    global Tagged *items = (global Tagged *)data;
+    items[0].number = items[i].halves[0]; // 7 8 read `data[17]`
+}
+typedef struct { uchar path[4]; bool hit; } Hit;
+Hit hit_at(int at) {
+    Hit found = {{0}, false};
+    found.path[at] = 1; // 2 5 wrote `found[1]`
+    return found;
+}
+CASE(struct_with_bool) { ONCE;
+    Hit first = hit_at(i), *same = &first;
+    same->hit = !hit_at(0).hit;
+    data[0] = first.path[2] + 2 * first.hit + 4 * same->hit;
+}
+CASE(narrow_counter) { ONCE;
+    int k = 0;
+    for (uchar round = 0; round < 256; round++)
+        if (data[k++] == i) break; // 15 99 read `data[16]`
+    data[0] = k;
+}
+int smaller(int a, int b) { if (a < b) return a; return b; }
+CASE(helper_for_group_and_item) {
+    int rounds = smaller(table[i], 2); // 3 16 read `table[16]`
+    while (rounds--)
+        barrier(CLK_LOCAL_MEM_FENCE);
+    data[ID] = smaller(ID, 1) + 10 * smaller(2, ID);
+}
+CASE(jump_to_barrier) {
+    scratch[ID] = 0;
+    if (ID >= 3) goto meet;
+    scratch[ID] = table[ID + i]; // 13 14 read `table[16]`
+meet:
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[ID] = scratch[3 - ID];
+}
+CASE(jump_from_barrier_loop) {
+    int k = 0;
+    for (;; k++) {
+        if (table[k] == i) goto found; // 9 99 read `table[16]`
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+found:
+    data[ID] = k;
+}
+CASE(pointer_above_null) { ONCE;
+    data[i] = (data > 0) + 2 * (0 < data + 1); // 15 16 wrote `data[16]`
+}

@@ -43,3 +43,11 @@ kernel void on_this_device(global int *out, int i) {
     out[i] = 3;
 #endif
 }
+
+uint entry(read_only image1d_buffer_t table, int at) {
+    return read_imageui(table, at).x;
+}
+
+kernel void look_up(read_only image1d_buffer_t table, int at, global uint *out) {
+    *out = entry(table, at) + get_image_width(table);
+}

@@ -78,7 +78,8 @@ fn a_file_that_opts_out_of_checking_is_unsafe() {
 #[test]
 fn a_barrier_that_may_part_a_group_is_unsafe() {
     let helpers = format!(
-        "void wait(void) {{ {BARRIER} }} int mine(void) {{ return get_global_id(0); }} void set(int *q, int v) {{ *q = v; }}"
+        "void wait(void) {{ {BARRIER} }} int mine(void) {{ return get_global_id(0); }} void set(int *q, int v) {{ *q = v; }} \
+         int waits_if(int v) {{ {BARRIER} if (v) return 1; return 0; }}"
     );
     let bodies = [
         "if (id >= n) return; B",
@@ -99,6 +100,13 @@ fn a_barrier_that_may_part_a_group_is_unsafe() {
         "switch (id) { case 0: B }",
         "int m = 0; switch (id) { case 0: m = 1; } if (m) { B }",
         "if (id) goto end; B end: ;",
+        "int m = 0; if (id) goto end; m = 1; end: if (m) { B }",
+        "int m = id; if (n) goto end; m = 1; end: if (m) { B }",
+        "if (id) goto end; return; end: B",
+        "if (id) goto inside; if (n) { inside: B }",
+        "for (int i = 0; i < n; i++) { B if (i == id) goto end; } end: ;",
+        "again: B if (id < n--) goto again;",
+        "if (waits_if(p[0])) { B } p[id] = waits_if(id);",
         "event_t e = async_work_group_copy(l, p + id, 1, 0); wait_group_events(1, &e);",
     ];
     for body in bodies {
@@ -116,6 +124,8 @@ fn a_barrier_that_the_whole_group_reaches_is_safe() {
         ("int i; for (i = id; i < n; i += 4) p[i] = 0; for (i = get_local_size(0); i; i /= 2) { B }", false),
         ("for (int i = 0; i < n; i++) { B if (id > i) continue; l[id]++; }", false),
         ("for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) if (j == id) break; B }", false),
+        ("if (id >= n) goto meet; l[id] = 1; meet: B", false),
+        ("for (int i = 0; i < n; i++) { if (id > i) goto next; l[id]++; next: B }", false),
         ("for (int i = p[get_group_id(0)]; i < n; i++) { B }", true),
         ("if (id == 0) l[0] = p[0]; B if (l[0]) return; B", true),
     ];
@@ -134,4 +144,29 @@ fn generic_pointers_are_checked_until_they_are_cast_back() {
         |body| program("void set(int *q) { *q = 1; }", body, &["-cl-std=CL2.0"]).kernels.remove(0).unsafe_because;
     assert_eq!(unsafe_because("int own; set(p); set(l); set(&own);"), None);
     assert!(unsafe_because("int *q = l; *(global int *)q = 1;").unwrap().what.contains("generic"));
+}
+
+#[test]
+fn kernels_that_share_a_program_scope_variable_run_in_one_program() {
+    let flags = ["-cl-std=CL2.0"];
+    let counter = "global int count; int next(void) { return count++; }";
+    let has_proof = |program: Program| program.branches[0].kernels[0].as_ref().unwrap().proof.is_some();
+    assert!(has_proof(program("global const int fixed = 1;", "p[0] = fixed;", &flags)));
+    assert!(!has_proof(program("", "static int calls; p[0] = calls++;", &flags)));
+    let counting = program(counter, "p[0] = next();", &flags);
+    assert_eq!(counting.kernels[0].unsafe_because, None);
+    assert!(!has_proof(counting));
+
+    let with_unsafe = format!("{counter} kernel void reset(void) {{ asm(\"exit;\"); count = 0; }}");
+    let unsafe_because = |body| program(&with_unsafe, body, &flags).kernels.remove(1).unsafe_because;
+    assert!(unsafe_because("p[0] = next();").unwrap().what.contains("program-scope"));
+    assert_eq!(unsafe_because("p[0] = 1;"), None);
+}
+
+#[test]
+fn a_bool_spread_over_a_vector_is_not_proved_to_be_an_index() {
+    let proof = |body| program("", body, &[]).branches.remove(0).kernels.remove(0).unwrap().proof.unwrap();
+    let least_int = format!("c {} ", i32::MIN);
+    assert!(proof("bool b = n; int4 v = (int4)b; p[v.x] = 1;").contains(&least_int));
+    assert!(!proof("bool b = n; p[b] = 1;").contains(&least_int));
 }

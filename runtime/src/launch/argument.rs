@@ -130,10 +130,11 @@ impl Parameter {
         Self { name, kind }
     }
 
-    pub fn is_pointer(&self) -> bool {
+    /// Whether the checked form takes its size too.
+    pub fn has_size(&self) -> bool {
         matches!(
             self.kind,
-            Kind::Global { .. } | Kind::Constant | Kind::Local(_)
+            Kind::Global { .. } | Kind::Constant | Kind::Local(_) | Kind::Image { .. }
         )
     }
 }

@@ -51,11 +51,11 @@ impl Compiled {
         // SAFETY: the kernel is live.
         let count = unsafe { query!(clGetKernelInfo(raw.get(), CL_KERNEL_NUM_ARGS)) }?
             .value::<u32>() as usize;
-        let pointers = parameters
+        let sizes = parameters
             .iter()
-            .filter(|parameter| parameter.is_pointer())
+            .filter(|parameter| parameter.has_size())
             .count();
-        let expected = parameters.len() + launch_name.map_or(0, |_| pointers + 2);
+        let expected = parameters.len() + launch_name.map_or(0, |_| sizes + 2);
         if count != expected {
             unsupported!(
                 "on {} it has {count} parameters, not the {expected} that it was bound with",
@@ -147,13 +147,16 @@ impl Compiled {
         watch: &crate::fault::Watch,
     ) -> Result<()> {
         let mut index = parameters.len();
-        for bytes in request
+        for size in request
             .arguments
             .iter()
             .zip(parameters)
-            .filter_map(|(argument, parameter)| argument.bytes(parameter))
+            .filter_map(|(argument, parameter)| match argument {
+                Argument::Image { image, .. } => Some(image.extent[0]),
+                _ => argument.bytes(parameter),
+            })
         {
-            self.set_value(index, &(bytes as u64).to_ne_bytes())?;
+            self.set_value(index, &(size as u64).to_ne_bytes())?;
             index += 1;
         }
         self.set_value(index, &launch_name.to_ne_bytes())?;

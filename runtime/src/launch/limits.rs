@@ -1,7 +1,7 @@
 //! What a launch must fit, checked here because drivers crash on it or give only a number.
 
 use super::Request;
-use super::argument::{Argument, Kind, Parameter};
+use super::argument::{Kind, Parameter};
 use super::compiled::Compiled;
 use crate::device::DeviceInfo;
 use crate::error::{invalid, unsupported};
@@ -176,17 +176,6 @@ pub(super) fn check_local_memory(
             kernel.local_memory,
             device.name,
             device.local_memory
-        );
-    }
-    Ok(())
-}
-
-/// The checks ask for an image's width, and PoCL 3 aborts the process for want of that function.
-pub(super) fn check_checkable(request: &Request<'_>, device: &DeviceInfo) -> Result<()> {
-    let is_over_buffer = |argument: &Argument<'_>| matches!(argument, Argument::Image { image, .. } if image.memory.parent.is_some());
-    if request.arguments.iter().any(is_over_buffer) && device.is_pocl() && !device.is_pocl_since_7 {
-        unsupported!(
-            "an `image1d_buffer_t` cannot be bounds-checked on PoCL before version 7; use `launch_unchecked`"
         );
     }
     Ok(())

@@ -119,9 +119,6 @@ impl Request<'_> {
                 self.add_form(branch, facts, form)?;
                 continue;
             };
-            if form == Form::Checked {
-                limits::check_checkable(self, device.info())?;
-            }
             limits::settle_local(&mut grid, compiled, device.info())?;
             limits::check_local_memory(self, &instance.parameters, compiled, device.info())?;
             let split = (splittable && grid.local.is_none())

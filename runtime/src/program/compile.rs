@@ -38,7 +38,7 @@ pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<Ra
 
 /// To make a binary, PoCL compiles every kernel again, which for many kernels never pays back.
 /// Older versions also load each one, and abort if it calls a function that they lack; so there the
-/// program must hold only the kernel about to run, and no image whose checks make such a call.
+/// program must hold only the kernel about to run, and no image that invites such a call.
 fn pocl_should_store(device: &Device, program: &RawProgram, source: &str) -> Result<bool> {
     let kernels = kernel_names(program)?.split(';').count();
     Ok(match device.info().is_pocl_since_7 {

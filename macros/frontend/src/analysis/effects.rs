@@ -3,7 +3,7 @@
 use super::hazards;
 use super::pointers::{Pointers, Root, Roots, is_plain_pointer};
 use crate::builtins::{Effect, Query};
-use crate::model::{Feature, PixelUses};
+use crate::model::{AddressSpace, Feature, PixelUses};
 use crate::typed::{Expr, ExprKind, Function, Kind, Node, Stmt, StmtKind, Type, Unit};
 
 #[derive(Clone, Default)]
@@ -25,6 +25,8 @@ pub(crate) struct Summary {
     pub(super) accesses_memory: bool,
     /// Its checked form makes the work-items of a group agree on some condition.
     pub votes: bool,
+    /// A use of a variable that keeps its value between launches. Each built program has its own.
+    pub(super) lasting_variable: Option<usize>,
     pub needs: Vec<(Feature, usize)>,
     pub(super) private_bytes: u64,
     /// Why it cannot be checked, completing "this kernel …", and where.
@@ -99,7 +101,7 @@ fn summarise_one(unit: &Unit, summaries: &[Summary], function: &Function) -> Sum
 }
 
 fn is_local(ty: &Type) -> bool {
-    ty.space() == crate::model::AddressSpace::Local
+    ty.space() == AddressSpace::Local
 }
 
 /// Whether a built-in must be reached by a whole group.
@@ -163,6 +165,9 @@ impl Reader<'_> {
             {
                 self.store_pointers([&**value]);
             }
+            ExprKind::Variable(_) if expr.ty.space() == AddressSpace::Global && !expr.ty.is_read_only() => {
+                self.summary.lasting_variable.get_or_insert(expr.extent.start);
+            }
             ExprKind::CompoundLiteral(values) => self.store_pointers(values),
             ExprKind::Statements(block) if expr.ty.is_pointer() => Node::Stmt(block).each_child(&mut |child| {
                 if let Node::Stmt(Stmt { kind: StmtKind::Expr(value), .. }) = child {
@@ -200,6 +205,7 @@ impl Reader<'_> {
         summary.observes_launch |= callee.observes_launch;
         summary.synchronises |= callee.synchronises;
         summary.accesses_memory |= callee.accesses_memory;
+        summary.lasting_variable = summary.lasting_variable.or(callee.lasting_variable);
         for need in &callee.needs {
             if summary.needs.iter().all(|known| known.0 != need.0) {
                 summary.needs.push(*need);

@@ -96,7 +96,7 @@ fn expression(unit: &Unit, expr: &Expr) -> Option<String> {
         ExprKind::Conditional(..) | ExprKind::Comma(_) if expr.ty.is_unknown() && has_pointer_operand(expr) => {
             INTEGER_POINTER
         }
-        ExprKind::Decay(place) | ExprKind::AddressOf(place) => address(unit, place)?,
+        ExprKind::Decay(place) | ExprKind::AddressOf(place) => address(place)?,
         ExprKind::Convert(operand) => conversion(unit, operand, &expr.ty)?,
         ExprKind::Assign(_, target, _) if target.variable().is_none() => match target.ty.kind {
             Kind::Record(id) if unit.records[id].scope != FILE_SCOPE => {
@@ -115,6 +115,11 @@ fn expression(unit: &Unit, expr: &Expr) -> Option<String> {
         }
         ExprKind::Builtin { effect: Effect::ReadImage | Effect::WriteImage, arguments, .. }
             if arguments[0].variable().is_none() =>
+        {
+            "chooses an image at run time"
+        }
+        ExprKind::Call(_, arguments) | ExprKind::Builtin { arguments, .. }
+            if arguments.iter().any(|argument| argument.ty.is_image_over_buffer() && argument.variable().is_none()) =>
         {
             "chooses an image at run time"
         }
@@ -143,14 +148,8 @@ fn has_pointer_operand(expr: &Expr) -> bool {
     found
 }
 
-fn address(unit: &Unit, place: &Expr) -> Option<&'static str> {
-    let root = place.root();
-    let whole = unit.contents(&root.ty);
-    match root.kind {
-        // A stray index could leave a `bool` that is neither 0 nor 1, which compilers rule out.
-        _ if whole.boolean && !matches!(place.ty.innermost().kind, Kind::Bool | Kind::Record(_)) => {
-            Some("indexes inside a struct that holds a `bool`")
-        }
+fn address(place: &Expr) -> Option<&'static str> {
+    match place.root().kind {
         ExprKind::Variable(_) | ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::String(_) => None,
         _ => Some("points into a temporary value"),
     }

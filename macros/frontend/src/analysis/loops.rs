@@ -31,10 +31,13 @@ pub(crate) fn is_short(unit: &Unit, looped: &Loop) -> bool {
             _ => false,
         };
         let is_safe_from_body = !unit.variables[counter].addressed && !assigns(Node::Stmt(&looped.body), counter);
+        // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256.
+        let is_wide = unit.variables[counter].ty.integer()?.size() >= 4;
         Some(
             rises
+                && is_wide
                 && matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual)
-                && limit - integer(start)? <= SHORT
+                && (0..=SHORT).contains(&(limit - integer(start)?))
                 && is_safe_from_body,
         )
     };

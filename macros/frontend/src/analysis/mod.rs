@@ -6,7 +6,6 @@ mod hazards;
 pub(crate) mod loops;
 mod pointers;
 pub(crate) mod proof;
-mod taint;
 mod uniformity;
 
 pub(crate) use effects::Summary;
@@ -36,7 +35,7 @@ pub(crate) fn analyse(unit: &Unit) -> Analysis {
     let kernels: Vec<FunctionId> = unit.kernels().collect();
     let (plan, verdicts) = uniformity::plan(unit, &summaries, &kernels);
     let mut warnings = Vec::new();
-    for (kernel, verdict) in kernels.into_iter().zip(verdicts) {
+    for (&kernel, verdict) in kernels.iter().zip(verdicts) {
         let summary = &mut summaries[kernel];
         summary.votes = verdict.votes;
         let reasons = [summary.uncheckable.take(), verdict.obstacle, unit.notes.uncheckable.clone(), reserved.clone()];
@@ -47,5 +46,20 @@ pub(crate) fn analyse(unit: &Unit) -> Analysis {
                 .help("all must reach it: move it out of the condition, or turn an early `return` into an `if` around the work")
         }));
     }
+    keep_variables_in_one_program(&mut summaries, &kernels);
     Analysis { summaries, plan, warnings }
+}
+
+/// Kernels that can talk through program-scope variables must all be checked, or all run as written.
+fn keep_variables_in_one_program(summaries: &mut [Summary], kernels: &[FunctionId]) {
+    let runs_as_written = |summary: &Summary| summary.lasting_variable.is_some() && summary.uncheckable.is_some();
+    if kernels.iter().any(|&kernel| runs_as_written(&summaries[kernel])) {
+        for &kernel in kernels {
+            let summary = &mut summaries[kernel];
+            if let Some(token) = summary.lasting_variable {
+                let what = "uses a program-scope variable, as does a kernel that cannot be checked";
+                summary.uncheckable.get_or_insert((what.to_owned(), token));
+            }
+        }
+    }
 }

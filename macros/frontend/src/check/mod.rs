@@ -66,12 +66,20 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn run(job: &'a Job, parser: &'a Parser, version: u32, tokens: Vec<Token>) -> Self {
         let outline = syntax::outline(&tokens);
+        let constant_names = job.constants.iter().map(|constant| constant.name.clone()).collect();
         let runtime_constants: Vec<Number> = job.constants.iter().map(|constant| constant.default).collect();
         let mut checker = Self {
             job,
             parser,
             attributes: Attributes::new(&tokens, outline.attributes),
-            unit: Unit { version, tokens, scopes: vec![FILE_SCOPE], runtime_constants, ..Unit::default() },
+            unit: Unit {
+                version,
+                tokens,
+                scopes: vec![FILE_SCOPE],
+                runtime_constants,
+                constant_names,
+                ..Unit::default()
+            },
             problems: Vec::new(),
             text: CText::default(),
             names: Names::new(version),

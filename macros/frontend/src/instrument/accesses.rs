@@ -15,7 +15,7 @@ enum Anchor {
     /// A temporary that holds a pointer to this type.
     Pointer(String, Type),
     /// A value, whose members need no check.
-    Value,
+    Value(String),
 }
 
 struct Place {
@@ -46,7 +46,7 @@ pub(super) fn is_pure(value: &Expr) -> bool {
 
 /// An address that is used only once its check has passed.
 pub(super) fn raw(pointer: &str, spelled_type: &str) -> String {
-    format!("({spelled_type})({pointer}.base + {pointer}.offset)")
+    format!("({spelled_type})({pointer}.clk__base + {pointer}.clk__offset)")
 }
 
 impl Writer<'_> {
@@ -70,7 +70,10 @@ impl Writer<'_> {
             }
             ExprKind::Deref(pointer) => (pointer, None),
             ExprKind::Index(pointer, index) => (pointer, Some(&**index)),
-            _ => return start(Anchor::Value, self.value(expr)),
+            _ => {
+                let value = self.value(expr);
+                return start(Anchor::Value(value.clone()), value);
+            }
         };
         if let ExprKind::Decay(array) = &pointer.kind
             && !matches!(array.kind, ExprKind::String(_))
@@ -130,7 +133,7 @@ impl Writer<'_> {
                 let (ty, align) = (self.pointer_type(pointee.space()), self.unit.align(pointee));
                 format!("{ty}_check({STATE}, {site}, {temporary}, {offset}, {bytes}, {align})")
             }
-            Anchor::Value => unreachable!("indexing a temporary value is a hazard"),
+            Anchor::Value(_) => unreachable!("indexing a temporary value is a hazard"),
         }
     }
 
@@ -153,11 +156,24 @@ impl Writer<'_> {
 
     pub(super) fn read(&mut self, expr: &Expr) -> String {
         let place = self.locate(expr);
+        let value = if matches!(expr.ty.kind, Kind::Bool) { self.boolean(&place, expr) } else { place.path.clone() };
         if !place.needs_check {
-            return format!("({})", place.path);
+            return format!("({value})");
         }
         let test = self.check(&place, expr, false);
-        self.guarded(&place.setup, &test, &place.path, &expr.ty)
+        self.guarded(&place.setup, &test, &value, &expr.ty)
+    }
+
+    /// Reads a `bool` as a byte. A stray index within its struct can leave it neither 0 nor 1,
+    /// and a compiler that rules that out could drop the check on an index made from it.
+    fn boolean(&mut self, place: &Place, expr: &Expr) -> String {
+        if let Anchor::Value(value) = &place.anchor {
+            let whole = self.value_type(&expr.root().ty);
+            let both = format!("union {{ {whole} clk__whole; unsigned char clk__bytes[sizeof({whole})]; }}");
+            return format!("(bool)({both}){{{value}}}.clk__bytes[{}]", place.offset);
+        }
+        let byte = Type { qualifiers: expr.ty.qualifiers, ..Scalar::Uchar.into() }.placed(AddressSpace::Private);
+        format!("(bool)*({})&{}", self.spell(&Type::pointer_to(byte)), place.path)
     }
 
     /// Rewrites a change to `target`, unless it is a plain variable. `value` comes with the type
@@ -197,7 +213,8 @@ impl Writer<'_> {
 
     /// Evaluates `value` in `setup`, and returns the temporary that holds it.
     pub(super) fn evaluate_now(&mut self, setup: &mut String, value: &Expr, ty: &Type) -> String {
-        let ty = self.value_type(ty);
+        let ty =
+            if ty.same_as(&value.ty) && !value.ty.is_unknown() { self.type_of(value) } else { self.value_type(ty) };
         let temporary = self.temporary(&ty);
         *setup += &format!("{temporary} = {}, ", self.value(value));
         temporary
@@ -246,7 +263,7 @@ impl Writer<'_> {
                 whole(&variable.name, variable.ty.space(), self.object(&variable.name, &variable.ty))
             }
             Anchor::Pointer(temporary, _) => temporary.clone(),
-            Anchor::Value => unreachable!("pointing into a temporary value is a hazard"),
+            Anchor::Value(_) => unreachable!("pointing into a temporary value is a hazard"),
         };
         let mut pointer = if place.offset == "0" { anchor } else { format!("{ty}_add({anchor}, {})", place.offset) };
         if place.in_packed_record || self.unit.steps_out_of_alignment(expr.ty.innermost()) {

@@ -41,6 +41,9 @@ impl Writer<'_> {
                 return Some(format!("((void){}, (void){})", self.value(&arguments[0]), self.value(&arguments[1])));
             }
             Effect::Printf => self.printed_pointers(&mut call),
+            Effect::Pure if name == "get_image_width" => {
+                return Some(format!("((int){})", self.passed_width(&arguments[0])?));
+            }
             _ => return None,
         }
         let mut test = call.tests.join(" && ");
@@ -158,7 +161,8 @@ impl Writer<'_> {
         // Every sampler clamps an array's layer.
         for (axis, extent) in extents.iter().enumerate().filter(|(_, extent)| !(is_sampled && **extent == "array_size"))
         {
-            sizes[axis] = format!("get_image_{extent}({name})");
+            sizes[axis] =
+                self.passed_width(&call.arguments[0]).unwrap_or_else(|| format!("get_image_{extent}({name})"));
             pixels[axis] = if extents.len() == 1 { coordinates.clone() } else { format!("{coordinates}.s{axis}") };
             if is_float {
                 let scale = if sampler.is_some_and(|flags| flags.normalized) { &*sizes[axis] } else { "1" };

@@ -1,6 +1,7 @@
 //! Expressions, with every pointer value turned into an object and an offset.
 
-use super::{STATE, Writer};
+use super::constants::type_varies;
+use super::{STATE, Writer, image_width};
 use crate::model::{AddressSpace, Scalar};
 use crate::typed::{BinaryOp, Expr, ExprKind, Kind, Node, SamplerFlags, Type, Unit, Varies};
 
@@ -42,13 +43,22 @@ impl Writer<'_> {
             ExprKind::Convert(operand) => self.conversion(expr, operand)?,
             ExprKind::MakeSampler(Some(flags)) if !flags.handles_edges => clamping_sampler(*flags),
             ExprKind::Call(id, arguments) => {
-                let arguments: String =
-                    arguments.iter().map(|argument| format!(", {}", self.value(argument))).collect();
+                let passed = |argument: &Expr| match self.passed_width(argument) {
+                    Some(width) => format!(", {}, {width}", self.value(argument)),
+                    None => format!(", {}", self.value(argument)),
+                };
+                let arguments: String = arguments.iter().map(passed).collect();
                 format!("({}({STATE}{arguments}))", self.helper_name(*id))
             }
             ExprKind::Builtin { name, effect, arguments } => self.builtin(expr, name, *effect, arguments)?,
             _ => return None,
         })
+    }
+
+    /// The width of `image`, if it is one whose width is passed along with it.
+    pub(super) fn passed_width(&self, image: &Expr) -> Option<String> {
+        let id = image.variable().filter(|_| image.ty.is_image_over_buffer())?;
+        Some(image_width(&self.unit.variables[id].name))
     }
 
     /// A type's size. Only the driver's own answer is trusted for a struct.
@@ -102,7 +112,7 @@ impl Writer<'_> {
                 Some(format!("({} *= ({unsigned}){})", self.value(target), self.value(value)))
             }
             Some(op) if self.may_divide_by_zero(op, target, value) => {
-                let nonzero = self.nonzero(&value.ty);
+                let nonzero = self.nonzero(value);
                 let action = |place: &str, value: &str| format!("{place} {}= {}", op.symbol(), nonzero(value));
                 let checked = self.write(target, Some((value, &value.ty)), action);
                 Some(checked.unwrap_or_else(|| format!("({})", action(&self.value(target), &self.value(value)))))
@@ -119,11 +129,13 @@ impl Writer<'_> {
     fn binary(&mut self, expr: &Expr, op: BinaryOp, left: &Expr, right: &Expr) -> Option<String> {
         Some(match (left.ty.pointee(), right.ty.pointee()) {
             (None, None) if op == BinaryOp::Multiply && self.unit.constant(expr).is_none() => {
-                let unsigned = wrapping_type(&left.ty, &right.ty)?;
-                format!("(({})(({unsigned}){} * {}))", self.value_type(&expr.ty), self.value(left), self.value(right))
+                let (unsigned, ty) = (wrapping_type(&left.ty, &right.ty)?, self.type_of(expr));
+                let widen = if type_varies(expr) { format!("(unsigned long)({ty})") } else { format!("({unsigned})") };
+                let convert = if type_varies(expr) { format!("({ty})") } else { String::new() };
+                format!("(({ty})({widen}{} * {convert}{}))", self.value(left), self.value(right))
             }
             (None, None) if self.may_divide_by_zero(op, left, right) => {
-                let nonzero = self.nonzero(&right.ty);
+                let nonzero = self.nonzero(right);
                 format!("({} {} {})", self.value(left), op.symbol(), nonzero(&self.value(right)))
             }
             (None, None) => return None,
@@ -132,16 +144,19 @@ impl Writer<'_> {
                 let (text, count) = (self.value(pointer), self.index(count));
                 self.moved(&text, &pointer.ty, op, &count)
             }
-            (Some(_), Some(_)) if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) => {
+            (Some(_), Some(_))
+                if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
+                    || (op.compares() && (self.unit.is_null(left) || self.unit.is_null(right))) =>
+            {
                 let (ty, symbol) = (self.value_type(&left.ty), op.symbol());
                 match (self.unit.is_null(left), self.unit.is_null(right)) {
                     (_, true) => format!("({} {symbol} 0)", self.is_not_null(left)),
-                    (true, _) => format!("({} {symbol} 0)", self.is_not_null(right)),
+                    (true, _) => format!("(0 {symbol} {})", self.is_not_null(right)),
                     _ => format!("({ty}_address({}) {symbol} {ty}_address({}))", self.value(left), self.value(right)),
                 }
             }
             (Some(pointee), Some(_)) => {
-                let distance = format!("(long)({}.offset - {}.offset)", self.value(left), self.value(right));
+                let distance = format!("(long)({}.clk__offset - {}.clk__offset)", self.value(left), self.value(right));
                 match op {
                     BinaryOp::Subtract => format!("((ptrdiff_t)({distance} / (long){}))", self.size_of(pointee)),
                     _ => format!("({distance} {} 0)", op.symbol()),
@@ -161,8 +176,8 @@ impl Writer<'_> {
     }
 
     /// Turns the text of a divisor into one that is 1 wherever it was 0.
-    fn nonzero(&mut self, ty: &Type) -> impl Fn(&str) -> String + use<> {
-        let ty = self.value_type(ty);
+    fn nonzero(&mut self, divisor: &Expr) -> impl Fn(&str) -> String + use<> {
+        let ty = self.type_of(divisor);
         let held = self.temporary(&ty);
         move |divisor| format!("(({ty})(({held} = {divisor}, {held} == ({ty})(0) ? ({ty})(1) : {held})))")
     }
@@ -170,8 +185,11 @@ impl Writer<'_> {
     /// Zero is a valid address in some memories, so only a buffer is judged by its base.
     fn is_not_null(&mut self, pointer: &Expr) -> String {
         let space = pointer.ty.pointee().map(Type::space);
-        let member =
-            if matches!(space, Some(AddressSpace::Global | AddressSpace::Constant)) { "base" } else { "object" };
+        let member = if matches!(space, Some(AddressSpace::Global | AddressSpace::Constant)) {
+            "clk__base"
+        } else {
+            "clk__object"
+        };
         format!("({}.{member} != 0)", self.value(pointer))
     }
 

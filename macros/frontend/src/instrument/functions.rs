@@ -1,9 +1,9 @@
 //! The file's items: kernels, helpers and declarations.
 
-use super::{STATE, Writer, prelude};
+use super::{STATE, Writer, image_width, prelude};
 use crate::analysis::Analysis;
 use crate::syntax::Extent;
-use crate::typed::{Function, FunctionId, Node, StmtKind, TopLevel};
+use crate::typed::{Function, FunctionId, Kind, Node, StmtKind, TopLevel};
 use rustc_hash::FxHashSet;
 
 impl Writer<'_> {
@@ -69,6 +69,10 @@ impl Writer<'_> {
             } else {
                 self.copy(parameter.extent.start, parameter.extent.end);
             }
+            if parameter.ty.is_image_over_buffer() {
+                let name = parameter.name.map(|name| image_width(&self.unit.tokens[name].text));
+                self.push(&format!(", unsigned long {}", name.unwrap_or_default()));
+            }
         }
         self.push(")");
     }
@@ -82,6 +86,9 @@ impl Writer<'_> {
         let close = self.end_of_part(open + 1, &[]);
         let (mut position, mut added, mut opening) = (header.start, String::new(), String::new());
         for (number, parameter) in parameters.iter().enumerate() {
+            if let (Kind::Image(_), Some(token)) = (&parameter.ty.kind, parameter.name) {
+                added += &format!("ulong {}, ", image_width(&self.unit.tokens[token].text));
+            }
             let (Some(pointee), Some(token)) = (parameter.ty.pointee(), parameter.name) else { continue };
             self.copy(position, token);
             self.push(&format!("clk__base{number}"));

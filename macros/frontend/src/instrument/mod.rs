@@ -4,6 +4,7 @@
 
 mod accesses;
 mod builtins;
+mod constants;
 mod expressions;
 mod functions;
 mod prelude;
@@ -55,7 +56,12 @@ pub(crate) fn instrument(sources: &Sources, unit: &Unit, analysis: &Analysis, ke
         result: Kind::Void.into(),
     };
     writer.file(analysis, kernels, &helpers);
-    CheckedSource { text: prelude::text(unit.version, &writer.spaces) + &writer.out, ..writer.checked }
+    CheckedSource { text: prelude::text(unit, &writer.spaces) + &writer.out, ..writer.checked }
+}
+
+/// The parameter that goes with an `image1d_buffer_t`, whose width PoCL 3 aborts rather than tell.
+fn image_width(image: &str) -> String {
+    format!("clk__width_{image}")
 }
 
 /// The largest alignment that a function's casts ask for beyond what they were given.

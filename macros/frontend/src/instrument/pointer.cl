@@ -1,9 +1,9 @@
 /* A pointer as its object and an offset, so that no stray address is ever formed.
    `doubt` is all ones once a cast may have misaligned it. */
 typedef struct {
-    SPACE char *base;
-    ulong offset, size;
-    uint object, doubt;
+    SPACE char *clk__base;
+    ulong clk__offset, size;
+    uint clk__object, doubt;
 } POINTER;
 
 INLINE POINTER POINTER_to(SPACE char *base, ulong size, uint object) {
@@ -12,7 +12,7 @@ INLINE POINTER POINTER_to(SPACE char *base, ulong size, uint object) {
 }
 
 INLINE POINTER POINTER_add(POINTER p, ulong bytes) {
-    p.offset += bytes;
+    p.clk__offset += bytes;
     return p;
 }
 
@@ -22,11 +22,11 @@ INLINE POINTER POINTER_doubt(POINTER p) {
 }
 
 INLINE size_t POINTER_address(POINTER p) {
-    return (size_t)p.base + (size_t)p.offset;
+    return (size_t)p.clk__base + (size_t)p.clk__offset;
 }
 
 /* Checks `bytes` at `member` bytes past `p`, which must itself be aligned. */
 INLINE int POINTER_check(__private clk__state *s, uint site, POINTER p, ulong member, ulong bytes, uint align) {
     uint misalignment = p.doubt ? (uint)POINTER_address(p) & (align - 1) : 0;
-    return clk__within(s, site, p.object, p.offset + member, bytes, p.size, misalignment, align);
+    return clk__within(s, site, p.clk__object, p.clk__offset + member, bytes, p.size, misalignment, align);
 }

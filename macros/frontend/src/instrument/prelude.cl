@@ -1,3 +1,6 @@
+/* Under -Werror, a warning about the rewritten code would fail a build that works as written. */
+#pragma clang diagnostic ignored "-Weverything"
+
 typedef struct {
     uint kind, launch, site, object;
     long at[3];
@@ -9,7 +12,7 @@ typedef struct {
     volatile __global clk__record *record;
     volatile __local int *ballot;
     uint launch;
-    int faulted;
+    int clk__faulted;
 } clk__state;
 
 /* The first fault of all claims the record. */
@@ -31,13 +34,18 @@ STATIC void clk__report(volatile __global clk__record *record, uint launch, uint
     }
 }
 
+/* Whether any work-item has faulted. */
+INLINE uint clk__any_fault(__private clk__state *s) {
+    return s->record->kind;
+}
+
 /* Offsets are unsigned, so that they wrap, and a negative one is too large. */
 INLINE int clk__within(__private clk__state *s, uint site, uint object, ulong offset, ulong bytes,
                        ulong size, uint misalignment, uint align) {
     int inside = (bytes <= size) & (offset <= size - bytes);
     if (__builtin_expect(inside & (misalignment == 0), 1))
         return 1;
-    s->faulted = 1;
+    s->clk__faulted = 1;
     clk__report(s->record, s->launch, inside ? 2 : 1, site, object, offset, bytes, align, size, 0, 0);
     return 0;
 }
@@ -69,7 +77,7 @@ INLINE int clk__pixel(__private clk__state *s, uint site, uint object, long x, l
     int inside = ((ulong)x < width) & (height == 0 | (ulong)y < height) & (depth == 0 | (ulong)z < depth);
     if (__builtin_expect(inside, 1))
         return 1;
-    s->faulted = 1;
+    s->clk__faulted = 1;
     clk__report(s->record, s->launch, 3, site, object, x, y, z, width, height, depth);
     return 0;
 }

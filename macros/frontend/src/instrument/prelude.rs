@@ -1,6 +1,7 @@
 //! The OpenCL C that checked programs start with.
 
 use crate::model::AddressSpace;
+use crate::typed::Unit;
 use std::collections::BTreeSet;
 
 pub(super) fn pointer_type(space: AddressSpace) -> String {
@@ -12,7 +13,7 @@ pub(super) fn linkage(version: u32) -> &'static str {
     if version < 120 { "" } else { "static" }
 }
 
-pub(super) fn text(version: u32, spaces: &BTreeSet<AddressSpace>) -> String {
+pub(super) fn text(unit: &Unit, spaces: &BTreeSet<AddressSpace>) -> String {
     let mut text = include_str!("prelude.cl").to_owned();
     for &space in spaces {
         let name = pointer_type(space);
@@ -23,9 +24,24 @@ pub(super) fn text(version: u32, spaces: &BTreeSet<AddressSpace>) -> String {
             let name = pointer_type(space);
             text += &format!(
                 "INLINE clk__generic {name}_generic({name} p) {{\n\
-                 clk__generic q = {{ p.base, p.offset, p.size, p.object, p.doubt }};\nreturn q;\n}}\n"
+                 clk__generic q = {{ p.clk__base, p.clk__offset, p.size, p.clk__object, p.doubt }};\nreturn q;\n}}\n"
             );
         }
     }
-    text.replace("INLINE", "STATIC __attribute__((always_inline))").replace("STATIC", linkage(version))
+    let text = text.replace("INLINE", "STATIC __attribute__((always_inline))").replace("STATIC", linkage(unit.version));
+    avoid_macros(&text, &unit.constant_names)
+}
+
+/// Renames whatever has the name of a run-time constant, such as `width`. The members that
+/// rewritten code mentions need no renaming, as they start with the reserved prefix.
+fn avoid_macros(text: &str, macros: &[String]) -> String {
+    let is_between_words = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+    let mut renamed = String::with_capacity(text.len());
+    for piece in text.split_inclusive(is_between_words) {
+        if macros.iter().any(|name| name == piece.trim_end_matches(is_between_words)) {
+            renamed.push_str("clk__our_");
+        }
+        renamed.push_str(piece);
+    }
+    renamed
 }

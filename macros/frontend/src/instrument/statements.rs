@@ -23,7 +23,7 @@ impl Writer<'_> {
             }
             StmtKind::Goto { backward: true } => {
                 let give_up = self.give_up();
-                self.push(&format!("{{ if ({STATE}->faulted) {give_up}"));
+                self.push(&format!("{{ if ({STATE}->clk__faulted) {give_up}"));
                 self.splice(Node::Stmt(stmt));
                 self.push("}");
             }
@@ -42,13 +42,13 @@ impl Writer<'_> {
 
     fn guarded_loop(&mut self, looped: &Loop, extent: Extent) {
         let stop = if self.plan.votes_on(extent) {
-            Some(format!("clk__any({STATE}, {STATE}->faulted)"))
+            Some(format!("clk__any({STATE}, {STATE}->clk__faulted)"))
         } else if self.plan.keeps_loop(extent) || loops::is_short(self.unit, looped) {
             None
         } else if loops::may_wait(self.unit, looped) {
-            Some(format!("{STATE}->faulted || {STATE}->record->kind"))
+            Some(format!("{STATE}->clk__faulted || clk__any_fault({STATE})"))
         } else {
-            Some(format!("{STATE}->faulted"))
+            Some(format!("{STATE}->clk__faulted"))
         };
         // The guard goes before any pragma that belongs to the body.
         let head_end = if looped.tests_first { self.end_of_part(extent.start + 2, &[]) + 1 } else { extent.start + 1 };

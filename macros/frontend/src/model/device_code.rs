@@ -69,7 +69,7 @@ pub struct KernelFacts {
 /// A program whose kernels check every memory access.
 ///
 /// Each kernel keeps its name and parameters, and takes after them:
-/// 1. a `ulong` for each `__global`, `__constant` or `__local` pointer, in order: its size in bytes;
+/// 1. a `ulong` for each pointer or image, in order: its size in bytes, or its width in pixels;
 /// 2. a `uint` of the host's choosing, which names the launch in a fault record;
 /// 3. a `__global` pointer to a zeroed fault record, which the first fault fills in.
 ///

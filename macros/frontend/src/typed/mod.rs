@@ -46,6 +46,8 @@ pub(crate) struct Unit {
     pub scopes: Vec<ScopeId>,
     /// The defaults of the job's run-time constants.
     pub runtime_constants: Vec<Number>,
+    /// Their names, which are macros in every program that the driver builds.
+    pub constant_names: Vec<String>,
     /// Notes on what stands outside any function.
     pub notes: Notes,
     /// The first use of each optional feature anywhere.

@@ -201,6 +201,10 @@ impl Type {
         matches!(self.kind, Kind::Vector(..))
     }
 
+    pub fn is_image_over_buffer(&self) -> bool {
+        matches!(self.kind, Kind::Image(Image { shape: Some(ImageShape::Image1dBuffer), .. }))
+    }
+
     pub fn is_device_sized(&self) -> bool {
         self.alias.as_ref().is_some_and(|alias| alias.device_sized)
     }

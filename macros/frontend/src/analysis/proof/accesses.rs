@@ -139,6 +139,10 @@ impl Prover<'_> {
         let (zero, one) = (self.symbols.constant(0), self.symbols.constant(1));
         match effect {
             Effect::WorkItem(query) => return Ok(self.work_item(query, values.first())),
+            // PoCL 3 aborts for want of this function, which the checked program does without.
+            Effect::Pure if name == "get_image_width" && arguments[0].ty.is_image_over_buffer() => {
+                return Err(Unprovable);
+            }
             Effect::Pure => return Ok(self.pure(result, name, &values, arguments).unwrap_or(Value::Unknown)),
             Effect::OutPointer | Effect::Atomic { .. } => {
                 for position in (0..arguments.len()).filter(|&position| arguments[position].ty.is_pointer()) {

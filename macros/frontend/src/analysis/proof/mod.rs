@@ -48,6 +48,10 @@ pub(crate) fn build(
     kernel: FunctionId,
     constants_used: &[usize],
 ) -> Option<String> {
+    // Launches would go to two programs, each with its own copy of the variable.
+    if summaries[kernel].lasting_variable.is_some() {
+        return None;
+    }
     let mut prover = Prover {
         unit,
         summaries,

@@ -202,6 +202,8 @@ impl Prover<'_> {
     pub(super) fn convert(&mut self, value: Value, from: &Type, to: &Type) -> Value {
         match (from.lanes(), to.lanes()) {
             _ if matches!(to.kind, Kind::Bool) => Value::Test(self.truth(value)),
+            // Spread over a vector, `true` becomes -1.
+            _ if matches!(from.kind, Kind::Bool) && to.is_vector() => Value::Unknown,
             (Some((source, _)), Some((target, count))) if !source.is_float() && !target.is_float() => {
                 let (old, new) = (integer_range(source), integer_range(target));
                 if count == 1 && (matches!(value, Value::Test(_)) || source == target) {

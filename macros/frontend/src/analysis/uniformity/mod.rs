@@ -4,15 +4,15 @@
 //! give. That, and conditions read from memory, could part it from its group. So where a barrier
 //! depends on a loop, the loop is kept; where it depends on memory, the group votes.
 
-use super::effects::is_collective;
-use super::taint::{Level, Promise, Taint};
+mod taint;
+mod values;
+
 use super::{Summary, loops};
-use crate::builtins::{Effect, Query};
-use crate::model::AddressSpace;
 use crate::syntax::Extent;
-use crate::typed::{Expr, ExprKind, FILE_SCOPE, FunctionId, Loop, Node, Stmt, StmtKind, Unit, VariableId};
+use crate::typed::{Expr, FunctionId, Loop, Node, Stmt, StmtKind, Unit, VariableId};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+use taint::{Level, Promise, Taint};
 
 /// Nodes visited and variables merged, for one kernel.
 const BUDGET: usize = 2_000_000;
@@ -55,7 +55,7 @@ pub(super) fn plan(unit: &Unit, summaries: &[Summary], kernels: &[FunctionId]) -
             if !summaries[kernel].synchronises && !shares_code {
                 return Verdict::default();
             }
-            let mut walker = Walker::new(unit, kernel, plan.clone());
+            let mut walker = Walker::new(unit, summaries, kernel, plan.clone());
             walker.call(kernel, &[], unit.functions[kernel].token);
             if walker.verdict.obstacle.is_none() && summaries[kernel].uncheckable.is_none() {
                 plan = walker.plan;
@@ -81,17 +81,22 @@ struct Exit {
 
 /// One function's jumps. `broke` and `continued` belong to the innermost statement that takes them.
 #[derive(Default)]
-struct Frame {
+struct Frame<'a> {
+    /// Whether the function has a barrier of its own, or calls one that has.
+    synchronises: bool,
     returned: Taint,
     result: Taint,
     broke: Exit,
     continued: Exit,
+    /// Each forward `goto` whose label is still to come.
+    jumped: FxHashMap<&'a str, Exit>,
     /// The state at the start of the innermost `switch`.
     switched: State,
 }
 
 struct Walker<'a> {
     unit: &'a Unit,
+    summaries: &'a [Summary],
     kernel: FunctionId,
     plan: Plan,
     verdict: Verdict,
@@ -100,20 +105,22 @@ struct Walker<'a> {
     through_pointers: Taint,
     /// The conditions around the current statement.
     control: Taint,
-    frame: Frame,
+    frame: Frame<'a>,
     depth: usize,
     work: usize,
 }
 
 impl<'a> Walker<'a> {
-    fn new(unit: &'a Unit, kernel: FunctionId, plan: Plan) -> Self {
+    fn new(unit: &'a Unit, summaries: &'a [Summary], kernel: FunctionId, plan: Plan) -> Self {
         let (verdict, state, through_pointers, control, frame) = Default::default();
-        Self { unit, kernel, plan, verdict, state, through_pointers, control, frame, depth: 0, work: 0 }
+        Self { unit, summaries, kernel, plan, verdict, state, through_pointers, control, frame, depth: 0, work: 0 }
     }
 
     /// What decides whether a work-item is here.
     fn presence(&self) -> Taint {
-        self.control.clone().with(&self.frame.returned).with(&self.frame.broke.taint).with(&self.frame.continued.taint)
+        let Frame { returned, broke, continued, jumped, .. } = &self.frame;
+        let exits = [broke, continued].into_iter().chain(jumped.values());
+        exits.fold(self.control.clone().with(returned), |taint, exit| taint.with(&exit.taint))
     }
 
     fn is_exhausted(&mut self, token: usize) -> bool {
@@ -156,13 +163,23 @@ impl<'a> Walker<'a> {
 
     /// The condition of an `if` or a loop, which a vote can make uniform.
     fn condition(&mut self, condition: &Expr) -> Taint {
-        let mut taint = self.value(condition);
+        let taint = self.value(condition);
         self.vote(condition.extent);
-        if taint.level == Level::Racy {
-            taint.level = Level::Uniform;
-            taint.add(&Taint::given(Promise::Vote(condition.extent)));
+        match taint.level {
+            // A helper with no barrier also serves work-items on their own, so its caller votes.
+            Level::Racy if self.frame.synchronises => {
+                // The vote settles it, whatever a fault did to the values that it came from.
+                Taint::of(Level::Uniform, true).with(&Taint::given(Promise::Vote(condition.extent)))
+            }
+            // Another call needs the vote, which would change what this one computes.
+            Level::Unknown | Level::ById if self.plan.votes_on(condition.extent) => {
+                let what =
+                    "has a condition that decides a barrier in one call, and may differ within a group in another";
+                self.verdict.obstacle.get_or_insert((what.to_owned(), condition.extent.start));
+                taint
+            }
+            _ => taint,
         }
-        taint
     }
 
     /// Runs `first` or `second`, as `taint` decides.
@@ -196,7 +213,8 @@ impl<'a> Walker<'a> {
             return Taint::default();
         }
         match &stmt.kind {
-            StmtKind::Empty | StmtKind::Expr(_) | StmtKind::Block(_) => return self.children(Node::Stmt(stmt)),
+            StmtKind::Empty | StmtKind::Expr(_) => return self.children(Node::Stmt(stmt)),
+            StmtKind::Block(statements) => return self.block(stmt, statements),
             StmtKind::Declaration(declaration) => {
                 for declared in &declaration.variables {
                     let taint =
@@ -223,18 +241,18 @@ impl<'a> Walker<'a> {
                 Self::merge(&mut self.work, &mut self.state, &self.frame.switched);
                 self.statement(inner);
             }
-            StmtKind::Label(_) | StmtKind::Goto { .. } => {
+            StmtKind::Label(_) | StmtKind::Goto { backward: true } => {
                 // Not followed: from here to the function's end, anything may differ.
                 self.frame.returned.add(&Taint::of(Level::Unknown, true));
                 self.frame.result.add(&self.frame.returned);
                 self.children(Node::Stmt(stmt));
             }
-            StmtKind::Break | StmtKind::Continue => {
+            StmtKind::Break | StmtKind::Continue | StmtKind::Goto { backward: false } => {
                 let presence = self.presence();
-                let exit = if matches!(stmt.kind, StmtKind::Break) {
-                    &mut self.frame.broke
-                } else {
-                    &mut self.frame.continued
+                let exit = match stmt.kind {
+                    StmtKind::Break => &mut self.frame.broke,
+                    StmtKind::Continue => &mut self.frame.continued,
+                    _ => self.frame.jumped.entry(&self.unit.tokens[stmt.extent.start + 1].text).or_default(),
                 };
                 exit.taint.add(&presence);
                 Self::merge(&mut self.work, &mut exit.state, &self.state);
@@ -246,6 +264,27 @@ impl<'a> Walker<'a> {
             }
         }
         Taint::default()
+    }
+
+    /// Work-items meet again at a label that is reached only by jumping forward within its block.
+    fn block(&mut self, block: &Stmt, statements: &[Stmt]) -> Taint {
+        let goes_back = statements.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_)))
+            && contains(block, |kind| matches!(kind, StmtKind::Goto { backward: true }));
+        let from_outside: Vec<&str> = self.frame.jumped.keys().copied().collect();
+        let mut taint = Taint::default();
+        for mut stmt in statements {
+            while let StmtKind::Label(inner) = &stmt.kind
+                && let name = &*self.unit.tokens[stmt.extent.start].text
+                && !goes_back
+                && !from_outside.contains(&name)
+            {
+                let arrived = self.frame.jumped.remove(name).unwrap_or_default();
+                Self::merge(&mut self.work, &mut self.state, &arrived.state);
+                stmt = inner;
+            }
+            taint.add(&self.statement(stmt));
+        }
+        taint
     }
 
     fn run_loop(&mut self, looped: &Loop, extent: Extent) {
@@ -268,8 +307,9 @@ impl<'a> Walker<'a> {
                 break;
             }
         }
-        let returns_on_memory = self.frame.returned.loaded && has_return(&looped.body);
-        if self.plan.keeps_loop(extent) && (self.control.loaded || self.frame.broke.taint.loaded || returns_on_memory) {
+        let jumps_on_memory = self.frame.jumped.values().any(|exit| exit.taint.loaded)
+            || (self.frame.returned.loaded && contains(&looped.body, |kind| matches!(kind, StmtKind::Return(_))));
+        if self.plan.keeps_loop(extent) && (self.control.loaded || self.frame.broke.taint.loaded || jumps_on_memory) {
             self.plan.promises.insert(Promise::Vote(extent));
         }
         Self::merge(&mut self.work, &mut self.state, &self.frame.broke.state);
@@ -306,179 +346,8 @@ impl<'a> Walker<'a> {
             taint => drop(self.state.insert(id, taint)),
         }
     }
-
-    fn value(&mut self, expr: &Expr) -> Taint {
-        if self.is_exhausted(expr.extent.start) {
-            return Taint::default();
-        }
-        match &expr.kind {
-            ExprKind::Variable(_)
-            | ExprKind::Deref(_)
-            | ExprKind::Index(..)
-            | ExprKind::Member { .. }
-            | ExprKind::Swizzle { .. }
-            | ExprKind::Lane(..) => self.address(expr).with(&self.content(expr)),
-            ExprKind::Decay(place) | ExprKind::AddressOf(place) => self.address(place),
-            ExprKind::Assign(None, target, value) => {
-                let taint = self.value(value);
-                self.assign(target, taint)
-            }
-            ExprKind::Assign(Some(_), target, value) => {
-                let taint = self.value(value).with(&self.content(target));
-                self.assign(target, taint)
-            }
-            ExprKind::Step { target, .. } => self.assign(target, self.content(target)),
-            ExprKind::Binary(op, left, right) if op.is_logical() => {
-                let taint = self.value(left);
-                self.either(&taint, Some(Node::Expr(right)), None)
-            }
-            ExprKind::Conditional(condition, then, otherwise) => {
-                let taint = self.value(condition);
-                self.either(&taint, then.as_deref().map(Node::Expr), Some(Node::Expr(otherwise)))
-            }
-            ExprKind::Call(id, arguments) => self.call(*id, arguments, expr.extent.start),
-            ExprKind::Builtin { name, effect, arguments } => self.builtin(expr, name, *effect, arguments),
-            ExprKind::Opaque(_) | ExprKind::Invalid => Taint::of(Level::Unknown, true),
-            // Each work-item's private memory is at an address of its own.
-            _ if !expr.ty.is_pointer() && takes_private_address(expr) => {
-                self.children(Node::Expr(expr)).with(&Taint::of(Level::Unknown, false))
-            }
-            _ => self.children(Node::Expr(expr)),
-        }
-    }
-
-    /// Evaluates the pointers and indices that pick a place.
-    fn address(&mut self, place: &Expr) -> Taint {
-        match &place.kind {
-            ExprKind::Variable(_) => Taint::default(),
-            ExprKind::Member { base, .. } | ExprKind::Swizzle { base, .. } => self.address(base),
-            ExprKind::Lane(base, index) => self.address(base).with(&self.value(index)),
-            ExprKind::Deref(_) | ExprKind::Index(..) => self.children(Node::Expr(place)),
-            _ => self.value(place),
-        }
-    }
-
-    /// What a place holds, were its address uniform.
-    fn content(&self, place: &Expr) -> Taint {
-        let root = place.root();
-        match (&root.kind, root.ty.space()) {
-            (ExprKind::Variable(id), AddressSpace::Private) => {
-                let mut taint = self.state.get(id).cloned().unwrap_or_default();
-                if self.unit.variables[*id].addressed {
-                    taint.add(&self.through_pointers);
-                    taint.loaded = true;
-                }
-                // A `goto` may have skipped or repeated any assignment.
-                if self.frame.returned.level == Level::Unknown && self.unit.variables[*id].scope != FILE_SCOPE {
-                    taint.add(&self.frame.returned);
-                }
-                taint
-            }
-            (ExprKind::Variable(_), AddressSpace::Constant) => Taint::of(Level::Uniform, root.ty.is_array()),
-            (ExprKind::Variable(_) | ExprKind::Deref(_) | ExprKind::Index(..), space) => loaded_from(space),
-            _ => Taint::default(),
-        }
-    }
-
-    fn assign(&mut self, target: &Expr, value: Taint) -> Taint {
-        let taint = value.with(&self.address(target));
-        match (target.root().variable(), target.ty.space()) {
-            (Some(id), AddressSpace::Private) if target.variable().is_some() => self.set(id, taint.clone()),
-            (Some(id), AddressSpace::Private) => self.set(id, self.content(target).with(&taint)),
-            (_, space) => self.store(space, &taint),
-        }
-        taint
-    }
-
-    fn store(&mut self, space: AddressSpace, taint: &Taint) {
-        if matches!(space, AddressSpace::Private | AddressSpace::Generic) {
-            // Not `ById`: that would warn about variables that the pointer never reaches.
-            let mut stored = self.presence().with(taint);
-            stored.level = stored.level.min(Level::Unknown);
-            self.through_pointers.add(&stored);
-        }
-    }
-
-    fn call(&mut self, id: FunctionId, arguments: &[Expr], token: usize) -> Taint {
-        let taints: Vec<Taint> = arguments.iter().map(|argument| self.value(argument)).collect();
-        let Some((parameters, body)) = self.unit.functions[id].code() else { return Taint::of(Level::Unknown, true) };
-        if self.is_exhausted(token) {
-            return Taint::default();
-        }
-        let presence = self.presence();
-        let state = parameters.iter().copied().zip(taints).collect();
-        let caller = (
-            std::mem::replace(&mut self.state, state),
-            std::mem::replace(&mut self.control, presence),
-            std::mem::take(&mut self.frame),
-        );
-        self.depth += 1;
-        self.statement(body);
-        self.depth -= 1;
-        let result = std::mem::take(&mut self.frame.result);
-        (self.state, self.control, self.frame) = caller;
-        result
-    }
-
-    fn builtin(&mut self, call: &Expr, name: &str, effect: Effect, arguments: &[Expr]) -> Taint {
-        let given = self.children(Node::Expr(call));
-        let token =
-            call.extent.indices().find(|&token| *self.unit.tokens[token].text == *name).unwrap_or(call.extent.start);
-        if is_collective(name, effect) {
-            // A sub-group function under a condition on ids is often right, so it draws no warning.
-            self.gather(token, effect != Effect::Unknown);
-        }
-        let spaces = || arguments.iter().filter_map(|argument| Some(argument.ty.pointee()?.space()));
-        match effect {
-            Effect::Pure | Effect::Prefetch => given,
-            Effect::WorkItem(Query::GlobalId | Query::LocalId) if self.has_one_item(arguments.first()) => given,
-            Effect::WorkItem(Query::GlobalId | Query::LocalId | Query::LinearId) => {
-                Taint::of(Level::ById, given.loaded)
-            }
-            Effect::WorkItem(_) => given,
-            Effect::GroupValue => Taint::of(Level::Racy, true),
-            Effect::Load(_) => spaces().fold(given, |taint, space| taint.with(&loaded_from(space))),
-            Effect::ReadImage => given.with(&Taint::of(Level::Racy, true)),
-            Effect::AsyncCopy if given.level > Level::Racy => {
-                self.verdict.obstacle.get_or_insert((
-                    "has an asynchronous copy whose arguments may differ within a group".to_owned(),
-                    token,
-                ));
-                given
-            }
-            Effect::AsyncCopy | Effect::WaitEvents => Taint::default(),
-            Effect::OutPointer | Effect::Store(_) => {
-                spaces().for_each(|space| self.store(space, &given));
-                given
-            }
-            _ => {
-                let unknown = Taint::of(Level::Unknown, true);
-                spaces().for_each(|space| self.store(space, &unknown));
-                unknown
-            }
-        }
-    }
-
-    /// Whether `reqd_work_group_size` makes groups one work-item wide in this dimension.
-    fn has_one_item(&self, dimension: Option<&Expr>) -> bool {
-        let size = || {
-            let dimension = usize::try_from(self.unit.fixed_integer(dimension?)?).ok()?;
-            self.unit.functions[self.kernel].required_local_size?.get(dimension).copied()
-        };
-        size() == Some(crate::typed::Constant::fixed(1))
-    }
 }
 
-fn loaded_from(space: AddressSpace) -> Taint {
-    let is_shared = !matches!(space, AddressSpace::Private | AddressSpace::Generic);
-    Taint::of(if is_shared { Level::Racy } else { Level::Unknown }, true)
-}
-
-fn takes_private_address(expr: &Expr) -> bool {
-    let (ExprKind::Convert(operand) | ExprKind::Binary(_, operand, _)) = &expr.kind else { return false };
-    operand.ty.pointee().is_some_and(|pointee| matches!(pointee.space(), AddressSpace::Private | AddressSpace::Generic))
-}
-
-fn has_return(body: &Stmt) -> bool {
-    Node::Stmt(body).any(&|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Return(_), .. })))
+fn contains(body: &Stmt, test: fn(&StmtKind) -> bool) -> bool {
+    Node::Stmt(body).any(&|node| matches!(node, Node::Stmt(stmt) if test(&stmt.kind)))
 }
