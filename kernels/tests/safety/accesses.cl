@@ -261,3 +261,20 @@ found:
 CASE(pointer_above_null) { ONCE;
     data[i] = (data > 0) + 2 * (0 < data + 1); // 15 16 wrote `data[16]`
 }
+CASE(through_array_of_pointers) { ONCE;
+    global int *rows[] = {data, data + 4, 0}, *spare[2], *last = data + 12;
+    spare[1] = rows[2] = last;
+    rows[2][i] = sizeof(rows) / sizeof(rows[0]) + sizeof(*rows[0]) + *spare[1]; // 3 4 wrote `data[16]`
+}
+CASE(array_of_pointers) { ONCE;
+    global int *halves[2] = {data, data + 8};
+    *halves[i] = 5; // 1 2 read `halves[2]`, but `halves` has 2 elements
+}
+void never_called(void) {
+#pragma pack(push, 1)
+}
+typedef struct { char flag; int value; } PackedByPragma;
+#pragma pack(pop)
+CASE(packed_from_within_a_function) { ONCE;
+    ((global PackedByPragma *)data)[i].value = 1; // 11 12 wrote `data[15..17]`
+}

@@ -27,7 +27,11 @@ fn what_cannot_be_checked_keeps_an_unsafe_launch() {
     let cases = [
         ("", "asm volatile(\"exit;\");", "inline assembly"),
         ("", "*(global int *)(ulong)n = 1;", "pointer from an integer"),
-        ("", "global int *both[2] = {p, p}; both[n][0] = 1;", "pointer in memory"),
+        ("", "int a, b, *both[2] = {&a, &b}; both[n][0] = 1;", "pointer in memory"),
+        ("", "global int *both[2] = {p, p}; *(int *)both = 1;", "array of pointers"),
+        ("", "global int *both[2] = {p, p}; *(int *)&both = 1;", "array of pointers"),
+        ("", "global int *both[2] = {p, p}; *(int *)&both[1] = 1;", "array of pointers"),
+        ("", "global int *both[2] = {p, p}; both[1]++;", "array of pointers"),
         ("struct S { global int *q; };", "struct S s; s.q = p;", "loads a pointer"),
         ("void set(global int **q) {}", "global int *q = p; set(&q);", "pointer in memory"),
         ("", "intel_sub_group_block_write(p, 1);", "effects are not known"),

@@ -1,7 +1,7 @@
 //! Finds what the instrumenter could not check. It relies on none of this being present.
 
 use super::Summary;
-use super::pointers::{Pointers, Root, is_plain_pointer};
+use super::pointers::{Pointers, Root, is_plain_pointer, is_pointer_table};
 use crate::builtins::Effect;
 use crate::model::AddressSpace;
 use crate::typed::{Expr, ExprKind, FILE_SCOPE, Function, Kind, Node, Stmt, StmtKind, Type, Unit, VariableId};
@@ -56,7 +56,8 @@ fn statement(unit: &Unit, stmt: &Stmt) -> Option<&'static str> {
     match &stmt.kind {
         StmtKind::Declaration(declaration) => declaration.variables.iter().find_map(|declared| {
             let holds_pointer = declared.values().iter().any(|value| value.ty.is_pointer())
-                && !is_plain_pointer(unit, declared.variable);
+                && !is_plain_pointer(unit, declared.variable)
+                && !is_pointer_table(unit, declared.variable);
             variable(unit, declared.variable).or(holds_pointer.then_some(STORED_POINTER))
         }),
         StmtKind::Loop(looped) => {
@@ -74,6 +75,10 @@ fn statement(unit: &Unit, stmt: &Stmt) -> Option<&'static str> {
 
 fn expression(unit: &Unit, expr: &Expr) -> Option<String> {
     let what = match &expr.kind {
+        _ if exposes_pointer_table(unit, expr) => {
+            "does more with an array of pointers than read and assign its elements"
+        }
+        ExprKind::Index(table, _) if is_table_start(unit, table) => return None,
         ExprKind::Invalid => "has an expression that cannot be checked",
         ExprKind::Variable(id) if matches!(expr.ty.kind, Kind::Sampler) => {
             let variable = &unit.variables[*id];
@@ -142,10 +147,30 @@ fn expression(unit: &Unit, expr: &Expr) -> Option<String> {
 const ODD_SAMPLER: &str = "has a sampler that is not a valid set of `CLK_` flags";
 const INTEGER_POINTER: &str = "makes a pointer from an integer";
 
-fn has_pointer_operand(expr: &Expr) -> bool {
+fn is_table_start(unit: &Unit, pointer: &Expr) -> bool {
+    matches!(&pointer.kind, ExprKind::Decay(array) if array.variable().is_some_and(|id| is_pointer_table(unit, id)))
+}
+
+fn exposes_pointer_table(unit: &Unit, expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Index(..) => false,
+        ExprKind::AddressOf(place) | ExprKind::Step { target: place, .. } | ExprKind::Assign(Some(_), place, _)
+            if place.root().variable().is_some_and(|id| is_pointer_table(unit, id)) =>
+        {
+            true
+        }
+        _ => has_operand(expr, |operand| is_table_start(unit, operand)),
+    }
+}
+
+fn has_operand(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
     let mut found = false;
-    Node::Expr(expr).each_child(&mut |child| found |= matches!(child, Node::Expr(operand) if operand.ty.is_pointer()));
+    Node::Expr(expr).each_child(&mut |child| found |= matches!(child, Node::Expr(operand) if test(operand)));
     found
+}
+
+fn has_pointer_operand(expr: &Expr) -> bool {
+    has_operand(expr, |operand| operand.ty.is_pointer())
 }
 
 fn address(place: &Expr) -> Option<&'static str> {

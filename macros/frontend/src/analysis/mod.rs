@@ -11,6 +11,7 @@ mod uniformity;
 pub(crate) use effects::Summary;
 pub(crate) use fingerprint::fingerprints;
 pub(crate) use hazards::MAX_PRIVATE_BYTES;
+pub(crate) use pointers::is_pointer_table;
 pub(crate) use uniformity::Plan;
 
 use crate::Lint;

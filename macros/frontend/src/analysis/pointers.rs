@@ -1,7 +1,10 @@
 //! Where the pointers of one function can point, whatever the order of its statements.
 
 use super::Summary;
-use crate::typed::{Expr, ExprKind, FILE_SCOPE, Initializer, Node, Stmt, StmtKind, Unit, VariableId};
+use crate::model::AddressSpace;
+use crate::typed::{
+    Expr, ExprKind, FILE_SCOPE, Initializer, Kind, Length, Node, Stmt, StmtKind, Type, Unit, VariableId, Varies,
+};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -33,7 +36,19 @@ pub(crate) fn is_plain_pointer(unit: &Unit, id: VariableId) -> bool {
     variable.ty.is_pointer()
         && !variable.addressed
         && variable.scope != FILE_SCOPE
-        && variable.ty.space() == crate::model::AddressSpace::Private
+        && variable.ty.space() == AddressSpace::Private
+}
+
+/// Whether a variable is a small private array of pointers to memory that outlasts any function.
+/// If its elements are only read and assigned, nothing can forge them.
+pub(crate) fn is_pointer_table(unit: &Unit, id: VariableId) -> bool {
+    const LONGEST: u64 = 256;
+    let ty = &unit.variables[id].ty;
+    let Kind::Array(element, Length { value: Some(..=LONGEST), varies: Varies::No, .. }) = &ty.kind else {
+        return false;
+    };
+    let lasts = |pointee: &Type| !matches!(pointee.space(), AddressSpace::Private | AddressSpace::Generic);
+    ty.space() == AddressSpace::Private && element.pointee().is_some_and(lasts)
 }
 
 impl<'a> Pointers<'a> {

@@ -111,7 +111,7 @@ impl Checker<'_> {
         match self.names.find(&name) {
             Some(&Entity::Variable(id)) => {
                 let ty = self.unit.variables[id].ty.clone();
-                if ty.is_pointer() {
+                if ty.innermost().is_pointer() {
                     self.notes.pointer_uses.push((token, id));
                 }
                 if self.jumps.bypassed.iter().any(|skipped| skipped.contains(&id)) {

@@ -34,18 +34,18 @@ impl Writer<'_> {
                         let opening = self.kernel_header(&self.unit.functions[*id], analysis.summaries[*id].votes);
                         self.body(*id, &opening);
                     } else if !helpers.contains(id) {
-                        self.keep_extension_pragmas(*extent);
+                        self.keep_lasting_pragmas(*extent);
                     }
                 }
             }
         }
     }
 
-    /// Pragmas that enable extensions hold beyond the function that they stand in.
-    fn keep_extension_pragmas(&mut self, extent: Extent) {
+    /// Pragmas that enable extensions or pack structs hold beyond the function that they stand in.
+    fn keep_lasting_pragmas(&mut self, extent: Extent) {
         for token in extent.indices() {
             let text = &self.unit.tokens[token].text;
-            if text.starts_with('#') && text.contains("EXTENSION") {
+            if text.starts_with('#') && (text.contains("EXTENSION") || text.contains("pack")) {
                 self.copy(token, token + 1);
             }
         }

@@ -223,7 +223,10 @@ impl Writer<'_> {
 
     /// The number by which a fault record names an object of elements of `element`.
     fn object(&mut self, name: &str, element: &Type) -> usize {
-        let element_size = self.unit.layout(element.innermost()).map_or(1, |layout| layout.size.max(1));
+        let element_size = match element.innermost() {
+            pointer if pointer.is_pointer() => prelude::POINTER_SIZE,
+            element => self.unit.layout(element).map_or(1, |layout| layout.size.max(1)),
+        };
         *self.object_numbers.entry((name.to_owned(), element_size)).or_insert_with(|| {
             self.checked.objects.push(Object { name: name.to_owned(), element_size });
             self.checked.objects.len() - 1

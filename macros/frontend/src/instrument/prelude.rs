@@ -4,6 +4,9 @@ use crate::model::AddressSpace;
 use crate::typed::Unit;
 use std::collections::BTreeSet;
 
+/// The bytes in each of the types that `pointer.cl` defines.
+pub(super) const POINTER_SIZE: u64 = 32;
+
 pub(super) fn pointer_type(space: AddressSpace) -> String {
     format!("clk__{}", space.name())
 }

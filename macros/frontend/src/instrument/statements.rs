@@ -1,7 +1,7 @@
 //! Declarations, and the jumps that keep a work-item from spinning after a fault.
 
 use super::{STATE, Writer};
-use crate::analysis::{MAX_PRIVATE_BYTES, loops};
+use crate::analysis::{MAX_PRIVATE_BYTES, is_pointer_table, loops};
 use crate::model::AddressSpace;
 use crate::syntax::Extent;
 use crate::typed::{Declaration, Declared, Expr, ExprKind, FILE_SCOPE, Kind, Loop, Node, Stmt, StmtKind, Varies};
@@ -83,7 +83,9 @@ impl Writer<'_> {
         for declared in &declaration.variables {
             let variable = &self.unit.variables[declared.variable];
             let is_rewritten = variable.ty.is_pointer() && variable.scope != FILE_SCOPE;
-            let own = if is_rewritten { self.value_type(&variable.ty) } else { specifiers.clone() };
+            let is_table = is_pointer_table(self.unit, declared.variable);
+            let own =
+                if is_rewritten || is_table { self.value_type(variable.ty.innermost()) } else { specifiers.clone() };
             match &head {
                 None => self.push(&own),
                 Some(head) if *head == own => self.push(","),
@@ -95,6 +97,13 @@ impl Writer<'_> {
                 let value = declared.values().first().map(|value| self.value(value));
                 let value = value.unwrap_or_else(|| self.zero(&variable.ty));
                 self.push(&format!("{} = {value}", variable.name));
+            } else if let (true, Kind::Array(_, length)) = (is_table, &variable.ty.kind) {
+                self.push(&format!("{}[{}]", variable.name, length.value.unwrap_or(0)));
+                if declared.values().is_empty() {
+                    self.push("= { } ");
+                } else {
+                    self.initializer(declared, end);
+                }
             } else {
                 self.plain_variable(declared, Extent { start: position, end });
             }
@@ -118,6 +127,20 @@ impl Writer<'_> {
         if variable.addressed && self.cast_alignment > self.unit.align(&variable.ty) {
             self.push(&format!("__attribute__((aligned({})))", self.cast_alignment));
         }
+        self.initializer(declared, extent.end);
+        // A compiler may take an indeterminate index as in bounds for the check and not for the access.
+        if is_private && declared.initializer.is_none() {
+            self.push(match variable.ty.kind {
+                Kind::Array(..) | Kind::Record(_) => "= { } ",
+                Kind::Sampler | Kind::Atomic(_) => "",
+                _ => "= 0",
+            });
+        }
+    }
+
+    /// Writes what follows a declarator, up to `end`.
+    fn initializer(&mut self, declared: &Declared, end: usize) {
+        let is_private = self.unit.variables[declared.variable].ty.space() == AddressSpace::Private;
         let mut position = declared.declarator.end;
         // Outside private memory an initializer is a constant, and must stay one.
         for value in
@@ -127,14 +150,6 @@ impl Writer<'_> {
             self.expression(value);
             position = value.extent.end;
         }
-        self.copy(position, extent.end);
-        // A compiler may take an indeterminate index as in bounds for the check and not for the access.
-        if is_private && declared.initializer.is_none() {
-            self.push(match variable.ty.kind {
-                Kind::Array(..) | Kind::Record(_) => "= { } ",
-                Kind::Sampler | Kind::Atomic(_) => "",
-                _ => "= 0",
-            });
-        }
+        self.copy(position, end);
     }
 }

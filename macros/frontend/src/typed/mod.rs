@@ -88,7 +88,7 @@ pub(crate) struct Notes {
     pub needs: Vec<(Feature, usize)>,
     /// The first thing that rules out a safe launch, completing "this kernel …".
     pub uncheckable: Option<(String, usize)>,
-    /// Each token that names a pointer variable, even inside `sizeof`.
+    /// Each token that names a pointer variable or an array of them, even inside `sizeof`.
     pub pointer_uses: Vec<(usize, VariableId)>,
     /// Each function that is called, and where first.
     pub calls: Vec<(FunctionId, usize)>,
