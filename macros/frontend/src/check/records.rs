@@ -36,7 +36,8 @@ impl Checker<'_> {
         let (mut members, mut seen, mut varies) = (Vec::new(), FxHashSet::default(), requests.varies);
         let count = fields.len();
         for (index, (mut member, own, token)) in fields.into_iter().enumerate() {
-            if !(member.ty.is_array() && index + 1 == count) && !self.require_size(&member.ty, token) {
+            let may_be_flexible = member.ty.is_array() && index + 1 == count;
+            if !may_be_flexible && !self.require_size(&member.ty, token) {
                 member.ty = Type::unknown();
             }
             if member.name.clone().is_some_and(|name| !seen.insert(name)) {

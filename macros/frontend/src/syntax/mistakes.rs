@@ -24,7 +24,8 @@ impl Failed<'_> {
         let before = start.checked_sub(1).map_or(";", |at| self.text(at));
         let first = self.token(start);
         if matches!(before, ";" | "{" | "}" | "(" | ",")
-            && let Some(problem) = words.clone().find_map(|at| self.misspelt_keyword(start, at))
+            && let Some(problem) =
+                words.clone().find(|&at| !self.is_qualifier(at)).and_then(|at| self.misspelt_keyword(at))
         {
             return Some(problem);
         }
@@ -56,11 +57,10 @@ impl Failed<'_> {
         })
     }
 
-    fn misspelt_keyword(&self, start: usize, at: usize) -> Option<Problem> {
+    fn misspelt_keyword(&self, at: usize) -> Option<Problem> {
         let word = self.text(at);
-        let leads = (start..at).all(|earlier| self.is_qualifier(earlier));
         let is_followed = self.is_word(at + 1) || self.is_number(at + 1);
-        if !leads || !is_followed || self.class(at).is_some() || self.is_type(at) {
+        if !is_followed || self.class(at).is_some() || self.is_type(at) {
             return None;
         }
         let help = did_you_mean(word, LEADING_KEYWORDS.split(' '))
