@@ -30,6 +30,7 @@ fn a_buffer_is_written_if_any_path_writes_it() {
         ("*(global char *)c = 1;", "c"),
         ("global int *p = *c ? a : b; *p = 1;", "ab"),
         ("global int *p = a; for (int i = 0; i < 2; i++) { *p = 1; p = b; }", "ab"),
+        ("global int *all[2] = {a, b}; *all[*c] = 1;", "ab"),
         ("atomic_inc(a); vstore2((int2)1, 0, b);", "ab"),
         ("frexp(1.0f, b);", "b"),
         ("local int t[2]; async_work_group_copy(t, b, 2, 0); async_work_group_copy(a, t, 2, 0);", "a"),
@@ -44,7 +45,7 @@ fn a_buffer_is_written_if_any_path_writes_it() {
 fn a_buffer_that_escapes_counts_as_written() {
     for body in [
         "*(global int *)(ulong)o = 1;",
-        "global int *all[1] = {o}; *all[0] = 1;",
+        "struct { global int *p; } s = {o}; *s.p = 1;",
         "intel_sub_group_block_write(o, 1);",
         "__asm__(\"\" :: \"r\"(o));",
         "[2.0] void (^set)(void) = ^{ *o = 1; }; set();",
