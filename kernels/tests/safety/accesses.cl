@@ -278,3 +278,25 @@ typedef struct { char flag; int value; } PackedByPragma;
 CASE(packed_from_within_a_function) { ONCE;
     ((global PackedByPragma *)data)[i].value = 1; // 11 12 wrote `data[15..17]`
 }
+CASE(after_a_barrier_under_if) {
+    scratch[ID] = ID + 1;
+    if (i) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        data[get_global_id(0) * i] = scratch[0]; // 5 6 wrote `data[18]`
+    }
+}
+CASE(after_a_return_and_a_barrier) {
+    if (i == 0) return;
+    scratch[ID] = ID + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[get_global_id(0) * i] = scratch[0]; // 5 6 wrote `data[18]`
+}
+CASE(beside_a_skipped_barrier) {
+    scratch[ID] = ID + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (table[1] > 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        data[ID] = scratch[0];
+    } else
+        data[ID * i] = 7; // 5 6 wrote `data[18]`
+}

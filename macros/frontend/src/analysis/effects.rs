@@ -105,7 +105,7 @@ fn is_local(ty: &Type) -> bool {
 }
 
 /// Whether a built-in must be reached by a whole group.
-pub(super) fn is_collective(name: &str, effect: Effect) -> bool {
+pub(crate) fn is_collective(name: &str, effect: Effect) -> bool {
     match effect {
         Effect::Barrier | Effect::GroupValue | Effect::AsyncCopy | Effect::WaitEvents => true,
         Effect::Unknown => name.contains("group") || name.contains("barrier"),

@@ -8,7 +8,7 @@ mod pointers;
 pub(crate) mod proof;
 mod uniformity;
 
-pub(crate) use effects::Summary;
+pub(crate) use effects::{Summary, is_collective};
 pub(crate) use fingerprint::fingerprints;
 pub(crate) use hazards::MAX_PRIVATE_BYTES;
 pub(crate) use pointers::is_pointer_table;

@@ -2,7 +2,7 @@
 
 use super::accesses::{is_pure, raw};
 use super::{STATE, Writer};
-use crate::builtins::{Effect, Transfer};
+use crate::builtins::{Effect, Query, Transfer};
 use crate::model::{AddressSpace, ImageShape, Scalar};
 use crate::typed::{Expr, ExprKind, Kind, Type};
 
@@ -39,6 +39,9 @@ impl Writer<'_> {
             // Only a hint, so it is dropped.
             Effect::Prefetch => {
                 return Some(format!("((void){}, (void){})", self.value(&arguments[0]), self.value(&arguments[1])));
+            }
+            Effect::WorkItem(Query::GlobalId) if self.has_barriers => {
+                return Some(format!("(clk__global_id({}))", self.value(&arguments[0])));
             }
             Effect::Printf => self.printed_pointers(&mut call),
             Effect::Pure if name == "get_image_width" => {

@@ -119,6 +119,7 @@ impl Writer<'_> {
         self.pointer_uses.clone_from(&definition.notes.pointer_uses);
         self.pointer_uses.sort_unstable();
         self.result = function.signature.result.clone();
+        self.anchors_jumps = self.summaries[id].synchronises;
         let inside = Extent { start: body.extent.start + 1, end: body.extent.end - 1 };
         // Pragmas such as `FP_CONTRACT` must stay first in their block.
         let is_leading_pragma = |&token: &usize| {
@@ -134,6 +135,9 @@ impl Writer<'_> {
         self.out.push_str(opening);
         std::mem::take(&mut self.temporaries).iter().for_each(|temporary| self.push(temporary));
         self.out.push_str(&code);
+        if self.ends_in_a_join(body) {
+            self.push(super::anchors::ANCHOR);
+        }
         self.push(&format!("{closing} }}"));
         self.pointer_uses.clear();
     }

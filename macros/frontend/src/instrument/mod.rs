@@ -3,6 +3,7 @@
 //! Tokens are copied as they are, but for the nodes that involve pointers, indices or loops.
 
 mod accesses;
+mod anchors;
 mod builtins;
 mod constants;
 mod expressions;
@@ -10,7 +11,7 @@ mod functions;
 mod prelude;
 mod statements;
 
-use crate::analysis::{Analysis, Plan};
+use crate::analysis::{Analysis, Plan, Summary};
 use crate::builtins::Effect;
 use crate::model::{AddressSpace, CheckedSource, Feature, Object, Scalar, Site};
 use crate::sources::Sources;
@@ -42,6 +43,9 @@ pub(crate) fn instrument(sources: &Sources, unit: &Unit, analysis: &Analysis, ke
         sources,
         unit,
         plan: &analysis.plan,
+        summaries: &analysis.summaries,
+        has_barriers: kernels.iter().any(|&kernel| analysis.summaries[kernel].synchronises),
+        anchors_jumps: false,
         out: String::new(),
         checked: CheckedSource {
             objects: vec![Object { name: "NULL".to_owned(), element_size: 1 }],
@@ -90,6 +94,9 @@ struct Writer<'a> {
     sources: &'a Sources,
     unit: &'a Unit,
     plan: &'a Plan,
+    summaries: &'a [Summary],
+    /// Whether any of the kernels has a barrier.
+    has_barriers: bool,
     out: String,
     checked: CheckedSource,
     object_numbers: FxHashMap<(String, u64), usize>,
@@ -103,6 +110,8 @@ struct Writer<'a> {
     pointer_uses: Vec<(usize, VariableId)>,
     /// Its temporaries' declarations.
     temporaries: Vec<String>,
+    /// Whether it has a barrier, so that its jumps need anchors.
+    anchors_jumps: bool,
     /// Its result type.
     result: Type,
 }

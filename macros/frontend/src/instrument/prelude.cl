@@ -28,9 +28,9 @@ STATIC void clk__report(volatile __global clk__record *record, uint launch, uint
         record->extent[0] = x;
         record->extent[1] = y;
         record->extent[2] = z;
-        record->work_item[0] = get_global_id(0);
-        record->work_item[1] = get_global_id(1);
-        record->work_item[2] = get_global_id(2);
+        record->work_item[0] = clk__global_id(0);
+        record->work_item[1] = clk__global_id(1);
+        record->work_item[2] = clk__global_id(2);
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn linkage(version: u32) -> &'static str {
 }
 
 pub(super) fn text(unit: &Unit, spaces: &BTreeSet<AddressSpace>) -> String {
-    let mut text = include_str!("prelude.cl").to_owned();
+    let mut text = [include_str!("groups.cl"), include_str!("prelude.cl")].concat();
     for &space in spaces {
         let name = pointer_type(space);
         text += &include_str!("pointer.cl").replace("SPACE ", space.prefix()).replace("POINTER", &name);

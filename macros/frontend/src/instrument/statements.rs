@@ -1,23 +1,61 @@
 //! Declarations, and the jumps that keep a work-item from spinning after a fault.
 
+use super::anchors::{ANCHOR, is_jump};
 use super::{STATE, Writer};
 use crate::analysis::{MAX_PRIVATE_BYTES, is_pointer_table, loops};
 use crate::model::AddressSpace;
 use crate::syntax::Extent;
+use crate::token::TokenKind;
 use crate::typed::{Declaration, Declared, Expr, ExprKind, FILE_SCOPE, Kind, Loop, Node, Stmt, StmtKind, Varies};
 
 impl Writer<'_> {
     pub(super) fn statement(&mut self, stmt: &Stmt) {
+        if self.anchors_jumps && is_jump(stmt) {
+            self.push(&format!("{{ {ANCHOR}"));
+            self.bare_statement(stmt);
+            self.push("}");
+        } else {
+            self.bare_statement(stmt);
+        }
+    }
+
+    /// Writes `stmt` and the pragmas from `start` up to it, with an anchor after it if asked.
+    fn branch(&mut self, start: usize, stmt: &Stmt, is_anchored: bool) {
+        let is_pragma = |token: &usize| {
+            self.unit.tokens[*token].kind == TokenKind::Directive
+                || self.unit.tokens[*token].text.starts_with("__attribute")
+        };
+        let head_end = (start..stmt.extent.start).find(is_pragma).unwrap_or(stmt.extent.start);
+        self.copy(start, head_end);
+        self.push(if is_anchored { "{" } else { "" });
+        self.copy(head_end, stmt.extent.start);
+        self.statement(stmt);
+        if is_anchored {
+            self.push(&format!("{ANCHOR} }}"));
+        }
+    }
+
+    fn bare_statement(&mut self, stmt: &Stmt) {
         match &stmt.kind {
+            StmtKind::Switch(value, body) if self.has_barrier(body) => {
+                self.copy(stmt.extent.start, value.extent.start);
+                self.expression(value);
+                self.branch(value.extent.end, body, true);
+            }
+            StmtKind::Label(inner) | StmtKind::Case(inner) if self.anchors_jumps => {
+                self.push(&format!("{{ {ANCHOR}"));
+                self.branch(stmt.extent.start, inner, false);
+                self.push("}");
+            }
             StmtKind::Declaration(declaration) => self.declaration(declaration, stmt.extent),
             StmtKind::Loop(looped) => self.guarded_loop(looped, stmt.extent),
             StmtKind::If(condition, then, otherwise) => {
                 self.copy(stmt.extent.start, condition.extent.start);
                 self.condition(condition);
                 let mut position = condition.extent.end;
+                let is_anchored = self.has_barrier(stmt);
                 for branch in std::iter::once(then).chain(otherwise) {
-                    self.copy(position, branch.extent.start);
-                    self.statement(branch);
+                    self.branch(position, branch, is_anchored);
                     position = branch.extent.end;
                 }
             }
@@ -60,7 +98,13 @@ impl Writer<'_> {
                     self.push(&format!("{{ if ({stop}) break;"));
                     self.copy(head_end, body.extent.start);
                     self.statement(body);
+                    if self.ends_in_a_join(body) {
+                        self.push(ANCHOR);
+                    }
                     self.push("}");
+                }
+                (Node::Stmt(body), None) if std::ptr::eq(body, &looped.body) => {
+                    self.branch(position, body, self.ends_in_a_join(body))
                 }
                 _ => {
                     self.copy(position, part.extent().start);
