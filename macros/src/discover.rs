@@ -47,14 +47,21 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
     let Some(folder) = Folder::open(literal, report) else {
         return Vec::new();
     };
-    let excluded: Vec<_> = (options.exclude.iter())
-        .filter_map(|path| folder.resolve(path, report))
-        .collect();
-    let is_excluded = |file: &File| {
-        excluded
+    let mut resolve_all = |paths: &[LitStr]| -> Vec<File> {
+        paths
             .iter()
-            .any(|path| file.real.starts_with(&path.real))
+            .filter_map(|path| folder.resolve(path, report))
+            .collect()
     };
+    let (excluded, only) = (
+        resolve_all(&options.exclude),
+        options.only.as_deref().map(resolve_all),
+    );
+    let is_in =
+        |paths: &[File], file: &File| paths.iter().any(|path| file.real.starts_with(&path.real));
+    let is_excluded = |file: &File| is_in(&excluded, file);
+    let is_wanted =
+        |file: &File| only.as_ref().is_none_or(|only| is_in(only, file)) && !is_excluded(file);
 
     let entries = resolve_entries(options, &folder, report);
     for (file, entry) in &entries {
@@ -67,7 +74,7 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
     let plain = folder
         .files
         .iter()
-        .filter(|file| !is_excluded(file) && !has_entry(file));
+        .filter(|file| is_wanted(file) && !has_entry(file));
 
     let mut units: Vec<_> = (entries.iter().map(|(file, entry)| (file, Some(*entry))))
         .chain(plain.map(|file| (file, None)))
@@ -85,7 +92,7 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
         let other = if folder.files.is_empty() {
             ""
         } else {
-            " that is not excluded"
+            " that the options leave in"
         };
         let message = format!("the folder `{}` has no `.cl` file{other}", literal.value());
         report.error(literal.span(), message);
@@ -210,7 +217,7 @@ impl Folder {
         Ok(())
     }
 
-    /// Looks up a path of `exclude` or `file`.
+    /// Looks up a path of `only`, `exclude` or `file`.
     fn resolve(&self, literal: &LitStr, report: &mut Report) -> Option<File> {
         let base = self.root.join(&self.path);
         let path = PathBuf::from(literal.value());

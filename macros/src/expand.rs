@@ -30,6 +30,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         for file in &bound {
             report.diagnostics(file.unit.span, &file.compiled.diagnostics);
         }
+        suggest_picking_files(&options, &bound, &mut report);
     }
     if !report.has_errors() {
         check_everything_is_used(&options, &bound, &mut report);
@@ -39,6 +40,28 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let tracking = generate::tracking(&compiled);
     let report = report.into_tokens();
     module.with_items(&quote!(#report #bindings #tracking))
+}
+
+/// Some projects give each file its own flags, so their folders cannot be bound whole.
+fn suggest_picking_files(options: &Options, bound: &[Bound], report: &mut Report) {
+    const MANY: usize = 5;
+    let failed = bound
+        .iter()
+        .filter(|file| file.compiled.has_errors())
+        .count();
+    if let Some(path) = options
+        .path
+        .as_ref()
+        .filter(|_| failed >= MANY && options.only.is_none())
+    {
+        let message = format!(
+            "{failed} of the {} files in `{}` have errors\n\
+             help: every file of the folder is bound; to pick some, write `only = [\"a.cl\", \"b.cl\"]`",
+            bound.len(),
+            path.value()
+        );
+        report.error(path.span(), message);
+    }
 }
 
 fn check_everything_is_used(options: &Options, bound: &[Bound], report: &mut Report) {

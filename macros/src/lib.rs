@@ -30,7 +30,7 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `"kernels/"` | A folder, searched recursively, or one file. It starts at the crate root. |
 /// | `flags = [..]` | OpenCL build flags for every file. Paths in them start at the crate root. |
-/// | `exclude = [..]` | Files or folders to leave out. They start at the folder. |
+/// | `only = [..]`, `exclude = [..]` | The files or folders to bind, or to leave out. They start at the folder. |
 /// | `file("x.cl", ..)` | One module from that file, with its own `flags`, `module` name and `allow`. `check = false` skips its function bodies, which makes its launches `unsafe`. |
 /// | `constants(NAME: type = value)` | Macros whose value the program chooses at run time, through a setter. |
 /// | `allow(..)` | Warnings to leave out, by name. |

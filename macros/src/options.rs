@@ -16,6 +16,7 @@ const FLAGS: (&str, &str) = ("flags", "flags = [\"-DNAME=1\"]");
 const ALLOW: (&str, &str) = ("allow", "allow(printf_format)");
 const TOP_LEVEL: &Grammar = &[
     FLAGS,
+    ("only", "only = [\"blur.cl\"]"),
     ("exclude", "exclude = [\"old.cl\"]"),
     ("file", "file(\"sum.cl\", flags = [\"-DT=float\"])"),
     ("constants", "constants(RADIUS: u32 = 4)"),
@@ -33,6 +34,8 @@ pub(crate) struct Options {
     /// `None` after an error.
     pub path: Option<LitStr>,
     pub settings: Settings,
+    /// `None` if every file of the folder is wanted.
+    pub only: Option<Vec<LitStr>>,
     pub exclude: Vec<LitStr>,
     pub files: Vec<FileOptions>,
     pub constants: Vec<Constant>,
@@ -79,6 +82,7 @@ impl Options {
         for entry in entries.skip(1) {
             parse_option(entry, TOP_LEVEL, report, |name, input, report| {
                 match name {
+                    "only" => options.only.get_or_insert_default().extend(strings(input)?),
                     "exclude" => options.exclude.extend(strings(input)?),
                     "file" => options
                         .files

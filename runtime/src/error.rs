@@ -10,11 +10,23 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// There is no driver, or no device that fits `CL_KERNELS_DEVICE`.
-    NoDevice(String),
+    #[non_exhaustive]
+    NoDevice {
+        /// What to install or choose.
+        message: String,
+    },
     /// The device lacks a feature, an image format, or room for what was asked.
-    Unsupported(String),
+    #[non_exhaustive]
+    Unsupported {
+        /// What is lacking, with the numbers.
+        message: String,
+    },
     /// A size, range or argument is wrong on any device.
-    Invalid(String),
+    #[non_exhaustive]
+    Invalid {
+        /// What is wrong, with the numbers.
+        message: String,
+    },
     /// The driver refused a program.
     #[non_exhaustive]
     Build {
@@ -24,7 +36,11 @@ pub enum Error {
         log: String,
     },
     /// A kernel tried an access out of bounds. What it wrote to its arguments is unspecified.
-    Fault(String),
+    #[non_exhaustive]
+    Fault {
+        /// The access, its place and its work-item.
+        message: String,
+    },
     /// A call into the driver failed.
     #[non_exhaustive]
     Driver {
@@ -48,8 +64,9 @@ impl Error {
 
     /// Puts what was being done before the explanation.
     pub(crate) fn within(mut self, subject: impl fmt::Display) -> Self {
-        if let Self::Invalid(message) | Self::Unsupported(message) | Self::Build { message, .. } =
-            &mut self
+        if let Self::Invalid { message }
+        | Self::Unsupported { message }
+        | Self::Build { message, .. } = &mut self
         {
             *message = format!("{subject}: {message}");
         }
@@ -60,10 +77,10 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoDevice(message)
-            | Self::Unsupported(message)
-            | Self::Invalid(message)
-            | Self::Fault(message) => f.write_str(message),
+            Self::NoDevice { message }
+            | Self::Unsupported { message }
+            | Self::Invalid { message }
+            | Self::Fault { message } => f.write_str(message),
             Self::Build { message, log } if log.is_empty() => f.write_str(message),
             Self::Build { message, log } => write!(f, "{message}; the driver's log says:\n{log}"),
             Self::Driver {
@@ -107,12 +124,12 @@ fn advice(code: i32) -> &'static str {
 
 /// Returns an [`Error::Invalid`] with a formatted message.
 macro_rules! invalid {
-    ($($message:tt)*) => { return Err($crate::Error::Invalid(format!($($message)*))) };
+    ($($message:tt)*) => { return Err($crate::Error::Invalid { message: format!($($message)*) }) };
 }
 
 /// Returns an [`Error::Unsupported`] with a formatted message.
 macro_rules! unsupported {
-    ($($message:tt)*) => { return Err($crate::Error::Unsupported(format!($($message)*))) };
+    ($($message:tt)*) => { return Err($crate::Error::Unsupported { message: format!($($message)*) }) };
 }
 
 pub(crate) use {invalid, unsupported};

@@ -172,11 +172,12 @@ pub struct Grid {
 #[macro_export]
 macro_rules! global {
     ($($size:expr),+ $(,)?) => {{
-        // An item, because `cargo check` does not evaluate an inline `const`.
+        // An item, because `cargo check` does not evaluate an inline `const`. rustc quotes its
+        // name when a size is not constant.
         #[allow(clippy::unnecessary_cast, clippy::cast_lossless, trivial_numeric_casts)]
-        const __CL_KERNELS_GLOBAL_SIZE: $crate::Global<{ [$(stringify!($size)),+].len() }> =
+        const __FOR_RUN_TIME_SIZES_USE_GLOBAL_NEW: $crate::Global<{ [$(stringify!($size)),+].len() }> =
             $crate::__private::constant_global([$($crate::__private::integer($size) as i128),+]);
-        __CL_KERNELS_GLOBAL_SIZE
+        __FOR_RUN_TIME_SIZES_USE_GLOBAL_NEW
     }};
 }
 
@@ -191,9 +192,9 @@ macro_rules! global {
 macro_rules! local {
     ($($size:expr),+ $(,)?) => {{
         #[allow(clippy::unnecessary_cast, clippy::cast_lossless, trivial_numeric_casts)]
-        const __CL_KERNELS_LOCAL_SIZE: $crate::Local<{ [$(stringify!($size)),+].len() }> =
+        const __FOR_RUN_TIME_SIZES_USE_LOCAL_NEW: $crate::Local<{ [$(stringify!($size)),+].len() }> =
             $crate::__private::constant_local([$($crate::__private::integer($size) as i128),+]);
-        __CL_KERNELS_LOCAL_SIZE
+        __FOR_RUN_TIME_SIZES_USE_LOCAL_NEW
     }};
 }
 

@@ -129,7 +129,7 @@ fn main() -> cl_kernels::Result<()> {
                 unsafe { loaded.run(&queue, index, &launch, form) }
             };
             let outcome = match (run(Form::Checked), run(Form::Safe)) {
-                (Err(Error::Fault(_)), Err(Error::Fault(_))) => "faulted".to_owned(),
+                (Err(Error::Fault { .. }), Err(Error::Fault { .. })) => "faulted".to_owned(),
                 // A division by zero may give any value, so there is nothing to compare with.
                 (Ok(_), Ok(_)) if trial == LAST => "finished".to_owned(),
                 (Ok(checked), Ok(_)) => if checked == run(Form::Unchecked)? {
@@ -138,7 +138,7 @@ fn main() -> cl_kernels::Result<()> {
                     "different"
                 }
                 .to_owned(),
-                (Err(Error::Fault(fault)), Ok(_)) => format!("misproved {fault}"),
+                (Err(Error::Fault { message: fault, .. }), Ok(_)) => format!("misproved {fault}"),
                 (Err(error), _) | (_, Err(error)) => {
                     format!("refused {}", error.to_string().replace('\n', " "))
                 }

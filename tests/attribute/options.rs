@@ -19,6 +19,19 @@ use kernels::{sum, sum_i64};
 )]
 mod kernels {}
 
+/// The other files of this folder would not compile without their flags.
+#[cl_kernels("kernels/tests/attribute/options/src/", only = [], file("unchecked.cl", flags = ["-DFACTOR=3", "-DBIAS=0"], check = false))]
+mod named_alone {}
+
+#[cl_kernels("kernels/tests/attribute/", only = ["branches"])]
+mod picked {}
+
+#[test]
+fn only_leaves_the_rest_of_the_folder_alone() {
+    assert_eq!(named_alone::FACTOR, 3);
+    assert_eq!(crate::answer!(picked::SameSignature), 2);
+}
+
 #[test]
 fn one_file_gives_a_module_for_each_set_of_flags() {
     let floats = output(1, |queue, summary| {

@@ -120,7 +120,8 @@ fn the_readme_shows_real_errors() {
     let shown = blocks(&readme, "text");
     let misspelt = readme_crate("misspelt", |text| text.replace("output[i]", "ouptut[i]"));
     let overrun = readme_crate("overrun", |text| {
-        text.replace("(1024).launch(global![1024]", "(1025).launch(global![1025]")
+        text.replace("[n]", "[n + 1]")
+            .replace("n as u32", "n as u32 + 1")
     });
     for (scratch, expected) in [(misspelt, shown[0]), (overrun, shown[1])] {
         let stderr = String::from_utf8(scratch.cargo(&["run"]).stderr).unwrap();

@@ -253,3 +253,42 @@ fn stress_slices_come_and_go_while_their_buffer_is_in_use() -> Result<()> {
     assert_eq!(output.to_vec()?[step], 2000);
     Ok(())
 }
+
+#[test]
+fn restrict_parameters_share_only_memory_that_is_not_written() -> Result<()> {
+    let queue = queue();
+    let (mut values, mut sum) = (
+        Buffer::from_slice(&queue, &[1, 2])?,
+        Buffer::zeroed(&queue, 2)?,
+    );
+    let add = || crate::kernels::AddRestricted::new(&queue);
+    add()
+        .a(&values)
+        .b(&values)
+        .sum(&mut sum)
+        .launch(global![2])?;
+    assert_eq!(sum.to_vec()?, [2, 4]);
+    let (input, mut output) = values.in_place();
+    let aliased = add().a(&sum).b(&input).sum(&mut output).launch(global![2]);
+    assert_error(aliased, &["argument `b`", "`restrict`", "`sum`"]);
+    Ok(())
+}
+
+#[test]
+fn a_kernel_runs_at_its_own_largest_local_size() -> Result<()> {
+    let queue = queue();
+    let most = Add::new(&queue).max_local_size()?;
+    assert!((64..=queue.device().max_local_size()).contains(&most));
+    let (input, mut output) = (
+        Buffer::filled(&queue, most, 1)?,
+        Buffer::zeroed(&queue, most)?,
+    );
+    let size = Global::new([most])?.local(Local::new([most])?);
+    Add::new(&queue)
+        .input(&input)
+        .amount(1)
+        .output(&mut output)
+        .launch(size)?;
+    assert_eq!(output.to_vec()?, vec![2; most]);
+    Ok(())
+}

@@ -71,7 +71,7 @@ fn a_missing_feature_is_named_before_any_build() -> Result<()> {
     let mut values = Buffer::filled(&queue, 1, f16::ONE)?;
     let result = DoubleHalves::new(&queue).build();
     if !queue.device().has_fp16() {
-        assert!(matches!(result, Err(Error::Unsupported(_))));
+        assert!(matches!(result, Err(Error::Unsupported { .. })));
         assert_error(result, &["kernel `double_halves`", "fp16", "halves.cl:"]);
     } else if queue.device().platform() == "Oclgrind" {
         // It builds `half` arithmetic, but cannot run it.

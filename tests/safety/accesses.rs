@@ -40,7 +40,7 @@ fn each_kind_of_access_is_checked() {
         // SAFETY: the unchecked form runs only after the checked one has found no fault.
         let run = |i, form| unsafe { loaded.run(&queue, index, &launch(i), form) };
 
-        let Err(Error::Fault(message)) = run(bad, Form::Safe) else {
+        let Err(Error::Fault { message, .. }) = run(bad, Form::Safe) else {
             panic!("`{}` did not fault", kernel.name)
         };
         assert!(

@@ -235,8 +235,9 @@ fn a_proved_launch_never_faults() {
                 )
             };
             let lengths: Vec<usize> = (1..=300).collect();
-            let too_short = lengths
-                .partition_point(|&len| matches!(run(len, Form::Checked), Err(Error::Fault(_))));
+            let too_short = lengths.partition_point(|&len| {
+                matches!(run(len, Form::Checked), Err(Error::Fault { .. }))
+            });
             if too_short > 0 {
                 faulted += 1;
                 assert!(

@@ -33,3 +33,8 @@ kernel void churn(uint rounds, global uint *values) {
     for (uint round = 0; round < rounds; round++) value = value * 1664525u + 1013904223u;
     values[i] = value;
 }
+
+kernel void add_restricted(global const int *restrict a, global const int *restrict b, global int *__restrict sum)
+{
+    sum[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];
+}

@@ -103,7 +103,14 @@ fn parameter(parameter: &Parameter, size_of: &dyn Fn(&DataType) -> u64) -> Strin
         ParameterKind::Sampler => "sampler".to_owned(),
         ParameterKind::Raw(_) => "raw".to_owned(),
     };
-    format!("{}:{kind}", parameter.name)
+    let is_restrict = matches!(parameter.kind, ParameterKind::Buffer { .. })
+        && (parameter.declaration.split(['*', ' ', '[', ']']))
+            .any(|word| word.trim_matches('_') == "restrict");
+    format!(
+        "{}:{kind}{}",
+        parameter.name,
+        if is_restrict { ":restrict" } else { "" }
+    )
 }
 
 fn branch(branch: &Branch) -> TokenStream {

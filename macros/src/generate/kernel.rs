@@ -12,6 +12,7 @@ use syn::ext::IdentExt;
 const METHODS: &[&str] = &[
     "new",
     "build",
+    "max_local_size",
     "launch",
     "launch_with_event",
     "launch_unchecked",
@@ -132,6 +133,12 @@ impl Builder<'_> {
                 ///
                 /// If the device lacks a feature that the kernel needs, or its driver refuses the program.
                 pub fn build(&self) -> __cl::Result<()> { self.call.build() }
+                /// The most work-items that the driver promises to run in one group of this kernel.
+                ///
+                /// # Errors
+                ///
+                /// As for `build`, which it calls.
+                pub fn max_local_size(&self) -> __cl::Result<::core::primitive::usize> { self.call.max_local_size() }
                 #launches
             }
             #checks

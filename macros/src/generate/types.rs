@@ -138,7 +138,7 @@ impl Definition<'_> {
         let mut pad = |bytes: u64| {
             (bytes > 0).then(|| {
                 let (name, bytes) = (
-                    format_ident!("_pad{}", padding.len()),
+                    format_ident!("_padding_from_default_{}", padding.len()),
                     Literal::u64_unsuffixed(bytes),
                 );
                 padding.push(quote!(#name: [0; #bytes]));

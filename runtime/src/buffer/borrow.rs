@@ -5,13 +5,19 @@
 use super::Buffer;
 use std::ops::{Deref, DerefMut};
 
+/// No other crate can name this, so none can implement the traits below but through `Deref`.
+pub trait Sealed {}
+
+impl<T> Sealed for Buffer<T> {}
+impl<P: Deref<Target: Sealed>> Sealed for P {}
+
 /// A [`Buffer`], or anything that dereferences to one, such as a [`Slice`](super::Slice).
 #[diagnostic::on_unimplemented(
     message = "expected a `Buffer<{T}>` or a slice of one, found `{Self}`",
     label = "wrong type"
 )]
-pub trait AsBuffer<T> {
-    /// The buffer.
+pub trait AsBuffer<T>: Sealed {
+    #[doc(hidden)]
     fn as_buffer(&self) -> &Buffer<T>;
 }
 
@@ -20,8 +26,8 @@ pub trait AsBuffer<T> {
     message = "expected a `Buffer<{T}>` or a mutable slice of one, found `{Self}`",
     label = "wrong type"
 )]
-pub trait AsBufferMut<T> {
-    /// The buffer.
+pub trait AsBufferMut<T>: AsBuffer<T> {
+    #[doc(hidden)]
     fn as_buffer_mut(&mut self) -> &mut Buffer<T>;
 }
 

@@ -46,8 +46,8 @@ impl<T: Pod> Buffer<T> {
 
     /// Borrows the buffer twice, to be both the input and the output of one launch.
     ///
-    /// That is right for a kernel in which no work-item reads what another writes, and whose
-    /// pointers are not `restrict`. For any other, the values are unspecified.
+    /// That is right for a kernel in which no work-item reads what another writes. For any
+    /// other, the values are unspecified. A launch refuses it for a `restrict` parameter.
     pub fn in_place(&mut self) -> (Slice<'_, T>, SliceMut<'_, T>) {
         let alias = || Self::from_view(self.view.clone());
         (Slice(alias(), PhantomData), SliceMut(alias(), PhantomData))

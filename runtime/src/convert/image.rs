@@ -54,8 +54,8 @@ impl<P: ImagePixel> Image2d<P> {
         let [width, height] = self
             .size()
             .map(|size| u32::try_from(size).unwrap_or(u32::MAX));
-        ImageBuffer::from_raw(width, height, channels).ok_or_else(|| {
-            Error::Unsupported(format!("a picture cannot have size {:?}", self.size()))
+        ImageBuffer::from_raw(width, height, channels).ok_or_else(|| Error::Unsupported {
+            message: format!("a picture cannot have size {:?}", self.size()),
         })
     }
 }

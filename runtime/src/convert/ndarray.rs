@@ -13,10 +13,8 @@ fn elements<T: Pod, D: Dimension>(array: &ArrayRef<T, D>) -> Cow<'_, [T]> {
 
 fn shaped<T, D: Dimension>(shape: D, elements: Vec<T>) -> Result<Array<T, D>> {
     let len = elements.len();
-    Array::from_shape_vec(shape.clone(), elements).map_err(|_| {
-        Error::Invalid(format!(
-            "{len} elements do not make an array of shape {shape:?}"
-        ))
+    Array::from_shape_vec(shape.clone(), elements).map_err(|_| Error::Invalid {
+        message: format!("{len} elements do not make an array of shape {shape:?}"),
     })
 }
 

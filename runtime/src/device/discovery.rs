@@ -36,7 +36,9 @@ pub(super) fn all() -> Result<Vec<Device>> {
 }
 
 fn discover() -> Result<Vec<Device>> {
-    let missing = |what: &str| Error::NoDevice(format!("{what}; {INSTALL}"));
+    let missing = |what: &str| Error::NoDevice {
+        message: format!("{what}; {INSTALL}"),
+    };
     if let Err(why) = cl3::load_library() {
         return Err(missing(&format!(
             "the OpenCL library could not be loaded ({why})"
@@ -123,10 +125,10 @@ pub(super) fn choose(devices: &[Device], wanted: &str) -> Result<Device> {
             .iter()
             .enumerate()
             .map(|(index, device)| format!("\n  {index}: {device}"));
-        Error::NoDevice(format!(
+        Error::NoDevice { message: format!(
             "CL_KERNELS_DEVICE={wanted} matches no device; set it to `gpu`, `cpu`, or an index or \
              part of a name from this list:{}",
             list.collect::<String>()
-        ))
+        ) }
     })
 }

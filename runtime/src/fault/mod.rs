@@ -88,7 +88,9 @@ impl Watch {
                 .launchers
                 .retain(|&(_, latest)| latest > through);
         } else {
-            self.fault.get_or_init(|| Error::Fault(record.describe()));
+            self.fault.get_or_init(|| Error::Fault {
+                message: record.describe(),
+            });
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     ///
     /// # Errors
     ///
-    /// As for [`Buffer::to_vec`].
+    /// As for [`Buffer::to_vec`](crate::Buffer::to_vec).
     pub fn to_vec(&self) -> Result<Vec<P::Data>> {
         let count = self.untyped.extent.iter().product();
         let mut pixels = reserve(count)?;

@@ -83,6 +83,7 @@ impl<'a> Argument<'a> {
 pub(super) struct Parameter {
     pub name: &'static str,
     pub kind: Kind,
+    is_restrict: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -127,7 +128,11 @@ impl Parameter {
             ("sampler", _) => Kind::Sampler,
             _ => Kind::Raw,
         };
-        Self { name, kind }
+        Self {
+            name,
+            kind,
+            is_restrict: detail == "restrict",
+        }
     }
 
     /// Whether the checked form takes its size too.
@@ -151,7 +156,40 @@ impl Request<'_> {
         }
         for (parameter, argument) in parameters.iter().zip(self.arguments) {
             self.check_argument(parameter.kind, argument)
+                .and_then(|()| self.check_restrict(parameter, argument, parameters))
                 .map_err(|error| error.within(format_args!("argument `{}`", parameter.name)))?;
+        }
+        Ok(())
+    }
+
+    /// C leaves it undefined to write memory that a `restrict` pointer shares with another.
+    #[inline]
+    fn check_restrict(
+        &self,
+        own: &Parameter,
+        argument: &Argument<'_>,
+        parameters: &[Parameter],
+    ) -> Result<()> {
+        let (true, &Argument::Buffer { view, writes, .. }) = (own.is_restrict, argument) else {
+            return Ok(());
+        };
+        for (parameter, other) in parameters.iter().zip(self.arguments) {
+            if let &Argument::Buffer {
+                view: theirs,
+                writes: also_writes,
+                ..
+            } = other
+                && view.memory.id == theirs.memory.id
+                && !std::ptr::eq(own, parameter)
+                && (writes || also_writes)
+                && view.offset.max(theirs.offset)
+                    < (view.offset + view.len).min(theirs.offset + theirs.len)
+            {
+                invalid!(
+                    "it is `restrict`, so it cannot share memory with `{}`; pass separate buffers",
+                    parameter.name
+                );
+            }
         }
         Ok(())
     }

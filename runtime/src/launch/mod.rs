@@ -56,6 +56,20 @@ impl Request<'_> {
         build().map_err(|error| self.name_kernel(error))
     }
 
+    /// The largest group that every form of the kernel allows.
+    pub fn max_local_size(&self) -> Result<usize> {
+        self.build()?;
+        let device = self.queue.device();
+        let kernels = &mut device.lock().kernels;
+        let forms = kernels
+            .get(self)
+            .into_iter()
+            .flat_map(|instance| instance.forms.iter().flatten());
+        Ok(forms
+            .map(|form| form.max_group)
+            .fold(device.max_local_size(), usize::min))
+    }
+
     /// # Safety
     ///
     /// With checking off, the kernel must have no undefined behaviour.

@@ -109,6 +109,11 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize>
         self.request().build()
     }
 
+    /// Builds the kernel, and returns the most work-items that its driver promises to run in a group.
+    pub fn max_local_size(&self) -> Result<usize> {
+        self.request().max_local_size()
+    }
+
     /// Launches the kernel with every access checked or proved in bounds.
     #[inline]
     pub fn launch(&self, global: impl AnyDimensions) -> Result<()> {

@@ -78,7 +78,7 @@ pub struct Kernel {
     /// | `NAME:read_image:USES`, `NAME:write_image:USES` | an image; `USES` is any of `f`, `i` and `u`, or empty |
     /// | `NAME:sampler`, `NAME:raw` | the rest |
     ///
-    /// A `read_write` image counts as written.
+    /// A `read_write` image counts as written. A pointer's word may end in `:restrict`.
     pub parameters: &'static str,
     /// Whether it has `reqd_work_group_size`.
     pub requires_local_size: bool,

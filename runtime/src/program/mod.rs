@@ -46,9 +46,11 @@ impl Target<'_> {
             .and_then(|index| self.program.branches.get(index.parse::<usize>().ok()?));
         branch.ok_or_else(|| {
             let (path, device) = (self.program.path, self.device.name());
-            Error::Unsupported(format!(
-                "on {device}, the `#if`s of {path} select code that has not been checked"
-            ))
+            Error::Unsupported {
+                message: format!(
+                    "on {device}, the `#if`s of {path} select code that has not been checked"
+                ),
+            }
         })
     }
 
