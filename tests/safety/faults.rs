@@ -2,7 +2,7 @@
 
 use crate::queue;
 use cl_kernels::{
-    Buffer, Image1dBuffer, Image2d, Image2dArray, Image3d, Result, cl_kernels, global,
+    Buffer, Image1dBuffer, Image2d, Image2dArray, Image3d, Result, cl_kernels, global, local,
 };
 
 #[cl_kernels("kernels/tests/safety/faults.cl", constants(WIDTH: u32 = 4))]
@@ -218,5 +218,18 @@ fn a_run_time_constant_has_the_type_of_its_chosen_value() -> Result<()> {
         out.to_vec()?,
         [-9_000_000_000, 2_999_999_997, 3, (1 << 32) - 6]
     );
+    Ok(())
+}
+
+#[test]
+fn a_guard_past_a_barrier_that_may_be_skipped_holds() -> Result<()> {
+    let queue = queue();
+    let mut out = Buffer::zeroed(&queue, 4)?;
+    kernels::Guarded::new(&queue)
+        .out(&mut *out.slice_mut(..2)?)
+        .groups(1)
+        .n(2)
+        .launch(global![4].local(local![4]))?;
+    assert_eq!(out.to_vec()?, [1, 1, 0, 0]);
     Ok(())
 }

@@ -51,3 +51,14 @@ uint entry(read_only image1d_buffer_t table, int at) {
 kernel void look_up(read_only image1d_buffer_t table, int at, global uint *out) {
     *out = entry(table, at) + get_image_width(table);
 }
+
+kernel void guarded(global int *out, int groups, int n) {
+    local int tile[4];
+    int id = get_local_id(0);
+    if (get_group_id(0) >= groups) return;
+    tile[id] = id + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id < n) {
+        if (tile[id]) out[id] = tile[0];
+    }
+}

@@ -78,7 +78,9 @@ impl Request<'_> {
         let instance = Instance {
             branch,
             facts,
-            proof: facts.proof.and_then(Proof::parse),
+            proof: facts
+                .proof
+                .and_then(|text| Proof::parse(text, device.info().is_pocl())),
             splittable: facts.splittable
                 && !parameters
                     .iter()

@@ -19,6 +19,8 @@
 //! | `E` | `a` never exceeds `b` |
 //! | `S` | `a` lies within `b` |
 //! | `D` | `a` is one number, and a multiple of `b` |
+//!
+//! A last entry `B` says that a group may skip one of the kernel's barriers.
 
 mod interval;
 
@@ -55,7 +57,8 @@ pub(crate) trait Launch {
 }
 
 impl Proof {
-    pub fn parse(text: &str) -> Option<Self> {
+    /// PoCL can drop the conditions that follow a skipped barrier, so there they prove nothing.
+    pub fn parse(text: &str, is_for_pocl: bool) -> Option<Self> {
         let (mut steps, mut claims) = (Vec::new(), Vec::new());
         for entry in text.split_terminator(';') {
             let mut words = entry.split(' ');
@@ -66,6 +69,8 @@ impl Proof {
             );
             match op {
                 b'c' => steps.push(Step::Fixed(Interval::new(a.parse().ok()?, b.parse().ok()?))),
+                b'B' if is_for_pocl => return None,
+                b'B' => {}
                 b'?' => steps.push(Step::Fixed(Interval::UNDEFINED)),
                 b'P' | b'E' | b'S' | b'D' => claims.push((op, a.parse().ok()?, b.parse().ok()?)),
                 _ => steps.push(Step::Entry(op, a.parse().ok()?, b.parse().ok()?)),

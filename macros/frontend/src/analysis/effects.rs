@@ -1,7 +1,7 @@
 //! What each function does, with the functions that it calls.
 
-use super::hazards;
 use super::pointers::{Pointers, Root, Roots, is_plain_pointer};
+use super::{barriers, hazards};
 use crate::builtins::{Effect, Query};
 use crate::model::{AddressSpace, Feature, PixelUses};
 use crate::typed::{Expr, ExprKind, Function, Kind, Node, Stmt, StmtKind, Type, Unit};
@@ -21,6 +21,8 @@ pub(crate) struct Summary {
     pub observes_launch: bool,
     /// It has a barrier, or something else that a whole group must reach.
     pub synchronises: bool,
+    /// A whole group may go past one of those.
+    pub(super) may_skip_barrier: bool,
     /// It uses pointers, indices or images.
     pub(super) accesses_memory: bool,
     /// Its checked form makes the work-items of a group agree on some condition.
@@ -92,6 +94,7 @@ fn summarise_one(unit: &Unit, summaries: &[Summary], function: &Function) -> Sum
         Node::Stmt(stmt) => reader.statement(stmt),
     });
     let Reader { pointers, mut summary, .. } = reader;
+    summary.may_skip_barrier = summary.synchronises && barriers::may_skip_one(summaries, body);
     let own = hazards::find(unit, function, &pointers, &mut summary, summaries);
     let inherited = || function.calls().iter().find_map(|call| summaries[call.0].uncheckable.clone());
     summary.uncheckable = summary.uncheckable.take().or(own).or_else(inherited);
@@ -105,7 +108,7 @@ fn is_local(ty: &Type) -> bool {
 }
 
 /// Whether a built-in must be reached by a whole group.
-pub(crate) fn is_collective(name: &str, effect: Effect) -> bool {
+pub(super) fn is_collective(name: &str, effect: Effect) -> bool {
     match effect {
         Effect::Barrier | Effect::GroupValue | Effect::AsyncCopy | Effect::WaitEvents => true,
         Effect::Unknown => name.contains("group") || name.contains("barrier"),

@@ -1,5 +1,6 @@
 //! What the typed bodies show: what each kernel writes and reads, and whether it can be checked.
 
+pub(crate) mod barriers;
 mod effects;
 mod fingerprint;
 mod hazards;
@@ -8,7 +9,7 @@ mod pointers;
 pub(crate) mod proof;
 mod uniformity;
 
-pub(crate) use effects::{Summary, is_collective};
+pub(crate) use effects::Summary;
 pub(crate) use fingerprint::fingerprints;
 pub(crate) use hazards::MAX_PRIVATE_BYTES;
 pub(crate) use pointers::is_pointer_table;

@@ -1,7 +1,8 @@
 //! Declarations, and the jumps that keep a work-item from spinning after a fault.
 
-use super::anchors::{ANCHOR, is_jump};
+use super::anchors::ANCHOR;
 use super::{STATE, Writer};
+use crate::analysis::barriers::is_jump;
 use crate::analysis::{MAX_PRIVATE_BYTES, is_pointer_table, loops};
 use crate::model::AddressSpace;
 use crate::syntax::Extent;
@@ -10,7 +11,7 @@ use crate::typed::{Declaration, Declared, Expr, ExprKind, FILE_SCOPE, Kind, Loop
 
 impl Writer<'_> {
     pub(super) fn statement(&mut self, stmt: &Stmt) {
-        if self.anchors_jumps && is_jump(stmt) {
+        if self.anchors_jumps && is_jump(Node::Stmt(stmt)) {
             self.push(&format!("{{ {ANCHOR}"));
             self.bare_statement(stmt);
             self.push("}");

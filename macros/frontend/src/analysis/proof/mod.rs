@@ -76,7 +76,8 @@ pub(crate) fn build(
     });
     let arguments = arguments.collect();
     prover.run(kernel, arguments).ok()?;
-    prover.symbols.steps.encode()
+    let mark = if summaries[kernel].may_skip_barrier { "B 0 0;" } else { "" };
+    Some(prover.symbols.steps.encode()? + mark)
 }
 
 impl Prover<'_> {
