@@ -63,6 +63,7 @@ impl Error {
     }
 
     /// Puts what was being done before the explanation.
+    #[cold]
     pub(crate) fn within(mut self, subject: impl fmt::Display) -> Self {
         if let Self::Invalid { message }
         | Self::Unsupported { message }
@@ -122,14 +123,21 @@ fn advice(code: i32) -> &'static str {
     }
 }
 
+/// Being cold, this keeps the wording of errors out of the way of code that succeeds.
+#[cold]
+#[inline(never)]
+pub(crate) fn message(text: fmt::Arguments<'_>) -> String {
+    text.to_string()
+}
+
 /// Returns an [`Error::Invalid`] with a formatted message.
 macro_rules! invalid {
-    ($($message:tt)*) => { return Err($crate::Error::Invalid { message: format!($($message)*) }) };
+    ($($message:tt)*) => { return Err($crate::Error::Invalid { message: $crate::error::message(format_args!($($message)*)) }) };
 }
 
 /// Returns an [`Error::Unsupported`] with a formatted message.
 macro_rules! unsupported {
-    ($($message:tt)*) => { return Err($crate::Error::Unsupported { message: format!($($message)*) }) };
+    ($($message:tt)*) => { return Err($crate::Error::Unsupported { message: $crate::error::message(format_args!($($message)*)) }) };
 }
 
 pub(crate) use {invalid, unsupported};

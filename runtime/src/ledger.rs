@@ -145,12 +145,9 @@ impl Ledger {
         suspects
     }
 
-    #[inline]
-    fn admit(
-        &mut self,
-        queue: &Queue,
-        Access { memory, writes }: Access<'_>,
-    ) -> Result<&mut Usage> {
+    #[inline(always)]
+    fn admit(&mut self, queue: &Queue, access: Access<'_>) -> Result<&mut Usage> {
+        let Access { memory, writes } = access;
         let at_home = queue.id() == memory.home.id();
         if !at_home {
             same_device(queue, &memory.home)?;
@@ -162,7 +159,18 @@ impl Ledger {
                  first (one that was forgotten never ends)"
             );
         }
-        if !at_home && usage.history.is_none() {
+        if !at_home || usage.history.is_some() {
+            Self::wait_for_other_queues(usage, queue, access)?;
+        }
+        Ok(usage)
+    }
+
+    fn wait_for_other_queues(
+        usage: &mut Usage,
+        queue: &Queue,
+        Access { memory, writes }: Access<'_>,
+    ) -> Result<()> {
+        if usage.history.is_none() {
             let write = Mark {
                 queue: memory.home.id(),
                 event: memory.home.raw().marker()?,
@@ -183,7 +191,7 @@ impl Ledger {
                 queue.raw().wait_for(&mark.event)?;
             }
         }
-        Ok(usage)
+        Ok(())
     }
 
     /// Notes the end of a command in the history of each memory that has one.
@@ -246,6 +254,7 @@ impl Ledger {
 }
 
 /// Refuses to use something that was made on `home` with a queue of another device.
+#[inline]
 pub(crate) fn same_device(queue: &Queue, home: &Queue) -> Result<()> {
     if queue.device() != home.device() {
         invalid!(

@@ -80,6 +80,7 @@ impl Compiled {
 
     /// Sets the request's arguments, which have been checked. The sub-buffers that it returns must
     /// live until the kernel is enqueued.
+    #[inline]
     pub fn set_arguments(
         &mut self,
         request: &Request<'_>,
@@ -133,6 +134,7 @@ impl Compiled {
     }
 
     /// Keeps the room in a list from [`Self::set_arguments`], so that the next launch need not allocate.
+    #[inline]
     pub fn release(&mut self, mut parts: Vec<RawMemory>) {
         parts.clear();
         self.spare = parts;
@@ -165,11 +167,17 @@ impl Compiled {
 
     #[inline]
     fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
-        let mut small = [0; 16];
-        let held = small
-            .get_mut(..bytes.len())
-            .map(|start| start.copy_from_slice(bytes));
-        let held = held.map_or(Held::Unknown, |()| Held::Value(u128::from_ne_bytes(small)));
+        // The common sizes are single loads, where a copy of any length is a call.
+        let held = match *bytes {
+            [a, b, c, d] => Held::Value(u32::from_ne_bytes([a, b, c, d]).into()),
+            _ if bytes.len() > 16 => Held::Unknown,
+            _ => Held::Value(match bytes.try_into() {
+                Ok(word) => u64::from_ne_bytes(word).into(),
+                Err(_) => bytes
+                    .iter()
+                    .fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
+            }),
+        };
         // SAFETY: the parameter is passed by value and has this size.
         unsafe { self.set(index, held, bytes.len(), bytes.as_ptr().cast()) }
     }

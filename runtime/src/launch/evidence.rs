@@ -15,7 +15,7 @@ pub(super) struct Evidence<'a> {
 impl Evidence<'_> {
     /// Whether every access of the launch is in bounds.
     #[inline]
-    pub fn satisfies(&self, proof: &Proof) -> bool {
+    pub fn satisfies(&self, proof: &mut Proof) -> bool {
         // Proofs take alignment and 64-bit ids for granted, but a wrapped buffer may lie anywhere in the host's memory.
         let is_aligned = |argument: &Argument<'_>| match argument {
             Argument::Buffer {
@@ -29,6 +29,7 @@ impl Evidence<'_> {
 }
 
 impl Launch for Evidence<'_> {
+    #[inline]
     fn integer(&self, parameter: usize) -> Option<u64> {
         let Argument::Value { start, end } = *self.request.arguments.get(parameter)? else {
             return None;
@@ -41,6 +42,7 @@ impl Launch for Evidence<'_> {
         }
     }
 
+    #[inline]
     fn bytes(&self, parameter: usize) -> Option<u64> {
         let bytes = self
             .request
@@ -65,6 +67,7 @@ impl Launch for Evidence<'_> {
         }
     }
 
+    #[inline]
     fn range(&self) -> Range {
         let Grid {
             dimensions,

@@ -10,11 +10,17 @@ use crate::proof::Proof;
 use crate::{Result, fault};
 use rustc_hash::FxHashMap;
 
-/// A device's kernels, by the address of their program and their index there, then by constants.
+/// A device's kernels.
 #[derive(Default)]
-pub(crate) struct Kernels(FxHashMap<(usize, usize), ByConstants>);
+pub(crate) struct Kernels {
+    instances: Vec<Instance>,
+    /// By the address of their program and their index there, then by constants.
+    positions: FxHashMap<Key, FxHashMap<Box<[Number]>, usize>>,
+    /// The last kernel without constants, which a loop of launches will ask for again.
+    last: Option<(Key, usize)>,
+}
 
-type ByConstants = FxHashMap<Box<[Number]>, Instance>;
+type Key = (usize, usize);
 
 pub(super) struct Instance {
     pub branch: &'static Branch,
@@ -22,6 +28,7 @@ pub(super) struct Instance {
     pub parameters: Vec<Parameter>,
     pub proof: Option<Proof>,
     pub splittable: bool,
+    pub takes_local_memory: bool,
     /// Each [`Form`], once it has been needed.
     pub forms: [Option<Compiled>; 2],
 }
@@ -35,14 +42,40 @@ pub(super) enum Form {
 impl Kernels {
     #[inline]
     pub(super) fn get(&mut self, request: &Request<'_>) -> Option<&mut Instance> {
-        self.0.get_mut(&request.key())?.get_mut(request.constants)
+        let position = match self.last {
+            Some((key, position)) if key == request.key() && request.constants.is_empty() => {
+                position
+            }
+            _ => self.find(request)?,
+        };
+        self.instances.get_mut(position)
+    }
+
+    fn find(&mut self, request: &Request<'_>) -> Option<usize> {
+        let position = *self.positions.get(&request.key())?.get(request.constants)?;
+        self.last = request
+            .constants
+            .is_empty()
+            .then_some((request.key(), position));
+        Some(position)
+    }
+
+    /// Keeps the one that is there, if another thread was first.
+    fn add(&mut self, request: &Request<'_>, instance: Instance) {
+        let by_constants = self.positions.entry(request.key()).or_default();
+        by_constants
+            .entry(request.constants.into())
+            .or_insert_with(|| {
+                self.instances.push(instance);
+                self.instances.len() - 1
+            });
     }
 }
 
 /// The slow steps of a first launch, each taken without the device's lock.
 impl Request<'_> {
     #[inline]
-    fn key(&self) -> (usize, usize) {
+    fn key(&self) -> Key {
         (std::ptr::from_ref(self.program).addr(), self.kernel)
     }
 
@@ -75,26 +108,21 @@ impl Request<'_> {
         }
         let parameters = Parameter::parse_all(self.signature().parameters);
         limits::check_constant_count(&parameters, device.info())?;
+        let takes_local_memory = parameters
+            .iter()
+            .any(|parameter| matches!(parameter.kind, Kind::Local(_)));
         let instance = Instance {
             branch,
             facts,
             proof: facts
                 .proof
                 .and_then(|text| Proof::parse(text, device.info().is_pocl())),
-            splittable: facts.splittable
-                && !parameters
-                    .iter()
-                    .any(|parameter| matches!(parameter.kind, Kind::Local(_))),
+            splittable: facts.splittable && !takes_local_memory,
+            takes_local_memory,
             parameters,
             forms: [None, None],
         };
-        let kernels = &mut device.lock().kernels;
-        kernels
-            .0
-            .entry(self.key())
-            .or_default()
-            .entry(self.constants.into())
-            .or_insert(instance);
+        device.lock().kernels.add(self, instance);
         Ok((branch, facts))
     }
 

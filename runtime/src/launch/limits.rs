@@ -9,6 +9,7 @@ use crate::range::Grid;
 use crate::{Error, Result};
 
 /// Checks that every id, and the number of work-items, fits the device's `size_t`.
+#[inline]
 pub(super) fn check_ids(grid: &Grid, device: &DeviceInfo) -> Result<()> {
     let bits = device.address_bits.clamp(32, usize::BITS);
     let most = usize::MAX >> (usize::BITS - bits);
@@ -36,6 +37,7 @@ pub(super) fn check_ids(grid: &Grid, device: &DeviceInfo) -> Result<()> {
 }
 
 /// Fills in a required local size, and checks whichever the launch has.
+#[inline]
 pub(super) fn settle_local(grid: &mut Grid, kernel: &Compiled, device: &DeviceInfo) -> Result<()> {
     let used = grid.dimensions;
     if let Some(required) = kernel.required_local {
@@ -93,6 +95,7 @@ pub(super) fn settle_local(grid: &mut Grid, kernel: &Compiled, device: &DeviceIn
 }
 
 /// PoCL counts work-groups in 32 bits. With no local size, the groups may be as small as one.
+#[inline]
 pub(super) fn check_group_count(grid: &Grid, device: &DeviceInfo) -> Result<()> {
     let groups =
         || grid.global.iter().product::<usize>() / grid.local.map_or(1, |local| group_size(&local));
@@ -110,6 +113,7 @@ pub(super) fn check_group_count(grid: &Grid, device: &DeviceInfo) -> Result<()> 
 }
 
 /// Puts the numbers to a driver's refusal of a launch, if they explain it.
+#[cold]
 pub(super) fn explain_refusal(
     error: Error,
     grid: &Grid,
@@ -148,6 +152,7 @@ fn group_size(local: &[usize]) -> usize {
         .fold(1, |count, size| count.saturating_mul(*size))
 }
 
+#[inline]
 pub(super) fn check_local_memory(
     request: &Request<'_>,
     parameters: &[Parameter],

@@ -126,6 +126,7 @@ impl Request<'_> {
                 branch,
                 facts,
                 splittable,
+                takes_local_memory,
                 ..
             } = *instance;
             let Some(compiled) = &mut instance.forms[form as usize] else {
@@ -134,7 +135,9 @@ impl Request<'_> {
                 continue;
             };
             limits::settle_local(&mut grid, compiled, device.info())?;
-            limits::check_local_memory(self, &instance.parameters, compiled, device.info())?;
+            if takes_local_memory || compiled.local_memory > device.info().local_memory {
+                limits::check_local_memory(self, &instance.parameters, compiled, device.info())?;
+            }
             let split = (splittable && grid.local.is_none())
                 .then(|| compiled.planner.split(&grid))
                 .flatten();
@@ -150,11 +153,11 @@ impl Request<'_> {
     }
 
     #[inline]
-    fn choose_form(&self, instance: &Instance, grid: &Grid, checking: Checking) -> Form {
+    fn choose_form(&self, instance: &mut Instance, grid: &Grid, checking: Checking) -> Form {
         if checking == Checking::Off {
             return Form::AsWritten;
         }
-        let Some(proof) = instance.proof.as_ref().filter(|_| instance.facts.checked) else {
+        let Some(proof) = instance.proof.as_mut().filter(|_| instance.facts.checked) else {
             return Form::Checked;
         };
         let mut grid = *grid;

@@ -18,6 +18,7 @@ impl Interval {
     };
     const EMPTY: Self = Self { low: 1, high: 0 };
 
+    #[inline]
     pub fn new(low: i128, high: i128) -> Self {
         if low > high {
             Self::EMPTY
@@ -58,6 +59,7 @@ impl Interval {
     /// | `\|`, `^` | union; intersection |
     /// | `<`, `>`, `!` | the part that can be at most, at least, or other than `other` |
     /// | `f`, `r` | `self` if it lies within `other`; else undefined, or `other` |
+    #[inline]
     pub fn apply(self, op: u8, other: Self) -> Self {
         let Self { low, high } = self;
         match op {

@@ -29,15 +29,18 @@ use interval::Interval;
 /// The front end writes no longer proof.
 const MAX_STEPS: usize = 512;
 
+/// The verdict depends on the inputs alone, so it stands until one of them changes.
 pub(crate) struct Proof {
-    steps: Vec<Step>,
-    claims: Vec<(u8, usize, usize)>,
+    /// The steps that ask about the launch, and those that combine others, each with its position.
+    inputs: Vec<(usize, Entry)>,
+    operations: Vec<(usize, Entry)>,
+    claims: Vec<Entry>,
+    /// Each step's interval in the latest launch.
+    values: Vec<Interval>,
+    verdict: Option<bool>,
 }
 
-enum Step {
-    Fixed(Interval),
-    Entry(u8, usize, usize),
-}
+type Entry = (u8, usize, usize);
 
 pub(crate) struct Range {
     pub dimensions: u32,
@@ -59,71 +62,78 @@ pub(crate) trait Launch {
 impl Proof {
     /// PoCL can drop the conditions that follow a skipped barrier, so there they prove nothing.
     pub fn parse(text: &str, is_for_pocl: bool) -> Option<Self> {
-        let (mut steps, mut claims) = (Vec::new(), Vec::new());
+        let (mut inputs, mut operations) = (Vec::new(), Vec::new());
+        let (mut claims, mut values) = (Vec::new(), Vec::new());
         for entry in text.split_terminator(';') {
             let mut words = entry.split(' ');
-            let (op, a, b) = (
-                *words.next()?.as_bytes().first()?,
-                words.next()?,
-                words.next()?,
-            );
+            let op = *words.next()?.as_bytes().first()?;
+            let (a, b) = (words.next()?, words.next()?);
+            let entry = || -> Option<Entry> { Some((op, a.parse().ok()?, b.parse().ok()?)) };
+            let mut value = Interval::UNDEFINED;
             match op {
-                b'c' => steps.push(Step::Fixed(Interval::new(a.parse().ok()?, b.parse().ok()?))),
+                b'P' | b'E' | b'S' | b'D' => {
+                    claims.push(entry()?);
+                    continue;
+                }
+                b'c' => value = Interval::new(a.parse().ok()?, b.parse().ok()?),
                 b'B' if is_for_pocl => return None,
-                b'B' => {}
-                b'?' => steps.push(Step::Fixed(Interval::UNDEFINED)),
-                b'P' | b'E' | b'S' | b'D' => claims.push((op, a.parse().ok()?, b.parse().ok()?)),
-                _ => steps.push(Step::Entry(op, a.parse().ok()?, b.parse().ok()?)),
+                b'B' => continue,
+                b'?' => {}
+                _ if b"sukbiGLWglwo".contains(&op) => inputs.push((values.len(), entry()?)),
+                // A later step would still hold its value from the last launch.
+                _ => operations.push((
+                    values.len(),
+                    entry().filter(|&(_, a, b)| a.max(b) < values.len())?,
+                )),
+            }
+            values.push(value);
+        }
+        (values.len() <= MAX_STEPS).then_some(Self {
+            inputs,
+            operations,
+            claims,
+            values,
+            verdict: None,
+        })
+    }
+
+    #[inline]
+    pub fn holds(&mut self, launch: &impl Launch) -> bool {
+        for &(position, input) in &self.inputs {
+            let value = ask(launch, input).unwrap_or(Interval::UNDEFINED);
+            if self.values[position] != value {
+                self.verdict = None;
+                self.values[position] = value;
             }
         }
-        (steps.len() <= MAX_STEPS).then_some(Self { steps, claims })
+        self.verdict.unwrap_or_else(|| self.evaluate())
     }
 
-    pub fn holds(&self, launch: &impl Launch) -> bool {
-        // A launch must not allocate, and a short proof should not pay to clear a long table.
-        match self.steps.len() {
-            ..=24 => self.evaluate(launch, &mut [Interval::UNDEFINED; 24]),
-            25..=96 => self.evaluate(launch, &mut [Interval::UNDEFINED; 96]),
-            _ => self.evaluate(launch, &mut [Interval::UNDEFINED; MAX_STEPS]),
+    fn evaluate(&mut self) -> bool {
+        let values = &mut self.values[..];
+        for &(position, (op, left, right)) in &self.operations {
+            values[position] = values[left].apply(op, values[right]);
         }
-    }
-
-    fn evaluate(&self, launch: &impl Launch, values: &mut [Interval]) -> bool {
-        let range = launch.range();
-        let exactly = |value: Option<i128>| {
-            value.map_or(Interval::UNDEFINED, |value| Interval::new(value, value))
-        };
-        for (position, step) in self.steps.iter().enumerate() {
-            values[position] = match *step {
-                Step::Fixed(interval) => interval,
-                Step::Entry(b'u', parameter, _) => {
-                    exactly(launch.integer(parameter).map(i128::from))
-                }
-                Step::Entry(b's', parameter, bits) => exactly(
-                    launch
-                        .integer(parameter)
-                        .map(|raw| i128::from(raw) << (128 - bits) >> (128 - bits)),
-                ),
-                Step::Entry(b'k', index, _) => exactly(launch.constant(index)),
-                Step::Entry(b'b', parameter, _) => exactly(launch.bytes(parameter).map(i128::from)),
-                Step::Entry(b'i', parameter, axis) => {
-                    exactly(launch.image_size(parameter).map(|size| size[axis].into()))
-                }
-                Step::Entry(
-                    query @ (b'G' | b'L' | b'W' | b'g' | b'l' | b'w' | b'o'),
-                    dimension,
-                    _,
-                ) => range.query(query, dimension),
-                Step::Entry(op, left, right) => values[left].apply(op, values[right]),
-            };
-        }
-        self.claims
-            .iter()
-            .all(|&(claim, left, right)| values[left].satisfies(claim, values[right]))
+        let is_met = |&(claim, left, right): &Entry| values[left].satisfies(claim, values[right]);
+        *self.verdict.insert(self.claims.iter().all(is_met))
     }
 }
 
+#[inline]
+fn ask(launch: &impl Launch, (op, a, b): Entry) -> Option<Interval> {
+    let value = match op {
+        b'u' => launch.integer(a)?.into(),
+        b's' => (launch.integer(a)?.cast_signed() << (64 - b) >> (64 - b)).into(),
+        b'k' => launch.constant(a)?,
+        b'b' => launch.bytes(a)?.into(),
+        b'i' => launch.image_size(a)?[b].into(),
+        _ => return Some(launch.range().query(op, a)),
+    };
+    Some(Interval::new(value, value))
+}
+
 impl Range {
+    #[inline]
     fn query(&self, query: u8, dimension: usize) -> Interval {
         let is_used = dimension < self.dimensions as usize;
         let size = if is_used { self.global[dimension] } else { 1 };
@@ -142,6 +152,54 @@ impl Range {
             b'l' => Interval::new(least.into(), most.into()),
             b'w' => Interval::new(groups(most), groups(least)),
             _ => Interval::new(offset, offset),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A signed argument, a buffer's bytes and a global size.
+    struct Numbers(i32, u64, u64);
+
+    impl Launch for Numbers {
+        fn integer(&self, _: usize) -> Option<u64> {
+            Some(self.0.cast_unsigned().into())
+        }
+
+        fn bytes(&self, _: usize) -> Option<u64> {
+            Some(self.1)
+        }
+
+        fn image_size(&self, _: usize) -> Option<[u64; 3]> {
+            None
+        }
+
+        fn constant(&self, _: usize) -> Option<i128> {
+            None
+        }
+
+        fn range(&self) -> Range {
+            Range {
+                dimensions: 1,
+                global: [self.2, 1, 1],
+                offset: [0; 3],
+                local: None,
+            }
+        }
+    }
+
+    #[test]
+    fn a_verdict_follows_every_change_of_input() {
+        // For `bytes[get_global_id(0) + shift]`.
+        let text = "s 0 32;b 1 0;G 0 0;c 1 1;+ 2 0;+ 4 3;P 4 0;E 5 1;";
+        let mut proof = Proof::parse(text, false).unwrap();
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..2000 {
+            let (shift, bytes, size) = (random.i32(-1..2), random.u64(1..4), random.u64(1..3));
+            let fits = u64::try_from(shift).is_ok_and(|shift| shift + size <= bytes);
+            assert_eq!(proof.holds(&Numbers(shift, bytes, size)), fits);
         }
     }
 }
