@@ -139,7 +139,7 @@ impl Request<'_> {
                 limits::check_local_memory(self, &instance.parameters, compiled, device.info())?;
             }
             let split = (splittable && grid.local.is_none())
-                .then(|| compiled.planner.split(&grid))
+                .then(|| compiled.planner.split(&mut grid))
                 .flatten();
             let grids = split
                 .as_ref()
