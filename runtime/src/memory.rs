@@ -92,8 +92,16 @@ impl<'a> Lease<'a> {
 
     /// Like [`Lease::new`], for a turn that shows the contents to the user: faults come first.
     pub fn to_look(queue: &'a Queue, access: Access<'a>) -> Result<Self> {
-        let lease = Self::new(queue, access)?;
-        let suspects = queue.device().lock().ledger.suspects(queue, [access]);
+        let suspects = {
+            let ledger = &mut access.memory.home.device().lock().ledger;
+            ledger.lend(queue, access)?;
+            ledger.suspects(queue, [access])
+        };
+        let lease = Self {
+            queue,
+            access,
+            mapped: None,
+        };
         fault::report(&suspects)?;
         Ok(lease)
     }

@@ -13,6 +13,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Below this, starting threads costs more than they save.
 const SMALLEST: usize = 16 << 20;
+/// Pinning the chunks is slow, so the driver moves this many bytes of large transfers first.
+const BEFORE_PINNING: usize = 128 << 20;
 const CHUNK: usize = 2 << 20;
 const MOST_THREADS: usize = 8;
 
@@ -20,11 +22,18 @@ const MOST_THREADS: usize = 8;
 pub(crate) struct Staging {
     /// Two chunks for each thread, allocated by the first staged transfer.
     block: Mutex<Option<Block>>,
+    /// The bytes of the large transfers so far, counted until there is a block.
+    moved: AtomicUsize,
     /// The addresses of the user's `Pinned` memory, which needs no staging.
     pinned: Mutex<Vec<Range<usize>>>,
 }
 
 impl Staging {
+    fn has_earned_chunks(&self, len: usize) -> bool {
+        let before = self.moved.fetch_add(len, Ordering::Relaxed);
+        before.saturating_add(len) >= BEFORE_PINNING
+    }
+
     pub fn note_pinned(&self, block: &Block) {
         lock(&self.pinned).push(block.start.addr()..block.start.addr() + block.len);
     }
@@ -64,7 +73,10 @@ impl Job<'_> {
     /// `host` must be valid for `len` bytes: to read for an upload, and to write for a download.
     pub unsafe fn run(&self) -> Result<()> {
         let device = self.queue.device();
-        let _gate = device.host_gate().read();
+        let _gate = device
+            .info()
+            .is_pocl_since_7
+            .then(|| device.host_gate().read());
         let staging = device.staging();
         let is_pinned = || {
             lock(&staging.pinned)
@@ -76,7 +88,7 @@ impl Job<'_> {
             && !is_pinned()
             && let Ok(mut block) = staging.block.try_lock()
         {
-            if block.is_none() {
+            if block.is_none() && staging.has_earned_chunks(self.len) {
                 let threads = std::thread::available_parallelism().map_or(1, usize::from);
                 *block = Block::new(device, threads.min(MOST_THREADS) * 2 * CHUNK).ok();
             }
@@ -182,6 +194,14 @@ impl Job<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn chunks_are_pinned_for_one_huge_transfer_or_many_large_ones() {
+        assert!(Staging::default().has_earned_chunks(256 << 20));
+        let staging = Staging::default();
+        let first = (1..20).find(|_| staging.has_earned_chunks(SMALLEST));
+        assert_eq!(first, Some(8));
+    }
 
     /// Only a GPU takes this path by itself.
     #[test]
