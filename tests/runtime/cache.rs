@@ -45,8 +45,6 @@ fn nothing_on_disk_changes_a_result() -> Result<()> {
             scope.spawn(|| run(cache));
         }
     });
-    // On PoCL, only a program's second build stores its binary.
-    run(cache);
     let (path, intact) = entry(cache);
     #[cfg(unix)]
     {
@@ -78,6 +76,17 @@ fn nothing_on_disk_changes_a_result() -> Result<()> {
     );
     assert!(!path.join("off").exists() && !folder.path().join("cl-kernels").exists());
     Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_second_process_loads_what_the_first_built() {
+    let cache = tempfile::tempdir().unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        run(cache.path());
+        identity(&entry(cache.path()).0)
+    });
+    assert_eq!(first, second, "the program was built again");
 }
 
 /// PoCL 3 aborts if it is asked for the binary of this test's checked program.

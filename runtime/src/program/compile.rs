@@ -26,12 +26,18 @@ pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<Ra
     let program = from_source(device, &c_source, &c_options)?;
     match entry {
         Some(entry) if !device.info().is_pocl() => entry.store(|| binary(device, &program)),
-        // Asking PoCL for a binary is slow, so a first build only leaves an empty entry, which
-        // shows the next one that the program is in regular use.
-        Some(entry) if pocl_should_store(device, &program, source)? => {
-            entry.store(|| cached.map_or(Some(Vec::new()), |_| binary(device, &program)));
+        // Each kernel in a PoCL binary costs about a tenth of a first build. With more than one, a
+        // first build only leaves an empty entry, which shows the next that they are in regular use.
+        Some(entry) => {
+            let kernels = kernel_names(&program)?.split(';').count();
+            if pocl_should_store(device, kernels, source) {
+                entry.store(|| match cached {
+                    None if kernels > 1 => Some(Vec::new()),
+                    _ => binary(device, &program),
+                });
+            }
         }
-        _ => {}
+        None => {}
     }
     Ok(program)
 }
@@ -39,12 +45,11 @@ pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<Ra
 /// To make a binary, PoCL compiles every kernel again, which for many kernels never pays back.
 /// Older versions also load each one, and abort if it calls a function that they lack; so there the
 /// program must hold only the kernel about to run, and no image that invites such a call.
-fn pocl_should_store(device: &Device, program: &RawProgram, source: &str) -> Result<bool> {
-    let kernels = kernel_names(program)?.split(';').count();
-    Ok(match device.info().is_pocl_since_7 {
+fn pocl_should_store(device: &Device, kernels: usize, source: &str) -> bool {
+    match device.info().is_pocl_since_7 {
         true => kernels <= 8,
         false => kernels == 1 && !source.contains("image1d_buffer_t"),
-    })
+    }
 }
 
 /// The names of its kernels, parted by semicolons.
