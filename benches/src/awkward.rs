@@ -79,7 +79,7 @@ fn measure(rig: &Rig, len: usize) -> Result<[f64; 4]> {
                     c.set(1, shared[0].get())?;
                     c.set(2, shared[1].get())?;
                     c.set(3, n)?;
-                    c.enqueue(rig.opencl3_queue.get(), len)?;
+                    c.enqueue(rig.opencl3_queue.get(), len, None)?;
                 },
                 // SAFETY: as for C.
                 Library::Opencl3 => unsafe {

@@ -15,8 +15,8 @@ const B: u32 = 5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Way {
     C,
-    /// The least that any program could do.
-    CSettingOnlyChanges,
+    /// Sets only what changed, and gives a local size.
+    TunedC,
     Ours,
     OursWithDeviceChecks,
     Opencl3,
@@ -25,11 +25,7 @@ enum Way {
 
 const WAYS: [(Way, Library, &str); 6] = [
     (Way::C, Library::C, "C API"),
-    (
-        Way::CSettingOnlyChanges,
-        Library::C,
-        "C API, setting only what changed",
-    ),
+    (Way::TunedC, Library::C, "C API, tuned by hand"),
     (Way::Ours, Library::Ours, "`launch`"),
     (
         Way::OursWithDeviceChecks,
@@ -114,7 +110,7 @@ fn measure(rig: &Rig, scalars_change: bool) -> Result<([f64; 6], [f64; 6])> {
                 .n(n)
                 .launch(global![LEN])?,
             // SAFETY: the arguments fit, and the buffers are as long as the launch.
-            Way::C | Way::CSettingOnlyChanges => unsafe {
+            Way::C | Way::TunedC => unsafe {
                 if way == Way::C || is_first {
                     (0..)
                         .zip(&shared)
@@ -125,7 +121,11 @@ fn measure(rig: &Rig, scalars_change: bool) -> Result<([f64; 6], [f64; 6])> {
                         .zip([scale, bias, n])
                         .try_for_each(|(index, value)| c.set(index, value))?;
                 }
-                c.enqueue(rig.opencl3_queue.get(), LEN)?;
+                c.enqueue(
+                    rig.opencl3_queue.get(),
+                    LEN,
+                    (way == Way::TunedC).then_some(&LEN),
+                )?;
             },
             // SAFETY: as for C.
             Way::Opencl3 => unsafe {
@@ -155,7 +155,7 @@ fn measure(rig: &Rig, scalars_change: bool) -> Result<([f64; 6], [f64; 6])> {
 
     let scalars = |step: u32| {
         let step = if scalars_change { step } else { 0 };
-        [step + 2, step + 7, LEN as u32 - step % 2]
+        [step + 2, step + 7, LEN as u32 - step % 32]
     };
     let (mut turns, mut allocated) = (Vec::new(), [0.0; 6]);
     let times = medians(WAYS, |(way, library, _), count| {

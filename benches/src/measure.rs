@@ -5,11 +5,11 @@ use std::fmt::Debug;
 use std::time::Instant;
 
 /// Rounds go on for this many seconds, within the two limits below.
-const SECONDS: f64 = 1.5;
-const FEWEST_ROUNDS: usize = 9;
+const SECONDS: f64 = 2.0;
+const FEWEST_ROUNDS: usize = 15;
 const MOST_ROUNDS: usize = 301;
 /// A turn repeats its work until it lasts about this many seconds.
-const TURN: f64 = 0.005;
+const TURN: f64 = 0.002;
 
 /// The median seconds that one piece of work takes each contender.
 ///

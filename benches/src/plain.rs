@@ -51,11 +51,26 @@ impl Kernel {
     /// # Safety
     ///
     /// The queue must be live, and the kernel must stay in bounds.
-    pub unsafe fn enqueue(&self, queue: cl_command_queue, size: usize) -> Result {
-        let (kernel, none) = (self.kernel, null());
+    pub unsafe fn enqueue(
+        &self,
+        queue: cl_command_queue,
+        size: usize,
+        local: Option<&usize>,
+    ) -> Result {
+        let (kernel, local) = (self.kernel, local.map_or(null(), std::ptr::from_ref));
         // SAFETY: the caller vouches for the launch.
         check(unsafe {
-            clEnqueueNDRangeKernel(queue, kernel, 1, none, &size, none, 0, null(), null_mut())
+            clEnqueueNDRangeKernel(
+                queue,
+                kernel,
+                1,
+                null(),
+                &size,
+                local,
+                0,
+                null(),
+                null_mut(),
+            )
         })
     }
 }

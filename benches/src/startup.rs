@@ -1,4 +1,4 @@
-//! Getting a program ready in a new process, with the driver's own cache warm.
+//! Getting a program ready in a new process.
 
 use crate::measure::{duration, median, ratio, row, table, verify};
 use crate::rig::{CACHE_VARIABLE, LIBRARIES, Library, Rig, ocl_to_vec};
@@ -6,47 +6,74 @@ use crate::{Result, kernels, plain};
 use cl_kernels::{Buffer, global};
 use opencl3::kernel::ExecuteKernel;
 use opencl3::memory::ClMem;
-use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// The argument with which this program runs itself.
 pub const CHILD: &str = "--start";
 const SOURCE: &str = include_str!("../../kernels/benchmarks/workloads/saxpy.cl");
+/// Those of PoCL and NVIDIA. Another driver's "first ever" processes may find its cache warm.
+const DRIVER_CACHE_VARIABLES: [&str; 2] = ["POCL_CACHE_DIR", "CUDA_CACHE_PATH"];
+const NEXT_SOURCE: &str = include_str!("../../kernels/benchmarks/workloads/matmul.cl");
 const LEN: usize = 1024;
 const ROUNDS: usize = 5;
 
-/// The processes of a round, in order: a name, a library, and whether it has the round's cache.
-const PROCESSES: [(&str, Library, bool); 7] = [
-    ("C API", Library::C, false),
-    ("opencl3", Library::Opencl3, false),
-    ("ocl", Library::Ocl, false),
-    ("cl-kernels, cache off", Library::Ours, false),
-    ("cl-kernels, first process", Library::Ours, true),
-    ("cl-kernels, second process", Library::Ours, true),
-    ("cl-kernels, third process", Library::Ours, true),
+/// What a process finds on disk.
+#[derive(Clone, Copy)]
+enum Caches {
+    /// Ours is off, and the driver's is empty.
+    Neither,
+    /// Ours is off, and the driver's is warm.
+    Drivers,
+    /// Both are as the round's earlier processes of this kind left them.
+    Both,
+}
+
+/// The processes of a round, in order.
+const PROCESSES: [(&str, Library, Caches); 6] = [
+    ("C API, driver's cache warm", Library::C, Caches::Drivers),
+    (
+        "opencl3, driver's cache warm",
+        Library::Opencl3,
+        Caches::Drivers,
+    ),
+    ("ocl, driver's cache warm", Library::Ocl, Caches::Drivers),
+    (
+        "cl-kernels, first ever process, cache off",
+        Library::Ours,
+        Caches::Neither,
+    ),
+    (
+        "cl-kernels, first ever process",
+        Library::Ours,
+        Caches::Both,
+    ),
+    ("cl-kernels, second process", Library::Ours, Caches::Both),
 ];
 
 pub fn run(_: &Rig) -> Result {
-    let mut samples = PROCESSES.map(|_| [Vec::new(), Vec::new()]);
-    // Round 0 warms the driver's cache.
-    for round in 0..=ROUNDS {
-        let cache = tempfile::tempdir()?;
-        for ((_, library, has_cache), samples) in PROCESSES.into_iter().zip(&mut samples) {
-            let times = spawn(
-                library,
-                if has_cache {
-                    cache.path().as_os_str()
-                } else {
-                    "off".as_ref()
-                },
-            )?;
-            if round > 0 {
-                samples
-                    .iter_mut()
-                    .zip(times)
-                    .for_each(|(samples, time)| samples.push(time));
-            }
+    let warm = tempfile::tempdir()?;
+    for library in [Library::C, Library::Opencl3, Library::Ocl] {
+        spawn(library, warm.path(), "off".as_ref())?;
+    }
+    let mut samples = PROCESSES.map(|_| [const { Vec::new() }; 3]);
+    for _ in 0..ROUNDS {
+        let (empty, drivers, ours) = (
+            tempfile::tempdir()?,
+            tempfile::tempdir()?,
+            tempfile::tempdir()?,
+        );
+        for ((_, library, caches), samples) in PROCESSES.into_iter().zip(&mut samples) {
+            let times = match caches {
+                Caches::Neither => spawn(library, empty.path(), "off".as_ref()),
+                Caches::Drivers => spawn(library, warm.path(), "off".as_ref()),
+                Caches::Both => spawn(library, drivers.path(), ours.path()),
+            }?;
+            samples
+                .iter_mut()
+                .zip(times)
+                .for_each(|(samples, time)| samples.push(time));
         }
     }
     let times = samples.map(|samples| samples.map(median));
@@ -54,9 +81,11 @@ pub fn run(_: &Rig) -> Result {
         "Getting a program ready",
         &[
             "Process",
-            "Kernel ready",
+            "First program ready",
             "Speed against C",
-            "First launch done",
+            "Its first launch done",
+            "Speed against C",
+            "Next program ready",
             "Speed against C",
         ],
     );
@@ -71,10 +100,11 @@ pub fn run(_: &Rig) -> Result {
     Ok(())
 }
 
-fn spawn(library: Library, cache: &OsStr) -> Result<Vec<f64>> {
+fn spawn(library: Library, drivers_cache: &Path, cache: &Path) -> Result<Vec<f64>> {
     let output = Command::new(std::env::current_exe()?)
         .args([CHILD, &format!("{library:?}")])
         .env(CACHE_VARIABLE, cache)
+        .envs(DRIVER_CACHE_VARIABLES.map(|name| (name, drivers_cache)))
         .stderr(Stdio::inherit())
         .output()?;
     verify(library, output.status.success())?;
@@ -84,7 +114,8 @@ fn spawn(library: Library, cache: &OsStr) -> Result<Vec<f64>> {
         .collect()
 }
 
-/// Prints the seconds until the kernel was ready, and until its first launch had ended.
+/// Prints the seconds until a kernel was ready, until its first launch had ended, and then for
+/// another program, which finds the driver's compiler loaded.
 pub fn child(name: &str) -> Result {
     let library = LIBRARIES
         .into_iter()
@@ -123,7 +154,7 @@ pub fn child(name: &str) -> Result {
                 kernel.set(1, shared[0].get())?;
                 kernel.set(2, shared[1].get())?;
                 kernel.set(3, n)?;
-                kernel.enqueue(rig.opencl3_queue.get(), LEN)?;
+                kernel.enqueue(rig.opencl3_queue.get(), LEN, None)?;
             }
             done = wait()?;
         }
@@ -165,6 +196,28 @@ pub fn child(name: &str) -> Result {
         y.to_vec()?
     };
     verify(library, result == [7.0; LEN])?;
-    println!("{} {}", ready.as_secs_f64(), done.as_secs_f64());
+    let next = build_next(&rig, library)?;
+    for time in [ready, done, next] {
+        println!("{}", time.as_secs_f64());
+    }
     Ok(())
+}
+
+fn build_next(rig: &Rig, library: Library) -> Result<Duration> {
+    let start = Instant::now();
+    // Each kernel lives until the clock has been read.
+    Ok(match library {
+        Library::Ours => kernels::Matmul::new(&rig.queue)
+            .build()
+            .map(|()| start.elapsed())?,
+        Library::C => plain::Kernel::build(&rig.context, NEXT_SOURCE, c"matmul")
+            .map(|_kernel| start.elapsed())?,
+        Library::Opencl3 => rig
+            .opencl3_kernel(NEXT_SOURCE, "matmul")
+            .map(|_kernel| start.elapsed())?,
+        Library::Ocl => {
+            let program = rig.ocl_program(NEXT_SOURCE)?;
+            ocl::core::create_kernel(&program, "matmul").map(|_kernel| start.elapsed())?
+        }
+    })
 }
