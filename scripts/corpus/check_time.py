@@ -14,6 +14,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import corpus
@@ -80,14 +81,13 @@ def check(name: str, from_scratch: bool) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--kernels", type=int, nargs="+", default=[20, 200], help="the sizes of the made-up crates")
+    options = parser.parse_args()
 
     darktable = [source.path for source in corpus.load() if source.path.startswith("darktable/")]
     crates: dict[str, Callable[[Path], object] | None] = {
         "empty": None,
-        "kernels_20": lambda folder: write_workloads(folder, 20),
-        "kernels_200": lambda folder: write_workloads(folder, 200),
-        "kernels_2000": lambda folder: write_workloads(folder, 2000),
+        **{f"kernels_{count}": partial(write_workloads, count=count) for count in options.kernels},
         "darktable": lambda folder: shutil.copytree(corpus.CACHE / "darktable", folder),
     }
     for name, write_kernels in crates.items():
@@ -97,16 +97,16 @@ def main() -> None:
     check("empty", from_scratch=True)
 
     samples: dict[tuple[str, str], list[Cost]] = {}
-    for _ in range(rounds):
+    for _ in range(options.rounds):
         clang = run([[*CLANG, path] for path in darktable], corpus.CACHE)
         samples.setdefault(("darktable", "clang"), []).append(clang)
         for name in crates:
             for when in ("first check", "after an edit"):
                 samples.setdefault((name, when), []).append(check(name, from_scratch=when == "first check"))
-    report(samples)
+    report(samples, options.kernels)
 
 
-def report(samples: dict[tuple[str, str], list[Cost]]) -> None:
+def report(samples: dict[tuple[str, str], list[Cost]], counts: list[int]) -> None:
     seconds = {key: statistics.median(cost.seconds for cost in costs) for key, costs in samples.items()}
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
     print("| Crate | Run | Seconds | CPU seconds | Peak MiB |\n|---|---|---|---|---|")
@@ -115,11 +115,11 @@ def report(samples: dict[tuple[str, str], list[Cost]]) -> None:
         peak = max(cost.peak_megabytes for cost in costs)
         print(f"| {name} | {when} | {seconds[name, when]:.2f} | {cpu_seconds:.2f} | {peak:.0f} |")
     for when in ("first check", "after an edit"):
-        small, medium, large = (seconds[f"kernels_{count}", when] - seconds["empty", when] for count in (20, 200, 2000))
-        print(
-            f"\n{when}: darktable takes {seconds['darktable', when] / seconds['darktable', 'clang']:.2f}x clang. "
-            f"20 kernels add {small:.2f} s; 200 add {medium / small:.1f}x that, and 2000 {large / medium:.1f}x more."
-        )
+        against_clang = seconds["darktable", when] / seconds["darktable", "clang"]
+        print(f"\n{when}: darktable takes {against_clang:.2f}x clang")
+        for count in counts:
+            added = seconds[f"kernels_{count}", when] - seconds["empty", when]
+            print(f"{when}: {count} kernels add {added:.2f} s")
 
 
 if __name__ == "__main__":
