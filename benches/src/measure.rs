@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::time::Instant;
 
 /// Rounds go on for this many seconds, within the two limits below.
-const SECONDS: f64 = 2.0;
+const SECONDS: f64 = 1.5;
 const FEWEST_ROUNDS: usize = 15;
 const MOST_ROUNDS: usize = 301;
 /// A turn repeats its work until it lasts about this many seconds.
