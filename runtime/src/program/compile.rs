@@ -26,8 +26,8 @@ pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<Ra
     let program = from_source(device, &c_source, &c_options)?;
     match entry {
         Some(entry) if !device.info().is_pocl() => entry.store(|| binary(device, &program)),
-        // Each kernel in a PoCL binary costs about a tenth of a first build. With more than one, a
-        // first build only leaves an empty entry, which shows the next that they are in regular use.
+        // PoCL takes tenths of a second over each kernel in a binary. With more than one, a first
+        // build only leaves an empty entry, which shows the next that they are in regular use.
         Some(entry) => {
             let kernels = kernel_names(&program)?.split(';').count();
             if pocl_should_store(device, kernels, source) {
