@@ -300,3 +300,18 @@ CASE(beside_a_skipped_barrier) {
     } else
         data[ID * i] = 7; // 5 6 wrote `data[18]`
 }
+CASE(after_a_skipped_barrier_and_a_return) {
+    if (i == 0) return;
+    scratch[ID] = ID + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (ID == i - 5) return;
+    data[get_global_id(0) * i] = scratch[0]; // 4 6 wrote `data[18]`
+}
+CASE(after_a_loop_of_barriers) {
+    scratch[ID] = 1;
+    for (int k = 0; k < i; k++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        scratch[ID] += k;
+    }
+    data[get_global_id(0) * i] = scratch[ID]; // 5 6 wrote `data[18]`
+}

@@ -1,7 +1,7 @@
 //! Finds what the instrumenter could not check. It relies on none of this being present.
 
-use super::Summary;
 use super::pointers::{Pointers, Root, is_plain_pointer, is_pointer_table};
+use super::{Summary, barriers};
 use crate::builtins::Effect;
 use crate::model::AddressSpace;
 use crate::typed::{Expr, ExprKind, FILE_SCOPE, Function, Kind, Node, Stmt, StmtKind, Type, Unit, VariableId};
@@ -32,6 +32,9 @@ pub(super) fn find(
         }
         if found.is_none() {
             let what = match node {
+                Node::Expr(expr) if barriers::is_chosen_by_operator(summaries, expr) => {
+                    Some("reaches a barrier through `?:`, `&&` or `||`".to_owned())
+                }
                 Node::Expr(expr) => expression(unit, expr),
                 Node::Stmt(stmt) => statement(unit, stmt).map(str::to_owned),
             };
