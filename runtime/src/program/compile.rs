@@ -10,7 +10,13 @@ use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 
 /// Builds a program. A refusal is an [`Error::Build`] that holds only the driver's log.
-pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<RawProgram> {
+/// `written` is the user's file, from which `source` was made.
+pub(super) fn compile(
+    device: &Device,
+    source: &str,
+    options: &str,
+    written: &str,
+) -> Result<RawProgram> {
     let (Ok(c_source), Ok(c_options)) =
         (CString::new(format!("{source}\n")), CString::new(options))
     else {
@@ -26,13 +32,13 @@ pub(super) fn compile(device: &Device, source: &str, options: &str) -> Result<Ra
     let program = from_source(device, &c_source, &c_options)?;
     match entry {
         Some(entry) if !device.info().is_pocl() => entry.store(|| binary(device, &program)),
-        // PoCL takes tenths of a second over each kernel in a binary. With more than one, a first
-        // build only leaves an empty entry, which shows the next that they are in regular use.
+        // Unless PoCL can make the binary quickly, a first build only leaves an empty entry, which
+        // shows the next one that the program is in regular use.
         Some(entry) => {
             let kernels = kernel_names(&program)?.split(';').count();
             if pocl_should_store(device, kernels, source) {
                 entry.store(|| match cached {
-                    None if kernels > 1 => Some(Vec::new()),
+                    None if !is_quick_on_pocl(kernels, written) => Some(Vec::new()),
                     _ => binary(device, &program),
                 });
             }
@@ -50,6 +56,11 @@ fn pocl_should_store(device: &Device, kernels: usize, source: &str) -> bool {
         true => kernels <= 8,
         false => kernels == 1 && !source.contains("image1d_buffer_t"),
     }
+}
+
+/// A short kernel's binary costs about a tenth of a first build. With barriers it can cost as much.
+fn is_quick_on_pocl(kernels: usize, written: &str) -> bool {
+    kernels == 1 && written.len() <= 4096 && !written.contains("barrier")
 }
 
 /// The names of its kernels, parted by semicolons.

@@ -151,7 +151,7 @@ impl Target<'_> {
             file = self.program.path,
             options = options.as_str()
         );
-        let program = compile::compile(self.device, source, &options)?;
+        let program = compile::compile(self.device, source, &options, self.program.source)?;
         #[cfg(feature = "tracing")]
         if source == self.program.source {
             let log = log::locate(
