@@ -28,7 +28,8 @@ pub fn medians<C: Copy, const N: usize>(
     let mut counts = [1; N];
     for (index, count) in counts.iter_mut().enumerate() {
         time(index, 1)?;
-        while time(index, *count)? * f64::from(*count) < TURN {
+        // The better of two, so that one stall does not settle on too small a count.
+        while time(index, *count)?.min(time(index, *count)?) * f64::from(*count) < TURN {
             *count *= 2;
         }
     }

@@ -31,7 +31,7 @@ enum Caches {
 }
 
 /// The processes of a round, in order.
-const PROCESSES: [(&str, Library, Caches); 6] = [
+const PROCESSES: [(&str, Library, Caches); 7] = [
     ("C API, driver's cache warm", Library::C, Caches::Drivers),
     (
         "opencl3, driver's cache warm",
@@ -50,6 +50,7 @@ const PROCESSES: [(&str, Library, Caches); 6] = [
         Caches::Both,
     ),
     ("cl-kernels, second process", Library::Ours, Caches::Both),
+    ("cl-kernels, third process", Library::Ours, Caches::Both),
 ];
 
 pub fn run(_: &Rig) -> Result {
