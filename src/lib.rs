@@ -1,1 +1,1 @@
-//! Owns the examples, integration tests and benchmarks. The library is in `runtime/`.
+//! Owns the examples and integration tests. The library is in `runtime/`.
