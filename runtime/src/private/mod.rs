@@ -41,7 +41,7 @@
 //! // Traits whose only use is to word rustc's messages.
 //! #[allow(non_camel_case_types)]
 //! mod checks {
-//!     use super::rt::{Set, Unset};
+//!     use cl_kernels::__private::{Set, Unset};
 //!     #[diagnostic::on_unimplemented(message = "argument `factor` of kernel `scale` is not set")]
 //!     pub trait factor_is_set {}
 //!     impl factor_is_set for Set {}
