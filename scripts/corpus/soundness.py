@@ -18,9 +18,9 @@ from pathlib import Path
 
 import corpus
 
-UNSOUND = re.compile(r"^(Invalid (read|write|memory|image)|Unaligned|Work-group divergence|Index .* exceeds).*", re.M)
+UNSOUND = re.compile(r"^(Invalid (read|write|memory|image)|Unaligned|Work-group divergence|Index .* exceeds).*", re.MULTILINE)
 ZERO_VARIABLES = "-ftrivial-auto-var-init=zero"
-TRIAL = re.compile(r"^@ (\w+) (\d+) Checked\n(.*?)^= (\w+) ?([^\n]*)", re.M | re.S)
+TRIAL = re.compile(r"^@ (\w+) (\d+) Checked\n(.*?)^= (\w+) ?([^\n]*)", re.MULTILINE | re.DOTALL)
 
 
 def oclgrind_library() -> str:
@@ -64,7 +64,7 @@ def judge(program: Path, source: corpus.Source, seed: int) -> list[tuple[str, st
             outcome = "racy or uninitialised"
         trials.append((kernel, outcome, detail))
     if stopped:
-        trials.append((re.findall(r"^@ (.*)", "@ start\n" + log, re.M)[-1], "stopped", stopped))
+        trials.append((re.findall(r"^@ (.*)", "@ start\n" + log, re.MULTILINE)[-1], "stopped", stopped))
     return trials
 
 

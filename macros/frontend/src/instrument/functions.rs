@@ -2,8 +2,9 @@
 
 use super::{STATE, Writer, image_width, prelude};
 use crate::analysis::Analysis;
+use crate::analysis::barriers::is_barrier;
 use crate::syntax::Extent;
-use crate::typed::{Function, FunctionId, Kind, Node, StmtKind, TopLevel};
+use crate::typed::{Expr, ExprKind, Function, FunctionId, Kind, Node, Stmt, StmtKind, TopLevel};
 use rustc_hash::FxHashSet;
 
 impl Writer<'_> {
@@ -12,7 +13,7 @@ impl Writer<'_> {
         let kernels: FxHashSet<FunctionId> = kernels.iter().copied().collect();
         let mut position = 0;
         for item in &self.unit.items {
-            let (TopLevel::Declaration(crate::typed::Stmt { extent, .. }) | TopLevel::Definition(_, extent)) = item;
+            let (TopLevel::Declaration(Stmt { extent, .. }) | TopLevel::Definition(_, extent)) = item;
             self.copy(position, extent.start);
             position = extent.end;
             match item {
@@ -107,10 +108,24 @@ impl Writer<'_> {
         let comma = if parameters.is_empty() { "" } else { "," };
         self.push(&format!("{comma} {added}uint clk__launch, __global clk__record *clk__fault"));
         self.copy(close, header.end);
+        let by_call = u8::from(self.is_one_small_loop(kernel));
         let (ballot, address) = if votes { ("__local int clk__ballot;\n", "&clk__ballot") } else { ("", "0") };
         format!(
-            "{ballot}clk__state clk__own = {{ clk__fault, {address}, clk__launch, 0 }};\n__private clk__state *{STATE} = &clk__own;\n{opening}"
+            "{ballot}clk__state clk__own = {{ clk__fault, {address}, clk__launch, 0, {by_call} }};\n__private clk__state *{STATE} = &clk__own;\n{opening}"
         )
+    }
+
+    /// Whether a kernel gains from unrolling and has registers to spare, as a sparse product does.
+    fn is_one_small_loop(&self, kernel: &Function) -> bool {
+        const FEW_ACCESSES: usize = 8;
+        let Some((_, body)) = kernel.code().filter(|_| kernel.calls().is_empty()) else { return false };
+        let (mut loops, mut accesses, mut barriers) = (0, 0, 0);
+        Node::Stmt(body).walk(&mut |node| match node {
+            Node::Stmt(Stmt { kind: StmtKind::Loop(_), .. }) => loops += 1,
+            Node::Expr(Expr { kind: ExprKind::Index(..) | ExprKind::Deref(_), .. }) => accesses += 1,
+            _ => barriers += usize::from(is_barrier(self.summaries, node)),
+        });
+        loops == 1 && accesses <= FEW_ACCESSES && barriers == 0
     }
 
     fn body(&mut self, id: FunctionId, opening: &str) {

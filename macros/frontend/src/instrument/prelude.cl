@@ -13,6 +13,7 @@ typedef struct {
     volatile __local int *ballot;
     uint launch;
     int clk__faulted;
+    int reports_by_call;
 } clk__state;
 
 /* The first fault of all claims the record. */
@@ -34,6 +35,16 @@ STATIC void clk__report(volatile __global clk__record *record, uint launch, uint
     }
 }
 
+/* With the report out of line, NVIDIA's compiler unrolls a checked loop, but uses more registers. */
+#ifdef __NV_CL_C_VERSION
+STATIC __attribute__((noinline)) void clk__report_by_call(volatile __global clk__record *record, uint launch,
+        uint kind, uint site, uint object, long a, long b, long c, ulong x, ulong y, ulong z) {
+    clk__report(record, launch, kind, site, object, a, b, c, x, y, z);
+}
+#else
+#define clk__report_by_call clk__report
+#endif
+
 /* Whether any work-item has faulted. */
 INLINE uint clk__any_fault(__private clk__state *s) {
     return s->record->kind;
@@ -46,7 +57,10 @@ INLINE int clk__within(__private clk__state *s, uint site, uint object, ulong of
     if (__builtin_expect(inside & (misalignment == 0), 1))
         return 1;
     s->clk__faulted = 1;
-    clk__report(s->record, s->launch, inside ? 2 : 1, site, object, offset, bytes, align, size, 0, 0);
+    if (s->reports_by_call)
+        clk__report_by_call(s->record, s->launch, inside ? 2 : 1, site, object, offset, bytes, align, size, 0, 0);
+    else
+        clk__report(s->record, s->launch, inside ? 2 : 1, site, object, offset, bytes, align, size, 0, 0);
     return 0;
 }
 
