@@ -10,17 +10,7 @@ use opencl3::memory::ClMem;
 const SOURCE: &str = include_str!("../../kernels/benchmarks/workloads/saxpy.cl");
 
 pub fn run(rig: &Rig) -> Result {
-    table(
-        "No local size given",
-        &[
-            "Work-items",
-            "`launch`",
-            "C API",
-            "opencl3",
-            "ocl",
-            "Speed against opencl3",
-        ],
-    );
+    table("No local size given", &["Work-items", "`launch`", "C API", "opencl3", "ocl", "Speed against opencl3"]);
     for (len, name) in [
         (16_777_213, "16,777,213 (prime)"),
         (1_000_003, "1,000,003 (prime)"),
@@ -28,13 +18,7 @@ pub fn run(rig: &Rig) -> Result {
         (10_000_000, "10,000,000"),
     ] {
         let times @ [ours, _, opencl3, _] = measure(rig, len)?;
-        row(
-            name,
-            times
-                .map(duration)
-                .into_iter()
-                .chain([ratio(opencl3, ours)]),
-        );
+        row(name, times.map(duration).into_iter().chain([ratio(opencl3, ours)]));
     }
     Ok(())
 }
@@ -43,10 +27,7 @@ fn measure(rig: &Rig, len: usize) -> Result<[f64; 4]> {
     let (queue, n) = (&rig.queue, i32::try_from(len)?);
     // Small whole numbers, whose sums are exact.
     let input: Vec<f32> = (0..len).map(|index| (index % 7 + 1) as f32).collect();
-    let (x, mut y) = (
-        Buffer::from_slice(queue, &input)?,
-        Buffer::zeroed(queue, len)?,
-    );
+    let (x, mut y) = (Buffer::from_slice(queue, &input)?, Buffer::zeroed(queue, len)?);
     let shared = [x.to_opencl3()?, y.to_opencl3()?];
     let own = [rig.ocl_buffer(&input)?, rig.ocl_buffer(&vec![0.0; len])?];
 
@@ -67,12 +48,7 @@ fn measure(rig: &Rig, len: usize) -> Result<[f64; 4]> {
     let times = medians(LIBRARIES, |library, count| {
         for _ in 0..count {
             match library {
-                Library::Ours => kernels::Saxpy::new(queue)
-                    .a(1.0)
-                    .x(&x)
-                    .y(&mut y)
-                    .n(n)
-                    .launch(Global::new([len])?)?,
+                Library::Ours => kernels::Saxpy::new(queue).a(1.0).x(&x).y(&mut y).n(n).launch(Global::new([len])?)?,
                 // SAFETY: the arguments fit, and the buffers are as long as the launch.
                 Library::C => unsafe {
                     c.set(0, 1.0_f32)?;
@@ -99,10 +75,7 @@ fn measure(rig: &Rig, len: usize) -> Result<[f64; 4]> {
         rig.finish(library)
     })?;
 
-    let is_right = |sums: Vec<f32>, launches: u32| {
-        sums.into_iter()
-            .eq(input.iter().map(|x| x * launches as f32))
-    };
+    let is_right = |sums: Vec<f32>, launches: u32| sums.into_iter().eq(input.iter().map(|x| x * launches as f32));
     verify(&LIBRARIES[..3], is_right(y.to_vec()?, launches[0]))?;
     verify(Library::Ocl, is_right(ocl_to_vec(&own[1])?, launches[1]))?;
     Ok(times)

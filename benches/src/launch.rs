@@ -27,36 +27,18 @@ const WAYS: [(Way, Library, &str); 6] = [
     (Way::C, Library::C, "C API"),
     (Way::TunedC, Library::C, "C API, tuned by hand"),
     (Way::Ours, Library::Ours, "`launch`"),
-    (
-        Way::OursWithDeviceChecks,
-        Library::Ours,
-        "`launch`, with device checks",
-    ),
+    (Way::OursWithDeviceChecks, Library::Ours, "`launch`, with device checks"),
     (Way::Opencl3, Library::Opencl3, "opencl3"),
     (Way::Ocl, Library::Ocl, "ocl"),
 ];
 
 pub fn run(rig: &Rig) -> Result {
     let (same, changing) = (measure(rig, false)?, measure(rig, true)?);
-    table(
-        "Launch cost",
-        &[
-            "Way",
-            "Same arguments",
-            "Against C",
-            "Changing scalars",
-            "Against C",
-            "Allocations",
-        ],
-    );
+    table("Launch cost", &["Way", "Same arguments", "Against C", "Changing scalars", "Against C", "Allocations"]);
     for (index, (_, _, name)) in WAYS.into_iter().enumerate() {
-        let times = [same, changing]
-            .map(|(times, _)| [duration(times[index]), ratio(times[index], times[0])]);
+        let times = [same, changing].map(|(times, _)| [duration(times[index]), ratio(times[index], times[0])]);
         let allocations = same.1[index].max(changing.1[index]);
-        row(
-            name,
-            times.into_iter().flatten().chain([allocations.to_string()]),
-        );
+        row(name, times.into_iter().flatten().chain([allocations.to_string()]));
     }
     Ok(())
 }
@@ -64,17 +46,10 @@ pub fn run(rig: &Rig) -> Result {
 /// Each way's seconds and allocations for one launch.
 fn measure(rig: &Rig, scalars_change: bool) -> Result<([f64; 6], [f64; 6])> {
     let queue = &rig.queue;
-    let (a, b) = (
-        Buffer::filled(queue, LEN, A)?,
-        Buffer::filled(queue, LEN, B)?,
-    );
+    let (a, b) = (Buffer::filled(queue, LEN, A)?, Buffer::filled(queue, LEN, B)?);
     let mut sums = Buffer::<u32>::zeroed(queue, LEN)?;
     let shared = [a.to_opencl3()?, b.to_opencl3()?, sums.to_opencl3()?];
-    let own = [
-        rig.ocl_buffer(&[A; LEN])?,
-        rig.ocl_buffer(&[B; LEN])?,
-        rig.ocl_buffer(&[0; LEN])?,
-    ];
+    let own = [rig.ocl_buffer(&[A; LEN])?, rig.ocl_buffer(&[B; LEN])?, rig.ocl_buffer(&[0; LEN])?];
 
     let c = plain::Kernel::build(&rig.context, SOURCE, c"accumulate")?;
     let opencl3 = rig.opencl3_kernel(SOURCE, "accumulate")?;
@@ -112,20 +87,12 @@ fn measure(rig: &Rig, scalars_change: bool) -> Result<([f64; 6], [f64; 6])> {
             // SAFETY: the arguments fit, and the buffers are as long as the launch.
             Way::C | Way::TunedC => unsafe {
                 if way == Way::C || is_first {
-                    (0..)
-                        .zip(&shared)
-                        .try_for_each(|(index, buffer)| c.set(index, buffer.get()))?;
+                    (0..).zip(&shared).try_for_each(|(index, buffer)| c.set(index, buffer.get()))?;
                 }
                 if way == Way::C || is_first || scalars_change {
-                    (3..)
-                        .zip([scale, bias, n])
-                        .try_for_each(|(index, value)| c.set(index, value))?;
+                    (3..).zip([scale, bias, n]).try_for_each(|(index, value)| c.set(index, value))?;
                 }
-                c.enqueue(
-                    rig.opencl3_queue.get(),
-                    LEN,
-                    (way == Way::TunedC).then_some(&LEN),
-                )?;
+                c.enqueue(rig.opencl3_queue.get(), LEN, (way == Way::TunedC).then_some(&LEN))?;
             },
             // SAFETY: as for C.
             Way::Opencl3 => unsafe {
@@ -141,12 +108,8 @@ fn measure(rig: &Rig, scalars_change: bool) -> Result<([f64; 6], [f64; 6])> {
             },
             // SAFETY: as for C.
             Way::Ocl => unsafe {
-                (0_u32..)
-                    .zip(&own)
-                    .try_for_each(|(index, buffer)| ocl.set_arg(index, buffer))?;
-                (3_u32..)
-                    .zip([scale, bias, n])
-                    .try_for_each(|(index, value)| ocl.set_arg(index, value))?;
+                (0_u32..).zip(&own).try_for_each(|(index, buffer)| ocl.set_arg(index, buffer))?;
+                (3_u32..).zip([scale, bias, n]).try_for_each(|(index, value)| ocl.set_arg(index, value))?;
                 ocl.enq()?;
             },
         }
@@ -174,10 +137,7 @@ fn measure(rig: &Rig, scalars_change: bool) -> Result<([f64; 6], [f64; 6])> {
             }
         }
     }
-    verify(
-        [Library::Ours, Library::C, Library::Opencl3],
-        sums.to_vec()? == expected[0],
-    )?;
+    verify([Library::Ours, Library::C, Library::Opencl3], sums.to_vec()? == expected[0])?;
     verify(Library::Ocl, ocl_to_vec(&own[2])? == expected[1])?;
     Ok((times, allocated))
 }

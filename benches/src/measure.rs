@@ -82,9 +82,5 @@ pub fn row(label: &str, cells: impl IntoIterator<Item = String>) {
 
 /// Fails unless the results that `who` gave are right.
 pub fn verify(who: impl Debug, are_right: bool) -> Result {
-    if are_right {
-        Ok(())
-    } else {
-        Err(format!("{who:?} gave a wrong result").into())
-    }
+    if are_right { Ok(()) } else { Err(format!("{who:?} gave a wrong result").into()) }
 }

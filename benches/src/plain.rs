@@ -25,14 +25,7 @@ impl Kernel {
         unsafe {
             let program = clCreateProgramWithSource(context.get(), 1, &text, &len, &mut status);
             check(status)?;
-            check(clBuildProgram(
-                program,
-                0,
-                null(),
-                options,
-                None,
-                null_mut(),
-            ))?;
+            check(clBuildProgram(program, 0, null(), options, None, null_mut()))?;
             let kernel = clCreateKernel(program, name.as_ptr(), &mut status);
             check(status)?;
             Ok(Self { program, kernel })
@@ -51,27 +44,10 @@ impl Kernel {
     /// # Safety
     ///
     /// The queue must be live, and the kernel must stay in bounds.
-    pub unsafe fn enqueue(
-        &self,
-        queue: cl_command_queue,
-        size: usize,
-        local: Option<&usize>,
-    ) -> Result {
+    pub unsafe fn enqueue(&self, queue: cl_command_queue, size: usize, local: Option<&usize>) -> Result {
         let (kernel, local) = (self.kernel, local.map_or(null(), std::ptr::from_ref));
         // SAFETY: the caller vouches for the launch.
-        check(unsafe {
-            clEnqueueNDRangeKernel(
-                queue,
-                kernel,
-                1,
-                null(),
-                &size,
-                local,
-                0,
-                null(),
-                null_mut(),
-            )
-        })
+        check(unsafe { clEnqueueNDRangeKernel(queue, kernel, 1, null(), &size, local, 0, null(), null_mut()) })
     }
 }
 
@@ -91,9 +67,7 @@ impl Drop for Kernel {
 pub unsafe fn write(queue: cl_command_queue, buffer: cl_mem, data: &[u8]) -> Result {
     let (len, from) = (data.len(), data.as_ptr().cast());
     // SAFETY: the call blocks, and the driver checks the buffer's length.
-    check(unsafe {
-        clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, len, from, 0, null(), null_mut())
-    })
+    check(unsafe { clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, len, from, 0, null(), null_mut()) })
 }
 
 /// # Safety
@@ -113,29 +87,11 @@ pub fn with_pinned(rig: &crate::Rig, len: usize, work: impl FnOnce(&mut [u8]) ->
     unsafe {
         let buffer = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, len, null_mut(), &mut status);
         check(status)?;
-        let start = clEnqueueMapBuffer(
-            queue,
-            buffer,
-            CL_TRUE,
-            access,
-            0,
-            len,
-            0,
-            null(),
-            null_mut(),
-            &mut status,
-        );
+        let start = clEnqueueMapBuffer(queue, buffer, CL_TRUE, access, 0, len, 0, null(), null_mut(), &mut status);
         check(status)?;
         start.cast::<u8>().write_bytes(0, len);
         let result = work(std::slice::from_raw_parts_mut(start.cast(), len));
-        check(clEnqueueUnmapMemObject(
-            queue,
-            buffer,
-            start,
-            0,
-            null(),
-            null_mut(),
-        ))?;
+        check(clEnqueueUnmapMemObject(queue, buffer, start, 0, null(), null_mut()))?;
         check(clReleaseMemObject(buffer))?;
         result
     }

@@ -33,8 +33,7 @@ impl Rig {
         let device = Device::best()?;
         let (queue, context) = (Queue::new(&device)?, device.opencl3_context()?);
         // SAFETY: the context is live, and ocl takes a reference of its own.
-        let shared =
-            ocl::Context::from(unsafe { ocl::core::Context::from_raw_copied_ptr(context.get()) });
+        let shared = ocl::Context::from(unsafe { ocl::core::Context::from_raw_copied_ptr(context.get()) });
         Ok(Self {
             ocl_queue: ocl::Queue::new(&shared, shared.devices()[0], None)?,
             opencl3_queue: queue.to_opencl3(),
@@ -69,27 +68,18 @@ impl Rig {
     }
 
     pub fn opencl3_kernel(&self, source: &str, name: &str) -> Result<opencl3::kernel::Kernel> {
-        let program = opencl3::program::Program::create_and_build_from_source(
-            &self.context,
-            source,
-            OPTIONS.to_str()?,
-        )?;
+        let program =
+            opencl3::program::Program::create_and_build_from_source(&self.context, source, OPTIONS.to_str()?)?;
         Ok(opencl3::kernel::Kernel::create(&program, name)?)
     }
 
     pub fn ocl_program(&self, source: &str) -> Result<ocl::Program> {
         let context = self.ocl_queue.context();
-        Ok(ocl::Program::builder()
-            .src(source)
-            .cmplr_opt(OPTIONS.to_str()?)
-            .build(&context)?)
+        Ok(ocl::Program::builder().src(source).cmplr_opt(OPTIONS.to_str()?).build(&context)?)
     }
 
     pub fn ocl_buffer<T: ocl::OclPrm>(&self, data: &[T]) -> Result<ocl::Buffer<T>> {
-        let buffer = ocl::Buffer::builder()
-            .queue(self.ocl_queue.clone())
-            .len(data.len())
-            .build()?;
+        let buffer = ocl::Buffer::builder().queue(self.ocl_queue.clone()).len(data.len()).build()?;
         buffer.write(data).enq()?;
         Ok(buffer)
     }

@@ -33,22 +33,10 @@ enum Caches {
 /// The processes of a round, in order.
 const PROCESSES: [(&str, Library, Caches); 7] = [
     ("C API, driver's cache warm", Library::C, Caches::Drivers),
-    (
-        "opencl3, driver's cache warm",
-        Library::Opencl3,
-        Caches::Drivers,
-    ),
+    ("opencl3, driver's cache warm", Library::Opencl3, Caches::Drivers),
     ("ocl, driver's cache warm", Library::Ocl, Caches::Drivers),
-    (
-        "cl-kernels, first ever process, cache off",
-        Library::Ours,
-        Caches::Neither,
-    ),
-    (
-        "cl-kernels, first ever process",
-        Library::Ours,
-        Caches::Both,
-    ),
+    ("cl-kernels, first ever process, cache off", Library::Ours, Caches::Neither),
+    ("cl-kernels, first ever process", Library::Ours, Caches::Both),
     ("cl-kernels, second process", Library::Ours, Caches::Both),
     ("cl-kernels, third process", Library::Ours, Caches::Both),
 ];
@@ -60,21 +48,14 @@ pub fn run(_: &Rig) -> Result {
     }
     let mut samples = PROCESSES.map(|_| [const { Vec::new() }; 3]);
     for _ in 0..ROUNDS {
-        let (empty, drivers, ours) = (
-            tempfile::tempdir()?,
-            tempfile::tempdir()?,
-            tempfile::tempdir()?,
-        );
+        let (empty, drivers, ours) = (tempfile::tempdir()?, tempfile::tempdir()?, tempfile::tempdir()?);
         for ((_, library, caches), samples) in PROCESSES.into_iter().zip(&mut samples) {
             let times = match caches {
                 Caches::Neither => spawn(library, empty.path(), "off".as_ref()),
                 Caches::Drivers => spawn(library, warm.path(), "off".as_ref()),
                 Caches::Both => spawn(library, drivers.path(), ours.path()),
             }?;
-            samples
-                .iter_mut()
-                .zip(times)
-                .for_each(|(samples, time)| samples.push(time));
+            samples.iter_mut().zip(times).for_each(|(samples, time)| samples.push(time));
         }
     }
     let times = samples.map(|samples| samples.map(median));
@@ -91,12 +72,7 @@ pub fn run(_: &Rig) -> Result {
         ],
     );
     for ((name, ..), own) in PROCESSES.into_iter().zip(times) {
-        row(
-            name,
-            own.into_iter()
-                .zip(times[0])
-                .flat_map(|(own, c)| [duration(own), ratio(c, own)]),
-        );
+        row(name, own.into_iter().zip(times[0]).flat_map(|(own, c)| [duration(own), ratio(c, own)]));
     }
     Ok(())
 }
@@ -110,29 +86,18 @@ fn spawn(library: Library, drivers_cache: &Path, cache: &Path) -> Result<Vec<f64
         .output()?;
     verify(library, output.status.success())?;
     let text = String::from_utf8(output.stdout)?;
-    text.split_whitespace()
-        .map(|word| Ok(word.parse()?))
-        .collect()
+    text.split_whitespace().map(|word| Ok(word.parse()?)).collect()
 }
 
 /// Prints the seconds until a kernel was ready, until its first launch had ended, and then for
 /// another program, which finds the driver's compiler loaded.
 pub fn child(name: &str) -> Result {
-    let library = LIBRARIES
-        .into_iter()
-        .find(|library| format!("{library:?}") == name)
-        .ok_or("no such library")?;
+    let library = LIBRARIES.into_iter().find(|library| format!("{library:?}") == name).ok_or("no such library")?;
     let rig = Rig::new()?;
     let (queue, n) = (&rig.queue, LEN as i32);
-    let (x, mut y) = (
-        Buffer::filled(queue, LEN, 3.0_f32)?,
-        Buffer::filled(queue, LEN, 1.0_f32)?,
-    );
+    let (x, mut y) = (Buffer::filled(queue, LEN, 3.0_f32)?, Buffer::filled(queue, LEN, 1.0_f32)?);
     let shared = [x.to_opencl3()?, y.to_opencl3()?];
-    let own = [
-        rig.ocl_buffer(&[3.0_f32; LEN])?,
-        rig.ocl_buffer(&[1.0; LEN])?,
-    ];
+    let own = [rig.ocl_buffer(&[3.0_f32; LEN])?, rig.ocl_buffer(&[1.0; LEN])?];
     queue.finish()?;
 
     let start = Instant::now();
@@ -191,11 +156,7 @@ pub fn child(name: &str) -> Result {
             done = wait()?;
         }
     }
-    let result = if library == Library::Ocl {
-        ocl_to_vec(&own[1])?
-    } else {
-        y.to_vec()?
-    };
+    let result = if library == Library::Ocl { ocl_to_vec(&own[1])? } else { y.to_vec()? };
     verify(library, result == [7.0; LEN])?;
     let next = build_next(&rig, library)?;
     for time in [ready, done, next] {
@@ -208,14 +169,9 @@ fn build_next(rig: &Rig, library: Library) -> Result<Duration> {
     let start = Instant::now();
     // Each kernel lives until the clock has been read.
     Ok(match library {
-        Library::Ours => kernels::Matmul::new(&rig.queue)
-            .build()
-            .map(|()| start.elapsed())?,
-        Library::C => plain::Kernel::build(&rig.context, NEXT_SOURCE, c"matmul")
-            .map(|_kernel| start.elapsed())?,
-        Library::Opencl3 => rig
-            .opencl3_kernel(NEXT_SOURCE, "matmul")
-            .map(|_kernel| start.elapsed())?,
+        Library::Ours => kernels::Matmul::new(&rig.queue).build().map(|()| start.elapsed())?,
+        Library::C => plain::Kernel::build(&rig.context, NEXT_SOURCE, c"matmul").map(|_kernel| start.elapsed())?,
+        Library::Opencl3 => rig.opencl3_kernel(NEXT_SOURCE, "matmul").map(|_kernel| start.elapsed())?,
         Library::Ocl => {
             let program = rig.ocl_program(NEXT_SOURCE)?;
             ocl::core::create_kernel(&program, "matmul").map(|_kernel| start.elapsed())?

@@ -13,14 +13,7 @@ const MIB: usize = 1 << 20;
 pub fn ordinary(rig: &Rig) -> Result {
     table(
         "Transfers from and to an ordinary slice",
-        &[
-            "Transfer",
-            "cl-kernels",
-            "C API",
-            "opencl3",
-            "ocl",
-            "Speed against opencl3",
-        ],
+        &["Transfer", "cl-kernels", "C API", "opencl3", "ocl", "Speed against opencl3"],
     );
     for len in [4 * KIB, 256 * KIB, 4 * MIB, 16 * MIB, 64 * MIB, 256 * MIB] {
         measure(rig, &mut [&mut vec![0; len]], Library::Opencl3)?;
@@ -31,20 +24,11 @@ pub fn ordinary(rig: &Rig) -> Result {
 pub fn pinned(rig: &Rig) -> Result {
     table(
         "Transfers from and to pinned memory",
-        &[
-            "Transfer",
-            "cl-kernels",
-            "C API",
-            "opencl3",
-            "ocl",
-            "Speed against C",
-        ],
+        &["Transfer", "cl-kernels", "C API", "opencl3", "ocl", "Speed against C"],
     );
     for len in [MIB, 256 * MIB] {
         let mut ours = Pinned::zeroed(&rig.queue, len)?;
-        plain::with_pinned(rig, len, |theirs| {
-            measure(rig, &mut [&mut ours, theirs], Library::C)
-        })?;
+        plain::with_pinned(rig, len, |theirs| measure(rig, &mut [&mut ours, theirs], Library::C))?;
     }
     Ok(())
 }
@@ -64,14 +48,7 @@ fn measure(rig: &Rig, hosts: &mut [&mut [u8]], rival: Library) -> Result {
         host.copy_from_slice(&data);
         buffers.upload(library, host)?;
         host.fill(0);
-        buffers.download(
-            if library == Library::Ocl {
-                library
-            } else {
-                Library::C
-            },
-            host,
-        )?;
+        buffers.download(if library == Library::Ocl { library } else { Library::C }, host)?;
         verify((library, "upload"), *host == *data)?;
         host.fill(0);
         buffers.download(library, host)?;
@@ -87,20 +64,13 @@ fn measure(rig: &Rig, hosts: &mut [&mut [u8]], rival: Library) -> Result {
             })?;
             rig.finish(library)
         })?;
-        let (size, unit) = if len < MIB {
-            (len / KIB, "KiB")
-        } else {
-            (len / MIB, "MiB")
-        };
+        let (size, unit) = if len < MIB { (len / KIB, "KiB") } else { (len / MIB, "MiB") };
         let cells = times.map(|time| match len {
             ..MIB => duration(time),
             _ => format!("{:.1} GB/s", len as f64 / time / 1e9),
         });
         let speed = ratio(times[rival as usize], times[Library::Ours as usize]);
-        row(
-            &format!("{direction} {size} {unit}"),
-            cells.into_iter().chain([speed]),
-        );
+        row(&format!("{direction} {size} {unit}"), cells.into_iter().chain([speed]));
     }
     Ok(())
 }
@@ -115,12 +85,7 @@ struct Buffers<'a> {
 impl<'a> Buffers<'a> {
     fn new(rig: &'a Rig, len: usize) -> Result<Self> {
         let ours = Buffer::zeroed(&rig.queue, len)?;
-        Ok(Self {
-            rig,
-            shared: ours.to_opencl3()?,
-            ours,
-            ocl: rig.ocl_buffer(&vec![0; len])?,
-        })
+        Ok(Self { rig, shared: ours.to_opencl3()?, ours, ocl: rig.ocl_buffer(&vec![0; len])? })
     }
 
     fn upload(&mut self, library: Library, host: &[u8]) -> Result {

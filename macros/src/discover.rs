@@ -47,21 +47,12 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
     let Some(folder) = Folder::open(literal, report) else {
         return Vec::new();
     };
-    let mut resolve_all = |paths: &[LitStr]| -> Vec<File> {
-        paths
-            .iter()
-            .filter_map(|path| folder.resolve(path, report))
-            .collect()
-    };
-    let (excluded, only) = (
-        resolve_all(&options.exclude),
-        options.only.as_deref().map(resolve_all),
-    );
-    let is_in =
-        |paths: &[File], file: &File| paths.iter().any(|path| file.real.starts_with(&path.real));
+    let mut resolve_all =
+        |paths: &[LitStr]| -> Vec<File> { paths.iter().filter_map(|path| folder.resolve(path, report)).collect() };
+    let (excluded, only) = (resolve_all(&options.exclude), options.only.as_deref().map(resolve_all));
+    let is_in = |paths: &[File], file: &File| paths.iter().any(|path| file.real.starts_with(&path.real));
     let is_excluded = |file: &File| is_in(&excluded, file);
-    let is_wanted =
-        |file: &File| only.as_ref().is_none_or(|only| is_in(only, file)) && !is_excluded(file);
+    let is_wanted = |file: &File| only.as_ref().is_none_or(|only| is_in(only, file)) && !is_excluded(file);
 
     let entries = resolve_entries(options, &folder, report);
     for (file, entry) in &entries {
@@ -71,10 +62,7 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
         }
     }
     let has_entry = |file: &File| entries.iter().any(|(named, _)| named.real == file.real);
-    let plain = folder
-        .files
-        .iter()
-        .filter(|file| is_wanted(file) && !has_entry(file));
+    let plain = folder.files.iter().filter(|file| is_wanted(file) && !has_entry(file));
 
     let mut units: Vec<_> = (entries.iter().map(|(file, entry)| (file, Some(*entry))))
         .chain(plain.map(|file| (file, None)))
@@ -89,22 +77,14 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
         .collect();
     units.sort_by(|a, b| a.path.cmp(&b.path));
     if units.is_empty() && !report.has_errors() {
-        let other = if folder.files.is_empty() {
-            ""
-        } else {
-            " that the options leave in"
-        };
+        let other = if folder.files.is_empty() { "" } else { " that the options leave in" };
         let message = format!("the folder `{}` has no `.cl` file{other}", literal.value());
         report.error(literal.span(), message);
     }
     units
 }
 
-fn resolve_entries<'a>(
-    options: &'a Options,
-    folder: &Folder,
-    report: &mut Report,
-) -> Vec<(File, &'a FileOptions)> {
+fn resolve_entries<'a>(options: &'a Options, folder: &Folder, report: &mut Report) -> Vec<(File, &'a FileOptions)> {
     let mut entries = Vec::new();
     let mut modules = HashSet::from(["types".to_owned()]);
     let mut unnamed = HashSet::new();
@@ -115,22 +95,14 @@ fn resolve_entries<'a>(
         let path = entry.path.value();
         match &entry.module {
             _ if file.real.is_dir() => {
-                report.error(
-                    entry.path.span(),
-                    format!("`{path}` is a folder, not a file"),
-                );
+                report.error(entry.path.span(), format!("`{path}` is a folder, not a file"));
             }
             Some(module) if !modules.insert(module.unraw().to_string()) => {
-                report.error(
-                    module.span(),
-                    format!("there is already a module called `{module}`"),
-                );
+                report.error(module.span(), format!("there is already a module called `{module}`"));
             }
             None if !unnamed.insert(file.real.clone()) => report.error(
                 entry.path.span(),
-                format!(
-                    "`{path}` is given twice\nhelp: to bind it again, add `module = another_name`"
-                ),
+                format!("`{path}` is given twice\nhelp: to bind it again, add `module = another_name`"),
             ),
             _ => entries.push((file, entry)),
         }
@@ -159,40 +131,23 @@ impl Folder {
         let roots = crate_roots();
         let Some(root) = roots.iter().find(|root| root.join(&path).exists()) else {
             let root = roots.last().cloned().unwrap_or_default();
-            report_missing(
-                literal,
-                &root,
-                "the folder that holds the crate's Cargo.toml",
-                &[],
-                report,
-            );
+            report_missing(literal, &root, "the folder that holds the crate's Cargo.toml", &[], report);
             return None;
         };
-        let mut folder = Self {
-            root: root.clone(),
-            path,
-            files: Vec::new(),
-        };
+        let mut folder = Self { root: root.clone(), path, files: Vec::new() };
         let mut start = PathBuf::new();
         if root.join(&folder.path).is_file() {
             start.extend(folder.path.file_name());
             folder.path.pop();
         }
         if let Err((path, error)) = folder.add(start, &mut HashSet::new()) {
-            report.error(
-                literal.span(),
-                format!("cannot read `{}`: {error}", path.display()),
-            );
+            report.error(literal.span(), format!("cannot read `{}`: {error}", path.display()));
         }
         Some(folder)
     }
 
     /// Adds a file, or the `.cl` files under a folder. `seen` ends cycles of links.
-    fn add(
-        &mut self,
-        path: PathBuf,
-        seen: &mut HashSet<PathBuf>,
-    ) -> Result<(), (PathBuf, io::Error)> {
+    fn add(&mut self, path: PathBuf, seen: &mut HashSet<PathBuf>) -> Result<(), (PathBuf, io::Error)> {
         let shown = self.path.join(&path);
         let failed = |error| (shown.clone(), error);
         let real = self.root.join(&shown).canonicalize().map_err(failed)?;
@@ -205,9 +160,7 @@ impl Folder {
         }
         for name in visible_names(&real).map_err(failed)? {
             let child = real.join(&name);
-            let is_source = name
-                .extension()
-                .is_some_and(|end| end.eq_ignore_ascii_case("cl"));
+            let is_source = name.extension().is_some_and(|end| end.eq_ignore_ascii_case("cl"));
             // Cargo marks its `target` folder with this tag.
             let is_searched = child.is_dir() && !child.join("CACHEDIR.TAG").exists();
             if is_searched || (is_source && child.is_file()) {
@@ -227,10 +180,7 @@ impl Folder {
             return None;
         };
         let found = self.files.iter().find(|file| file.real == real);
-        Some(File {
-            path: found.map_or(path, |file| file.path.clone()),
-            real,
-        })
+        Some(File { path: found.map_or(path, |file| file.path.clone()), real })
     }
 }
 
@@ -241,9 +191,7 @@ fn crate_roots() -> Vec<PathBuf> {
     let source = proc_macro::Span::call_site().local_file();
     let package = source.and_then(|file| {
         let file = file.canonicalize().ok()?;
-        let package = file
-            .ancestors()
-            .find(|folder| folder.join("Cargo.toml").is_file());
+        let package = file.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
         package.map(Path::to_path_buf)
     });
     manifest.into_iter().chain(package).collect()
@@ -266,23 +214,14 @@ fn report_missing(literal: &LitStr, base: &Path, start: &str, files: &[File], re
     let written = literal.value();
     let path = Path::new(&written);
     let message = format!("`{written}` does not exist\nnote: the path starts at {start}");
-    if let Some(file) = files
-        .iter()
-        .find(|file| file.path.file_name() == path.file_name())
-    {
+    if let Some(file) = files.iter().find(|file| file.path.file_name() == path.file_name()) {
         let help = format!("help: did you mean `{}`?", file.path.display());
         return report.error(literal.span(), format!("{message}\n{help}"));
     }
     let parent = path.parent().unwrap_or(Path::new(""));
     let siblings = visible_names(&base.join(parent)).unwrap_or_default();
-    let known: Vec<_> = (siblings.iter().map(|name| parent.join(name)))
-        .chain(files.iter().map(|file| file.path.clone()))
-        .collect();
+    let known: Vec<_> =
+        (siblings.iter().map(|name| parent.join(name))).chain(files.iter().map(|file| file.path.clone())).collect();
     let known = known.iter().filter_map(|path| path.to_str());
-    report.unknown(
-        literal.span(),
-        message,
-        written.trim_end_matches('/'),
-        known,
-    );
+    report.unknown(literal.span(), message, written.trim_end_matches('/'), known);
 }

@@ -45,15 +45,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Some projects give each file its own flags, so their folders cannot be bound whole.
 fn suggest_picking_files(options: &Options, bound: &[Bound], report: &mut Report) {
     const MANY: usize = 5;
-    let failed = bound
-        .iter()
-        .filter(|file| file.compiled.has_errors())
-        .count();
-    if let Some(path) = options
-        .path
-        .as_ref()
-        .filter(|_| failed >= MANY && options.only.is_none())
-    {
+    let failed = bound.iter().filter(|file| file.compiled.has_errors()).count();
+    if let Some(path) = options.path.as_ref().filter(|_| failed >= MANY && options.only.is_none()) {
         let message = format!(
             "{failed} of the {} files in `{}` have errors\n\
              help: every file of the folder is bound; to pick some, write `only = [\"a.cl\", \"b.cl\"]`",
@@ -88,12 +81,7 @@ fn check_everything_is_used(options: &Options, bound: &[Bound], report: &mut Rep
                 text.split(|c: char| !c.is_alphanumeric() && c != '_')
             });
             let message = format!("no file uses the constant `{name}`");
-            report.unknown(
-                constant.span,
-                message,
-                name,
-                words.filter(|word| word != name),
-            );
+            report.unknown(constant.span, message, name, words.filter(|word| word != name));
         }
     }
 }

@@ -17,13 +17,7 @@ pub(crate) struct Module {
 impl Module {
     /// The module with `items` after the user's own.
     pub fn with_items(&self, items: &TokenStream) -> TokenStream {
-        let Self {
-            attributes,
-            visibility,
-            keyword,
-            name,
-            body,
-        } = self;
+        let Self { attributes, visibility, keyword, name, body } = self;
         let own_items = body.stream();
         let mut filled = Group::new(Delimiter::Brace, quote!(#own_items #items));
         filled.set_span(body.span());

@@ -7,11 +7,10 @@ use std::collections::HashSet;
 
 /// The keywords of every edition that a raw identifier can spell.
 const KEYWORDS: &[&str] = &[
-    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
-    "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
-    "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return",
-    "static", "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use",
-    "virtual", "where", "while", "yield",
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn", "else", "enum",
+    "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop", "macro", "match", "mod", "move",
+    "mut", "override", "priv", "pub", "ref", "return", "static", "struct", "trait", "true", "try", "type", "typeof",
+    "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
 ];
 
 /// The keywords that it cannot.
@@ -59,10 +58,7 @@ pub(crate) struct Scope {
 impl Scope {
     /// A scope in which each of `reserved` gets a trailing `_`.
     pub fn reserving(reserved: &'static [&'static str]) -> Self {
-        Self {
-            reserved,
-            taken: HashSet::new(),
-        }
+        Self { reserved, taken: HashSet::new() }
     }
 
     /// Takes exactly this name, if it is free.
@@ -72,19 +68,11 @@ impl Scope {
 
     /// Gives each of `names` its own identifier. Where several convert to one, it goes to the one
     /// that is already spelt so, else to the first; the others get `_2`, `_3` and so on.
-    pub fn assign<S: AsRef<str>>(
-        &mut self,
-        case: Case,
-        names: impl IntoIterator<Item = S>,
-    ) -> Vec<Ident> {
+    pub fn assign<S: AsRef<str>>(&mut self, case: Case, names: impl IntoIterator<Item = S>) -> Vec<Ident> {
         let names: Vec<_> = names.into_iter().collect();
-        let wanted: Vec<_> = names
-            .iter()
-            .map(|name| self.wanted(case, name.as_ref()))
-            .collect();
-        let mut settled: Vec<_> = (names.iter().zip(&wanted))
-            .map(|(name, wanted)| name.as_ref() == wanted && self.take(wanted))
-            .collect();
+        let wanted: Vec<_> = names.iter().map(|name| self.wanted(case, name.as_ref())).collect();
+        let mut settled: Vec<_> =
+            (names.iter().zip(&wanted)).map(|(name, wanted)| name.as_ref() == wanted && self.take(wanted)).collect();
         for (settled, wanted) in settled.iter_mut().zip(&wanted) {
             *settled = *settled || self.take(wanted);
         }
@@ -95,11 +83,7 @@ impl Scope {
 
     fn wanted(&self, case: Case, name: &str) -> String {
         let name = case.convert(name);
-        if self.reserved.contains(&name.as_str()) {
-            name + "_"
-        } else {
-            name
-        }
+        if self.reserved.contains(&name.as_str()) { name + "_" } else { name }
     }
 
     fn numbered(&mut self, name: &str) -> String {
@@ -149,33 +133,17 @@ mod tests {
 
     #[test]
     fn any_text_becomes_an_identifier() {
-        let names = [
-            "2d-blur", "in", "self", "launch", "_", "a$b", "x²", "größe", "dstT",
-        ];
-        let expected = [
-            "_2d_blur", "r#in", "self_", "launch_", "unnamed", "a_b", "x", "größe", "dst_t",
-        ];
+        let names = ["2d-blur", "in", "self", "launch", "_", "a$b", "x²", "größe", "dstT"];
+        let expected = ["_2d_blur", "r#in", "self_", "launch_", "unnamed", "a_b", "x", "größe", "dst_t"];
         assert_eq!(assigned(Case::Snake, &names), expected);
-        assert_eq!(
-            assigned(Case::Camel, &["self", "blur_3x3", "_3"]),
-            ["Self_", "Blur3x3", "_3"]
-        );
-        assert_eq!(
-            assigned(Case::Upper, &["M_2PI", "_N", "kTile", "_"]),
-            ["M_2PI", "_N", "K_TILE", "UNNAMED"]
-        );
+        assert_eq!(assigned(Case::Camel, &["self", "blur_3x3", "_3"]), ["Self_", "Blur3x3", "_3"]);
+        assert_eq!(assigned(Case::Upper, &["M_2PI", "_N", "kTile", "_"]), ["M_2PI", "_N", "K_TILE", "UNNAMED"]);
     }
 
     #[test]
     fn a_suffix_never_takes_another_name() {
-        assert_eq!(
-            assigned(Case::Snake, &["N", "n", "n_2", "_n"]),
-            ["n_3", "n", "n_2", "n_4"]
-        );
-        assert_eq!(
-            assigned(Case::Snake, &["launch", "Launch"]),
-            ["launch_", "launch_2"]
-        );
+        assert_eq!(assigned(Case::Snake, &["N", "n", "n_2", "_n"]), ["n_3", "n", "n_2", "n_4"]);
+        assert_eq!(assigned(Case::Snake, &["launch", "Launch"]), ["launch_", "launch_2"]);
     }
 
     #[test]

@@ -22,12 +22,7 @@ const TOP_LEVEL: &Grammar = &[
     ("constants", "constants(RADIUS: u32 = 4)"),
     ALLOW,
 ];
-const IN_FILE: &Grammar = &[
-    FLAGS,
-    ("module", "module = sum_f64"),
-    ("check", "check = false"),
-    ALLOW,
-];
+const IN_FILE: &Grammar = &[FLAGS, ("module", "module = sum_f64"), ("check", "check = false"), ALLOW];
 
 #[derive(Default)]
 pub(crate) struct Options {
@@ -66,13 +61,9 @@ impl Options {
     pub fn parse(tokens: TokenStream, report: &mut Report) -> Self {
         let mut options = Self::default();
         let mut entries = split_at_commas(tokens).into_iter().peekable();
-        options.path = entries
-            .peek()
-            .and_then(|first| syn::parse2(first.clone()).ok());
+        options.path = entries.peek().and_then(|first| syn::parse2(first.clone()).ok());
         if options.path.is_none() {
-            let first = entries
-                .peek()
-                .and_then(|first| first.clone().into_iter().next());
+            let first = entries.peek().and_then(|first| first.clone().into_iter().next());
             report.error(
                 first.map_or_else(Span::call_site, |token| token.span()),
                 "expected the path of a folder or file first, as in `#[cl_kernels(\"kernels/\")]`",
@@ -84,9 +75,7 @@ impl Options {
                 match name {
                     "only" => options.only.get_or_insert_default().extend(strings(input)?),
                     "exclude" => options.exclude.extend(strings(input)?),
-                    "file" => options
-                        .files
-                        .push(FileOptions::parse(group(input)?, report)?),
+                    "file" => options.files.push(FileOptions::parse(group(input)?, report)?),
                     "constants" => options.add_constants(group(input)?, report),
                     _ => options.settings.parse(name, input, report)?,
                 }
@@ -103,10 +92,7 @@ impl Options {
             };
             let name = &constant.value.name;
             if self.constants.iter().any(|other| other.value.name == *name) {
-                report.error(
-                    constant.span,
-                    format!("the constant `{name}` is given twice"),
-                );
+                report.error(constant.span, format!("the constant `{name}` is given twice"));
             } else {
                 self.constants.push(constant);
             }
@@ -159,8 +145,7 @@ impl Settings {
         while let Err((index, message)) = cl_kernels_frontend::check_flags(&flags) {
             report.error(literals[index].span(), message);
             // A flag and its separate value go together, or the one that is left would be reported.
-            let is_value =
-                |index: usize| flags.get(index).is_some_and(|word| !word.starts_with('-'));
+            let is_value = |index: usize| flags.get(index).is_some_and(|word| !word.starts_with('-'));
             let start = index.saturating_sub(usize::from(is_value(index)));
             let end = index + usize::from(!is_value(index) && is_value(index + 1));
             literals.drain(start..=end);
@@ -188,13 +173,7 @@ impl Parse for Constant {
         let ty: Ident = input.parse().map_err(form)?;
         input.parse::<Token![=]>().map_err(form)?;
         let default = number(&ty, &input.parse().map_err(form)?)?;
-        Ok(Self {
-            value: RuntimeConstant {
-                name: name.unraw().to_string(),
-                default,
-            },
-            span: name.span(),
-        })
+        Ok(Self { value: RuntimeConstant { name: name.unraw().to_string(), default }, span: name.span() })
     }
 }
 
@@ -214,12 +193,7 @@ fn number(ty: &Ident, literal: &Lit) -> syn::Result<Number> {
         Lit::Int(literal) => integer(scalar, literal.base10_digits()),
         _ => None,
     };
-    number.ok_or_else(|| {
-        syn::Error::new(
-            literal.span(),
-            format!("expected a number that fits `{ty}`"),
-        )
-    })
+    number.ok_or_else(|| syn::Error::new(literal.span(), format!("expected a number that fits `{ty}`")))
 }
 
 fn float(scalar: Scalar, digits: &str) -> Option<Number> {
@@ -234,9 +208,7 @@ fn integer(scalar: Scalar, digits: &str) -> Option<Number> {
     let count = 1i128 << (scalar.size() * 8);
     let least = if scalar.is_unsigned() { 0 } else { -count / 2 };
     let value = digits.parse().ok()?;
-    (least..least + count)
-        .contains(&value)
-        .then_some(Number::Integer(scalar, value))
+    (least..least + count).contains(&value).then_some(Number::Integer(scalar, value))
 }
 
 /// Reads the name of one option of `grammar`, and lets `parse_value` read the rest.
@@ -269,12 +241,7 @@ fn parse_option(
 
 fn report_unknown(kind: &str, name: &Ident, known: &[&str], report: &mut Report) {
     let message = format!("unknown {kind} `{name}`; expected {}", listed(known));
-    report.unknown(
-        name.span(),
-        message,
-        &name.to_string(),
-        known.iter().copied(),
-    );
+    report.unknown(name.span(), message, &name.to_string(), known.iter().copied());
 }
 
 fn listed(names: &[&str]) -> String {

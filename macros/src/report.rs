@@ -28,13 +28,7 @@ impl Report {
     }
 
     /// Reports a word that is none of `known`, with the nearest as a suggestion.
-    pub fn unknown<'a>(
-        &mut self,
-        span: Span,
-        message: String,
-        word: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) {
+    pub fn unknown<'a>(&mut self, span: Span, message: String, word: &str, known: impl IntoIterator<Item = &'a str>) {
         match nearest(word, known) {
             Some(meant) => self.error(span, format!("{message}\nhelp: did you mean `{meant}`?")),
             None => self.error(span, message),
@@ -67,10 +61,7 @@ impl Report {
 fn warning(span: Span, lint: Lint, text: &str) -> TokenStream {
     let name = Ident::new(lint.name(), Span::call_site());
     let used = Ident::new(lint.name(), span);
-    let note = format!(
-        "{}\nhelp: `allow({name})` in the attribute silences this warning",
-        text.trim_end()
-    );
+    let note = format!("{}\nhelp: `allow({name})` in the attribute silences this warning", text.trim_end());
     quote_spanned! {Span::call_site()=>
         const _: () = {
             #[deprecated(note = #note)]
@@ -86,12 +77,7 @@ fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&
     known
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= limit)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&word, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= limit)
         .min()
         .map(|(_, candidate)| candidate)

@@ -55,9 +55,7 @@ fn include_graph(compiled: &[Compiled]) -> Vec<Vec<usize>> {
         .collect();
     let included = |compiled: &Compiled| {
         let files = compiled.files_read.iter().skip(1);
-        files
-            .filter_map(|file| unit_of.get(file).copied())
-            .collect()
+        files.filter_map(|file| unit_of.get(file).copied()).collect()
     };
     compiled.iter().map(included).collect()
 }

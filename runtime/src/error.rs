@@ -65,10 +65,7 @@ impl Error {
     /// Puts what was being done before the explanation.
     #[cold]
     pub(crate) fn within(mut self, subject: impl fmt::Display) -> Self {
-        if let Self::Invalid { message }
-        | Self::Unsupported { message }
-        | Self::Build { message, .. } = &mut self
-        {
+        if let Self::Invalid { message } | Self::Unsupported { message } | Self::Build { message, .. } = &mut self {
             *message = format!("{subject}: {message}");
         }
         self
@@ -84,11 +81,7 @@ impl fmt::Display for Error {
             | Self::Fault { message } => f.write_str(message),
             Self::Build { message, log } if log.is_empty() => f.write_str(message),
             Self::Build { message, log } => write!(f, "{message}; the driver's log says:\n{log}"),
-            Self::Driver {
-                function,
-                code,
-                kernel,
-            } => {
+            Self::Driver { function, code, kernel } => {
                 if let Some(kernel) = kernel {
                     write!(f, "kernel `{kernel}`: ")?;
                 }
@@ -112,9 +105,7 @@ fn advice(code: i32) -> &'static str {
     match code {
         CL_MEM_OBJECT_ALLOCATION_FAILURE => "; the device's memory is full, so drop some buffers",
         CL_OUT_OF_HOST_MEMORY => "; the host's memory is full",
-        CL_OUT_OF_RESOURCES => {
-            "; the device is out of memory or registers, or an unchecked kernel went out of bounds"
-        }
+        CL_OUT_OF_RESOURCES => "; the device is out of memory or registers, or an unchecked kernel went out of bounds",
         CL_DEVICE_NOT_AVAILABLE => "; choose another device with CL_KERNELS_DEVICE",
         DLOPEN_FUNCTION_NOT_AVAILABLE => {
             "; the OpenCL library lacks this function, so install one for OpenCL 1.2 or later"

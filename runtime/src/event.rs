@@ -39,9 +39,7 @@ impl Event {
     /// [`Error::Fault`] if it, or a launch before it, went out of bounds.
     pub fn wait(&self) -> Result<()> {
         self.last.wait()?;
-        self.snapshots
-            .iter()
-            .try_for_each(|snapshot| snapshot.report(self.queue.device()))
+        self.snapshots.iter().try_for_each(|snapshot| snapshot.report(self.queue.device()))
     }
 
     /// Whether the command has ended, so that [`wait`](Self::wait) would not block.
@@ -59,23 +57,15 @@ impl Event {
         let time = |event: &RawEvent, name| {
             // SAFETY: the event is live.
             match unsafe { query!(clGetEventProfilingInfo(event.get(), name)) } {
-                Err(Error::Driver {
-                    code: cl3::error_codes::CL_PROFILING_INFO_NOT_AVAILABLE,
-                    ..
-                }) => {
-                    invalid!(
-                        "this event has no device time; make its queue with `Queue::with_profiling`"
-                    )
+                Err(Error::Driver { code: cl3::error_codes::CL_PROFILING_INFO_NOT_AVAILABLE, .. }) => {
+                    invalid!("this event has no device time; make its queue with `Queue::with_profiling`")
                 }
                 info => Ok(info?.value::<u64>()),
             }
         };
         let mut nanoseconds = 0;
         for part in self.first.iter().chain([&self.last]) {
-            let (start, end) = (
-                time(part, CL_PROFILING_COMMAND_START)?,
-                time(part, CL_PROFILING_COMMAND_END)?,
-            );
+            let (start, end) = (time(part, CL_PROFILING_COMMAND_START)?, time(part, CL_PROFILING_COMMAND_END)?);
             nanoseconds += end.saturating_sub(start);
         }
         Ok(Duration::from_nanos(nanoseconds))
@@ -95,17 +85,9 @@ impl Event {
             (None, None) => (None, queue.raw().marker()?),
         };
         let suspects = ledger.suspects(queue, accesses).into_iter();
-        let snapshots = suspects
-            .map(|suspect| suspect.snapshot(queue.device()))
-            .collect::<Result<_>>()?;
+        let snapshots = suspects.map(|suspect| suspect.snapshot(queue.device())).collect::<Result<_>>()?;
         queue.flush()?;
-        Ok(Self {
-            queue: queue.clone(),
-            first,
-            last,
-            snapshots,
-            waiter: None,
-        })
+        Ok(Self { queue: queue.clone(), first, last, snapshots, waiter: None })
     }
 
     pub(crate) fn raw(&self) -> &RawEvent {
@@ -113,10 +95,7 @@ impl Event {
     }
 
     fn parts(&self) -> impl Iterator<Item = &RawEvent> {
-        self.snapshots
-            .iter()
-            .map(|snapshot| &snapshot.taken)
-            .chain([&self.last])
+        self.snapshots.iter().map(|snapshot| &snapshot.taken).chain([&self.last])
     }
 
     /// A thread does the waiting, because drivers lose callbacks when a command fails.
@@ -136,24 +115,18 @@ impl Event {
         let waiter = Arc::new(Mutex::new(Waiter::Waiting(waker.clone())));
         self.waiter = Some(waiter.clone());
         let parts: Vec<_> = self.parts().cloned().collect();
-        let thread = std::thread::Builder::new()
-            .name("cl-kernels event".into())
-            .spawn(move || {
-                for part in parts {
-                    // The future asks again, and reports any failure.
-                    let _ = part.wait();
-                }
-                let before = std::mem::replace(&mut *lock(&waiter), Waiter::Done);
-                if let Waiter::Waiting(waker) = before {
-                    waker.wake();
-                }
-            });
+        let thread = std::thread::Builder::new().name("cl-kernels event".into()).spawn(move || {
+            for part in parts {
+                // The future asks again, and reports any failure.
+                let _ = part.wait();
+            }
+            let before = std::mem::replace(&mut *lock(&waiter), Waiter::Done);
+            if let Waiter::Waiting(waker) = before {
+                waker.wake();
+            }
+        });
         // With no thread to be had, the caller blocks instead.
-        if thread.is_ok() {
-            Poll::Pending
-        } else {
-            Poll::Ready(())
-        }
+        if thread.is_ok() { Poll::Pending } else { Poll::Ready(()) }
     }
 }
 
@@ -167,8 +140,6 @@ impl Future for Event {
 
 impl fmt::Debug for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Event")
-            .field("is_done", &self.is_done())
-            .finish_non_exhaustive()
+        f.debug_struct("Event").field("is_done", &self.is_done()).finish_non_exhaustive()
     }
 }

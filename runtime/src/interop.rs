@@ -23,10 +23,7 @@ impl Device {
 
     /// The context that holds the device's queues and memory, for making `opencl3` objects in it.
     pub fn opencl3_context(&self) -> Result<opencl3::context::Context> {
-        Ok(opencl3::context::Context::new(
-            ManuallyDrop::new(self.context()?.clone()).get(),
-            &[self.id()],
-        ))
+        Ok(opencl3::context::Context::new(ManuallyDrop::new(self.context()?.clone()).get(), &[self.id()]))
     }
 }
 
@@ -42,14 +39,9 @@ impl Queue {
         // SAFETY: the queue is live.
         let ask = |name| unsafe { query!(clGetCommandQueueInfo(raw.get(), name)) };
         if ask(CL_QUEUE_PROPERTIES)?.value::<u64>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
-            invalid!(
-                "an out-of-order queue cannot be wrapped; use several in-order queues instead"
-            );
+            invalid!("an out-of-order queue cannot be wrapped; use several in-order queues instead");
         }
-        let (context, id) = (
-            ask(CL_QUEUE_CONTEXT)?.handle(),
-            ask(CL_QUEUE_DEVICE)?.handle(),
-        );
+        let (context, id) = (ask(CL_QUEUE_CONTEXT)?.handle(), ask(CL_QUEUE_DEVICE)?.handle());
         // SAFETY: a queue keeps its context alive, and its device is in that context.
         let device = unsafe { crate::device::wrap(RawContext::retain(context), id) }?;
         Ok(Self::from_raw(device, raw, true))
@@ -77,27 +69,14 @@ impl<T: Pod> Buffer<T> {
         // SAFETY: the buffer is live.
         let ask = |name| unsafe { query!(clGetMemObjectInfo(raw.get(), name)) };
         if ask(CL_MEM_CONTEXT)?.handle() != queue.device().context()?.get() {
-            invalid!(
-                "the buffer belongs to another context than the queue; wrap a queue of its own context"
-            );
+            invalid!("the buffer belongs to another context than the queue; wrap a queue of its own context");
         }
-        let (len, flags) = (
-            ask(CL_MEM_SIZE)?.value::<usize>(),
-            ask(CL_MEM_FLAGS)?.value::<u64>(),
-        );
+        let (len, flags) = (ask(CL_MEM_SIZE)?.value::<usize>(), ask(CL_MEM_FLAGS)?.value::<u64>());
         if !len.is_multiple_of(size_of::<T>()) {
-            invalid!(
-                "a buffer of {len} bytes is not a whole number of `{}`",
-                std::any::type_name::<T>()
-            );
+            invalid!("a buffer of {len} bytes is not a whole number of `{}`", std::any::type_name::<T>());
         }
-        let (root, start) = (
-            ask(CL_MEM_ASSOCIATED_MEMOBJECT)?.handle(),
-            ask(CL_MEM_OFFSET)?.value(),
-        );
-        let host = (flags & CL_MEM_USE_HOST_PTR != 0)
-            .then(|| ask(CL_MEM_HOST_PTR))
-            .transpose()?;
+        let (root, start) = (ask(CL_MEM_ASSOCIATED_MEMOBJECT)?.handle(), ask(CL_MEM_OFFSET)?.value());
+        let host = (flags & CL_MEM_USE_HOST_PTR != 0).then(|| ask(CL_MEM_HOST_PTR)).transpose()?;
         let mut memory = Memory::new(queue, raw, len);
         // SAFETY: a sub-buffer keeps its parent alive.
         memory.parent = (!root.is_null()).then(|| (unsafe { RawMemory::retain(root) }, start));
@@ -120,10 +99,7 @@ impl<T: Pod> Buffer<T> {
         if self.is_empty() {
             invalid!("an empty buffer has no OpenCL object");
         }
-        let raw = self
-            .view()
-            .sub_buffer()?
-            .unwrap_or_else(|| self.view().memory.raw.clone());
+        let raw = self.view().sub_buffer()?.unwrap_or_else(|| self.view().memory.raw.clone());
         Ok(opencl3::memory::Buffer::new(ManuallyDrop::new(raw).get()))
     }
 }

@@ -125,19 +125,10 @@ impl Ledger {
     }
 
     /// What a wait on `queue` that covers `accesses` must look into. They have been admitted.
-    pub fn suspects<'a>(
-        &self,
-        queue: &Queue,
-        accesses: impl IntoIterator<Item = Access<'a>>,
-    ) -> Vec<Suspect> {
+    pub fn suspects<'a>(&self, queue: &Queue, accesses: impl IntoIterator<Item = Access<'a>>) -> Vec<Suspect> {
         let mut suspects = Vec::new();
-        let of_memory = accesses
-            .into_iter()
-            .flat_map(|access| &self.memories[access.memory.slot].suspects);
-        for suspect in of_memory
-            .cloned()
-            .chain(self.queues[queue.slot()].suspects())
-        {
+        let of_memory = accesses.into_iter().flat_map(|access| &self.memories[access.memory.slot].suspects);
+        for suspect in of_memory.cloned().chain(self.queues[queue.slot()].suspects()) {
             if !suspect.is_cleared() {
                 suspect.add_to(&mut suspects);
             }
@@ -165,28 +156,15 @@ impl Ledger {
         Ok(usage)
     }
 
-    fn wait_for_other_queues(
-        usage: &mut Usage,
-        queue: &Queue,
-        Access { memory, writes }: Access<'_>,
-    ) -> Result<()> {
+    fn wait_for_other_queues(usage: &mut Usage, queue: &Queue, Access { memory, writes }: Access<'_>) -> Result<()> {
         if usage.history.is_none() {
-            let write = Mark {
-                queue: memory.home.id(),
-                event: memory.home.raw().marker()?,
-            };
-            usage.history = Some(History {
-                write,
-                reads: Vec::new(),
-            });
+            let write = Mark { queue: memory.home.id(), event: memory.home.raw().marker()? };
+            usage.history = Some(History { write, reads: Vec::new() });
         }
         if let Some(History { write, reads }) = &usage.history {
             // A queue that has read since the write is already behind it.
             let behind_write = reads.iter().any(|read| read.queue == queue.id());
-            let conflicts = reads
-                .iter()
-                .filter(|_| writes)
-                .chain((!behind_write).then_some(write));
+            let conflicts = reads.iter().filter(|_| writes).chain((!behind_write).then_some(write));
             for mark in conflicts.filter(|mark| mark.queue != queue.id()) {
                 queue.raw().wait_for(&mark.event)?;
             }
@@ -195,32 +173,18 @@ impl Ledger {
     }
 
     /// Notes the end of a command in the history of each memory that has one.
-    fn mark<'a>(
-        &mut self,
-        queue: &Queue,
-        accesses: impl Iterator<Item = Access<'a>>,
-    ) -> Result<()> {
+    fn mark<'a>(&mut self, queue: &Queue, accesses: impl Iterator<Item = Access<'a>>) -> Result<()> {
         // With no event to order by, only an empty queue keeps the others safe.
-        let event = queue
-            .raw()
-            .marker()
-            .inspect_err(|_| drop(queue.raw().finish()))?;
+        let event = queue.raw().marker().inspect_err(|_| drop(queue.raw().finish()))?;
         for Access { memory, writes } in accesses {
             let Some(history) = &mut self.memories[memory.slot].history else {
                 continue;
             };
-            let mark = Mark {
-                queue: queue.id(),
-                event: event.clone(),
-            };
+            let mark = Mark { queue: queue.id(), event: event.clone() };
             if writes {
                 history.write = mark;
                 history.reads.clear();
-            } else if let Some(read) = history
-                .reads
-                .iter_mut()
-                .find(|read| read.queue == mark.queue)
-            {
+            } else if let Some(read) = history.reads.iter_mut().find(|read| read.queue == mark.queue) {
                 *read = mark;
             } else {
                 history.reads.retain(|read| !read.event.has_ended());
@@ -231,11 +195,7 @@ impl Ledger {
     }
 
     /// Whatever a command writes depends on all that it uses, and on the command itself.
-    fn spread_suspicion<'a>(
-        &mut self,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-        own: Option<Suspect>,
-    ) {
+    fn spread_suspicion<'a>(&mut self, accesses: impl Iterator<Item = Access<'a>> + Clone, own: Option<Suspect>) {
         self.scratch.extend(own);
         for access in accesses.clone() {
             let suspects = &mut self.memories[access.memory.slot].suspects;
@@ -245,9 +205,7 @@ impl Ledger {
             }
         }
         for access in accesses.filter(|access| access.writes) {
-            self.memories[access.memory.slot]
-                .suspects
-                .clone_from(&self.scratch);
+            self.memories[access.memory.slot].suspects.clone_from(&self.scratch);
         }
         self.scratch.clear();
     }

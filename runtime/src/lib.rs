@@ -60,8 +60,7 @@ pub mod __private;
 use __private as private;
 
 pub use crate::image::{
-    Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Normalized, Pixel,
-    shape,
+    Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Normalized, Pixel, shape,
 };
 pub use buffer::{AsBuffer, AsBufferMut, Buffer, Mapped, MappedMut, Rect, Slice, SliceMut};
 pub use cl_kernels_macros::cl_kernels;

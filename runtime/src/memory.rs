@@ -38,17 +38,11 @@ impl Memory {
     }
 
     pub fn reading(&self) -> Access<'_> {
-        Access {
-            memory: self,
-            writes: false,
-        }
+        Access { memory: self, writes: false }
     }
 
     pub fn writing(&self) -> Access<'_> {
-        Access {
-            memory: self,
-            writes: true,
-        }
+        Access { memory: self, writes: true }
     }
 }
 
@@ -76,18 +70,8 @@ pub(crate) struct Lease<'a> {
 impl<'a> Lease<'a> {
     /// Orders `queue` after the conflicting work on other queues.
     pub fn new(queue: &'a Queue, access: Access<'a>) -> Result<Self> {
-        access
-            .memory
-            .home
-            .device()
-            .lock()
-            .ledger
-            .lend(queue, access)?;
-        Ok(Self {
-            queue,
-            access,
-            mapped: None,
-        })
+        access.memory.home.device().lock().ledger.lend(queue, access)?;
+        Ok(Self { queue, access, mapped: None })
     }
 
     /// Like [`Lease::new`], for a turn that shows the contents to the user: faults come first.
@@ -97,11 +81,7 @@ impl<'a> Lease<'a> {
             ledger.lend(queue, access)?;
             ledger.suspects(queue, [access])
         };
-        let lease = Self {
-            queue,
-            access,
-            mapped: None,
-        };
+        let lease = Self { queue, access, mapped: None };
         fault::report(&suspects)?;
         Ok(lease)
     }
@@ -115,23 +95,14 @@ impl<'a> Lease<'a> {
         let start = self.queue.raw().map(&memory.raw, flags, offset, len)?;
         drop(gate);
         let address = *self.mapped.insert(start.expose_provenance());
-        self.queue
-            .device()
-            .lock()
-            .ledger
-            .mappings(memory)
-            .push(address);
+        self.queue.device().lock().ledger.mappings(memory).push(address);
         Ok(start)
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let Self {
-            queue,
-            access,
-            mapped,
-        } = *self;
+        let Self { queue, access, mapped } = *self;
         let ledger = &mut queue.device().lock().ledger;
         ledger.take_back(access);
         let Some(address) = mapped else { return };
@@ -141,8 +112,6 @@ impl Drop for Lease<'_> {
         }
         let start = std::ptr::with_exposed_provenance_mut(address);
         // SAFETY: whatever points into the mapping is borrowed from this lease.
-        let _ = ledger.enqueue(queue, [access], None, || unsafe {
-            queue.raw().unmap(&access.memory.raw, start)
-        });
+        let _ = ledger.enqueue(queue, [access], None, || unsafe { queue.raw().unmap(&access.memory.raw, start) });
     }
 }

@@ -30,13 +30,7 @@ impl<T: Pod> Pinned<T> {
         unsafe { block.start.write_bytes(0, block.len) };
         device.staging().note_pinned(&block);
         let skipped = block.start.addr().wrapping_neg() % align_of::<T>();
-        Ok(Self {
-            block,
-            device,
-            skipped,
-            len,
-            element: PhantomData,
-        })
+        Ok(Self { block, device, skipped, len, element: PhantomData })
     }
 
     /// Allocates a copy of `data` for the queue's device.
@@ -49,10 +43,7 @@ impl<T: Pod> Pinned<T> {
 
 impl<T> Pinned<T> {
     fn slice(&self) -> *mut [T] {
-        std::ptr::slice_from_raw_parts_mut(
-            self.block.start.wrapping_add(self.skipped).cast(),
-            self.len,
-        )
+        std::ptr::slice_from_raw_parts_mut(self.block.start.wrapping_add(self.skipped).cast(), self.len)
     }
 }
 
@@ -106,19 +97,10 @@ unsafe impl Sync for Block {}
 
 impl Block {
     pub fn new(device: &Device, len: usize) -> Result<Self> {
-        let buffer = RawMemory::allocate(
-            device.context()?,
-            CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-            len,
-        )?;
+        let buffer = RawMemory::allocate(device.context()?, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, len)?;
         let queue = device.side_queue()?.clone();
         let start = queue.map(&buffer, CL_MAP_READ | CL_MAP_WRITE, 0, len)?;
-        Ok(Self {
-            start,
-            len,
-            buffer,
-            queue,
-        })
+        Ok(Self { start, len, buffer, queue })
     }
 }
 

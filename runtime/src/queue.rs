@@ -29,11 +29,7 @@ struct Shared {
 impl Queue {
     /// Makes a queue.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self::from_raw(
-            device.clone(),
-            device.create_queue(0)?,
-            false,
-        ))
+        Ok(Self::from_raw(device.clone(), device.create_queue(0)?, false))
     }
 
     /// Makes a queue whose events know their [`device_time`](crate::Event::device_time), at a small
@@ -67,13 +63,7 @@ impl Queue {
 
     pub(crate) fn from_raw(device: Device, raw: RawQueue, wrapped: bool) -> Self {
         let slot = device.lock().ledger.add_queue();
-        Self(Arc::new(Shared {
-            raw,
-            device,
-            id: unique_id(),
-            slot,
-            wrapped,
-        }))
+        Self(Arc::new(Shared { raw, device, id: unique_id(), slot, wrapped }))
     }
 
     #[inline]
@@ -110,8 +100,6 @@ impl Drop for Shared {
 
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Queue")
-            .field("device", &self.device().name())
-            .finish_non_exhaustive()
+        f.debug_struct("Queue").field("device", &self.device().name()).finish_non_exhaustive()
     }
 }

@@ -93,11 +93,7 @@ impl<const D: usize> Global<D> {
 
     const fn from_size(size: [usize; D]) -> Self {
         const { assert!(D >= 1 && D <= 3, "a launch has 1, 2 or 3 dimensions") };
-        Self {
-            size,
-            local: None,
-            offset: Offset([0; D]),
-        }
+        Self { size, local: None, offset: Offset([0; D]) }
     }
 
     #[inline]
@@ -119,9 +115,7 @@ impl<const D: usize> Local<D> {
     /// If a size is zero.
     pub fn new(size: [usize; D]) -> Result<Self> {
         if size.contains(&0) {
-            invalid!(
-                "the local size {size:?} has a zero; a work-group needs at least one work-item"
-            );
+            invalid!("the local size {size:?} has a zero; a work-group needs at least one work-item");
         }
         Ok(Self(size))
     }
@@ -216,10 +210,7 @@ pub const fn integer<T: Integer>(size: T) -> T {
 /// The value of [`global!`](crate::global). It panics on a bad size, which fails the build.
 #[track_caller]
 pub const fn constant_global<const D: usize>(size: [i128; D]) -> Global<D> {
-    Global::from_size(positive(
-        size,
-        "a global size cannot be zero or negative: the kernel would never run",
-    ))
+    Global::from_size(positive(size, "a global size cannot be zero or negative: the kernel would never run"))
 }
 
 /// The value of [`local!`](crate::local). It panics on a bad size, which fails the build.
@@ -235,10 +226,7 @@ const fn positive<const D: usize>(size: [i128; D], complaint: &str) -> [usize; D
     let mut index = 0;
     while index < D {
         assert!(size[index] > 0, "{}", complaint);
-        assert!(
-            size[index] <= usize::MAX as i128,
-            "a size must fit in a `usize`"
-        );
+        assert!(size[index] <= usize::MAX as i128, "a size must fit in a `usize`");
         result[index] = size[index] as usize;
         index += 1;
     }

@@ -55,12 +55,7 @@ impl Sampler {
     /// # Errors
     ///
     /// If a repeating mode is given pixel coordinates, which OpenCL leaves undefined.
-    pub fn new(
-        queue: &Queue,
-        coordinates: Coordinates,
-        addressing: Addressing,
-        filter: Filter,
-    ) -> Result<Self> {
+    pub fn new(queue: &Queue, coordinates: Coordinates, addressing: Addressing, filter: Filter) -> Result<Self> {
         let device = queue.device().clone();
         crate::image::require_images(&device)?;
         let normalized = coordinates == Coordinates::Normalized;
@@ -79,18 +74,7 @@ impl Sampler {
         };
         let context = device.context()?.get();
         // SAFETY: the context is live, and the new sampler is ours.
-        let raw = unsafe {
-            RawSampler::own(create!(clCreateSampler(
-                context,
-                normalized.into(),
-                mode,
-                filter
-            ))?)
-        };
-        Ok(Self {
-            raw,
-            device,
-            id: unique_id(),
-        })
+        let raw = unsafe { RawSampler::own(create!(clCreateSampler(context, normalized.into(), mode, filter))?) };
+        Ok(Self { raw, device, id: unique_id() })
     }
 }

@@ -73,16 +73,9 @@ impl Job<'_> {
     /// `host` must be valid for `len` bytes: to read for an upload, and to write for a download.
     pub unsafe fn run(&self) -> Result<()> {
         let device = self.queue.device();
-        let _gate = device
-            .info()
-            .is_pocl_since_7
-            .then(|| device.host_gate().read());
+        let _gate = device.info().is_pocl_since_7.then(|| device.host_gate().read());
         let staging = device.staging();
-        let is_pinned = || {
-            lock(&staging.pinned)
-                .iter()
-                .any(|range| range.contains(&self.host.addr()))
-        };
+        let is_pinned = || lock(&staging.pinned).iter().any(|range| range.contains(&self.host.addr()));
         // When another transfer has the chunks, or there is no room for them, the driver does it.
         if pays(device, self.len)
             && !is_pinned()
@@ -102,12 +95,8 @@ impl Job<'_> {
         unsafe {
             match self.direction {
                 _ if self.len == 0 => Ok(()),
-                Direction::Upload => {
-                    raw.write(self.buffer, self.offset, self.host, self.len, null_mut())
-                }
-                Direction::Download => {
-                    raw.read(self.buffer, self.offset, self.host, self.len, null_mut())
-                }
+                Direction::Upload => raw.write(self.buffer, self.offset, self.host, self.len, null_mut()),
+                Direction::Download => raw.read(self.buffer, self.offset, self.host, self.len, null_mut()),
             }
         }
     }
@@ -127,17 +116,11 @@ impl Job<'_> {
         std::thread::scope(|scope| {
             // The work of a thread that cannot be started falls to the others.
             let helpers: Vec<_> = (1..block.len / (2 * chunk))
-                .filter_map(|thread| {
-                    std::thread::Builder::new()
-                        .spawn_scoped(scope, move || work(thread))
-                        .ok()
-                })
+                .filter_map(|thread| std::thread::Builder::new().spawn_scoped(scope, move || work(thread)).ok())
                 .collect();
-            let results = helpers.into_iter().map(|helper| {
-                helper
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
+            let results = helpers
+                .into_iter()
+                .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             results.fold(work(0), Result::and)
         })
     }
@@ -147,12 +130,7 @@ impl Job<'_> {
     /// # Safety
     ///
     /// As for [`Job::run`]. Each stage must be `chunk` bytes that nothing else uses.
-    unsafe fn work(
-        &self,
-        mut stages: [*mut u8; 2],
-        chunk: usize,
-        next: &AtomicUsize,
-    ) -> Result<()> {
+    unsafe fn work(&self, mut stages: [*mut u8; 2], chunk: usize, next: &AtomicUsize) -> Result<()> {
         let raw = self.queue.raw();
         let mut in_flight: Option<(RawEvent, usize, usize)> = None;
         loop {

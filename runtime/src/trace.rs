@@ -24,10 +24,7 @@ mod tests {
 
     impl tracing::Subscriber for Recorder {
         fn new_span(&self, span: &Attributes<'_>) -> Id {
-            SPANS
-                .lock()
-                .unwrap()
-                .push((thread::current().id(), span.metadata().name()));
+            SPANS.lock().unwrap().push((thread::current().id(), span.metadata().name()));
             Id::from_u64(1)
         }
         fn enabled(&self, _: &tracing::Metadata<'_>) -> bool {
@@ -47,20 +44,11 @@ mod tests {
         origins: "",
         selector: None,
         constants: &[],
-        kernels: &[Kernel {
-            name: "idle",
-            parameters: "",
-            requires_local_size: false,
-        }],
+        kernels: &[Kernel { name: "idle", parameters: "", requires_local_size: false }],
         branches: &[Branch {
             needs: "",
             checked: None,
-            kernels: &[Ok(Facts {
-                needs: "",
-                splittable: false,
-                checked: false,
-                proof: None,
-            })],
+            kernels: &[Ok(Facts { needs: "", splittable: false, checked: false, proof: None })],
         }],
     });
 
@@ -72,13 +60,8 @@ mod tests {
         // SAFETY: the kernel does nothing.
         unsafe { Call::<0, 0>::new(&queue, &PROGRAM, 0).launch_unchecked(global![1]) }?;
         let spans = SPANS.lock().unwrap();
-        let ours = spans
-            .iter()
-            .filter(|(thread, _)| *thread == thread::current().id());
-        assert_eq!(
-            ours.map(|(_, name)| *name).collect::<Vec<_>>(),
-            ["upload", "download", "launch", "build"]
-        );
+        let ours = spans.iter().filter(|(thread, _)| *thread == thread::current().id());
+        assert_eq!(ours.map(|(_, name)| *name).collect::<Vec<_>>(), ["upload", "download", "launch", "build"]);
         Ok(())
     }
 }

@@ -77,16 +77,11 @@ impl<H> Transfer<H> {
         };
         // After a failure the command may be running all the same, and `host` is about to go.
         let event = event.inspect_err(|_| drop(queue.raw().finish()))?;
-        Ok(Self {
-            event,
-            host: Some(host),
-        })
+        Ok(Self { event, host: Some(host) })
     }
 
     fn take(&mut self) -> H {
-        self.host
-            .take()
-            .expect("a transfer was polled after it had finished")
+        self.host.take().expect("a transfer was polled after it had finished")
     }
 }
 
@@ -104,16 +99,12 @@ impl<H> Future for Transfer<H> {
     type Output = Result<H>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<H>> {
-        Pin::new(&mut self.event)
-            .poll(context)
-            .map_ok(|()| self.take())
+        Pin::new(&mut self.event).poll(context).map_ok(|()| self.take())
     }
 }
 
 impl<H> fmt::Debug for Transfer<H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Transfer")
-            .field("event", &self.event)
-            .finish_non_exhaustive()
+        f.debug_struct("Transfer").field("event", &self.event).finish_non_exhaustive()
     }
 }

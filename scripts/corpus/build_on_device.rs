@@ -43,7 +43,8 @@ fn main() -> Result<ExitCode> {
     let queue = Queue::new(&device)?;
     let (mut built, mut excused) = (0, 0);
     let wanted: Vec<String> = std::env::args().skip(1).collect();
-    let cases: Vec<&Case> = CASES.iter().filter(|case| wanted.is_empty() || wanted.iter().any(|path| path == case.path)).collect();
+    let cases: Vec<&Case> =
+        CASES.iter().filter(|case| wanted.is_empty() || wanted.iter().any(|path| path == case.path)).collect();
     for case in &cases {
         match case.kernels.iter().try_for_each(|build| build(&queue)) {
             Ok(()) => built += 1,
@@ -55,6 +56,9 @@ fn main() -> Result<ExitCode> {
         }
     }
     let expected = cases.len() - excused;
-    println!("{built}/{expected} programs build on {}, which refuses {excused} more as their authors wrote them", device.name());
+    println!(
+        "{built}/{expected} programs build on {}, which refuses {excused} more as their authors wrote them",
+        device.name()
+    );
     Ok(if built == expected { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -30,10 +30,7 @@ fn numbers(len: u64, scalar: Scalar, mut integer: impl FnMut() -> i64) -> Vec<u8
         (Scalar::Double, value) => (value as f64 * 0.37).to_ne_bytes().to_vec(),
         (_, value) => value.to_le_bytes()[..scalar.size() as usize].to_vec(),
     };
-    (0..len.div_ceil(scalar.size()))
-        .flat_map(one)
-        .take(len as usize)
-        .collect()
+    (0..len.div_ceil(scalar.size())).flat_map(one).take(len as usize).collect()
 }
 
 /// The first trials are gentle, so that many launches finish and can be compared. The rest have
@@ -47,21 +44,13 @@ fn random_launch(rng: &mut Rng, kernel: &Kernel, trial: u32) -> Launch {
     };
     let arguments = kernel.parameters.iter().map(|parameter| {
         let size = parameter.metadata.layout.map_or(4, |layout| layout.size);
-        let (count, limit) = if is_gentle {
-            ((8192 / size).max(1), 4)
-        } else {
-            (rng.u64(1..40), 60)
-        };
+        let (count, limit) = if is_gentle { ((8192 / size).max(1), 4) } else { (rng.u64(1..40), 60) };
         match &parameter.kind {
             ParameterKind::Value(ty) => {
                 let scalar = element(Some(ty));
                 // As an unsigned count, a negative number would loop for hours.
                 let fit = |value: i64| {
-                    if scalar.is_unsigned() {
-                        value.abs()
-                    } else {
-                        value
-                    }
+                    if scalar.is_unsigned() { value.abs() } else { value }
                 };
                 numbers(size, scalar, || fit(scalars[rng.usize(..scalars.len())]))
             }
@@ -78,41 +67,21 @@ fn random_launch(rng: &mut Rng, kernel: &Kernel, trial: u32) -> Launch {
     });
     let arguments = arguments.collect();
     let dimensions = kernel.dimensions.unwrap_or(1).into();
-    let required = kernel
-        .required_local_size
-        .map(|sizes| sizes.map(|size| size as usize));
-    let local = required.unwrap_or(std::array::from_fn(|axis| {
-        if axis < dimensions {
-            rng.choice([2, 4]).unwrap()
-        } else {
-            1
-        }
-    }));
+    let required = kernel.required_local_size.map(|sizes| sizes.map(|size| size as usize));
+    let local =
+        required.unwrap_or(std::array::from_fn(|axis| if axis < dimensions { rng.choice([2, 4]).unwrap() } else { 1 }));
     let groups = if is_gentle { 1 } else { 3 };
-    Launch {
-        arguments,
-        global: [local[0] * groups, local[1], local[2]],
-        local: Some(local),
-    }
+    Launch { arguments, global: [local[0] * groups, local[1], local[2]], local: Some(local) }
 }
 
 fn main() -> cl_kernels::Result<()> {
     let mut arguments = std::env::args().skip(1);
-    let (Some(Ok(seed)), Some(path)) =
-        (arguments.next().map(|seed| seed.parse()), arguments.next())
-    else {
+    let (Some(Ok(seed)), Some(path)) = (arguments.next().map(|seed| seed.parse()), arguments.next()) else {
         panic!("usage: soundness SEED FILE [FLAGS...]");
     };
-    let loaded = Loaded::new(&Job {
-        flags: arguments.collect(),
-        ..Job::new(".", path)
-    });
+    let loaded = Loaded::new(&Job { flags: arguments.collect(), ..Job::new(".", path) });
     let device = Device::best()?;
-    assert!(
-        device.name().contains("Oclgrind"),
-        "this is {}, not Oclgrind",
-        device.name()
-    );
+    assert!(device.name().contains("Oclgrind"), "this is {}, not Oclgrind", device.name());
     let (queue, mut rng) = (Queue::new(&device)?, Rng::with_seed(seed));
     for (index, kernel) in loaded
         .program
@@ -132,12 +101,7 @@ fn main() -> cl_kernels::Result<()> {
                 (Err(Error::Fault { .. }), Err(Error::Fault { .. })) => "faulted".to_owned(),
                 // A division by zero may give any value, so there is nothing to compare with.
                 (Ok(_), Ok(_)) if trial == LAST => "finished".to_owned(),
-                (Ok(checked), Ok(_)) => if checked == run(Form::Unchecked)? {
-                    "equal"
-                } else {
-                    "different"
-                }
-                .to_owned(),
+                (Ok(checked), Ok(_)) => if checked == run(Form::Unchecked)? { "equal" } else { "different" }.to_owned(),
                 (Err(Error::Fault { message: fault, .. }), Ok(_)) => format!("misproved {fault}"),
                 (Err(error), _) | (_, Err(error)) => {
                     format!("refused {}", error.to_string().replace('\n', " "))

@@ -20,10 +20,7 @@ fn a_signature_that_differs_on_the_device_is_an_error() {
     let unchecked = unsafe { kernel.launch_unchecked(global![1]) };
     for result in [kernel.launch(global![1]), unchecked] {
         let error = result.unwrap_err().to_string();
-        assert!(
-            error.contains("other_signature") && error.contains("argument `out`"),
-            "{error}"
-        );
+        assert!(error.contains("other_signature") && error.contains("argument `out`"), "{error}");
     }
     assert_eq!(out.to_vec().unwrap(), [0]);
 }

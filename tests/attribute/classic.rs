@@ -10,11 +10,7 @@ mod kernels {}
 fn squares() {
     let squares = output(1024, |queue, output| {
         let input = Buffer::from_slice(queue, &[2.0f32; 1024])?;
-        kernels::Square::new(queue)
-            .input(&input)
-            .output(output)
-            .count(1024)
-            .launch(global![1024])
+        kernels::Square::new(queue).input(&input).output(output).count(1024).launch(global![1024])
     });
     assert_eq!(squares, [4.0; 1024]);
 }
@@ -28,42 +24,29 @@ fn a_global_size_of_zero_is_an_error() {
 
 #[test]
 fn an_empty_input_is_skipped_only_on_request() {
-    let ids = |count| {
-        output(2, |queue, ids| {
-            kernels::WriteIds::new(queue)
-                .ids(ids)
-                .launch(Global::unless_empty([count]))
-        })
-    };
+    let ids =
+        |count| output(2, |queue, ids| kernels::WriteIds::new(queue).ids(ids).launch(Global::unless_empty([count])));
     assert_eq!(ids(0), [0, 0]);
     assert_eq!(ids(2), [0, 1]);
 }
 
 #[test]
 fn one_work_item_writes_a_greeting() {
-    let text = output::<u8>(13, |queue, text| {
-        kernels::HelloWorld::new(queue)
-            .text(text)
-            .launch(global![1])
-    });
+    let text = output::<u8>(13, |queue, text| kernels::HelloWorld::new(queue).text(text).launch(global![1]));
     assert_eq!(text, b"Hello, World!");
 }
 
 #[test]
 fn ids_start_at_zero_whatever_the_local_size() {
     let size = global![4].local(local![1]);
-    let ids = output(4, |queue, ids| {
-        kernels::WriteIds::new(queue).ids(ids).launch(size)
-    });
+    let ids = output(4, |queue, ids| kernels::WriteIds::new(queue).ids(ids).launch(size));
     assert_eq!(ids, [0, 1, 2, 3]);
 }
 
 #[test]
 fn ids_start_at_the_offset() {
     let size = global![4].offset(Offset::new([10]));
-    let ids = output(4, |queue, ids| {
-        kernels::WriteIds::new(queue).ids(ids).launch(size)
-    });
+    let ids = output(4, |queue, ids| kernels::WriteIds::new(queue).ids(ids).launch(size));
     assert_eq!(ids, [10, 11, 12, 13]);
 }
 
@@ -71,11 +54,7 @@ fn ids_start_at_the_offset() {
 fn hex_text_becomes_bytes() {
     let bytes = output(4, |queue, bytes| {
         let text = Buffer::from_slice(queue, b"00ff7Ac3")?;
-        kernels::HexToBytes::new(queue)
-            .text(&text)
-            .bytes(bytes)
-            .length(8)
-            .launch(global![4])
+        kernels::HexToBytes::new(queue).text(&text).bytes(bytes).length(8).launch(global![4])
     });
     assert_eq!(bytes, [0x00, 0xff, 0x7a, 0xc3]);
 }
@@ -86,10 +65,7 @@ fn a_string_is_copied_between_buffers() {
     let message = "Every result is finished before it is read.";
     let copy = output::<u8>(message.len(), |queue, to| {
         let from = Buffer::from_slice(queue, message.as_bytes())?;
-        kernels::CopyText::new(queue)
-            .from(&from)
-            .to(to)
-            .launch(Global::new([message.len()])?)
+        kernels::CopyText::new(queue).from(&from).to(to).launch(Global::new([message.len()])?)
     });
     assert_eq!(copy, message.as_bytes());
 }
@@ -97,12 +73,6 @@ fn a_string_is_copied_between_buffers() {
 /// Oclgrind finds an undefined function only when the kernel is created.
 #[test]
 fn pocl_a_failed_build_carries_its_log() {
-    let error = kernels::Unlinked::new(&queue())
-        .build()
-        .unwrap_err()
-        .to_string();
-    assert!(
-        error.contains("unlinked.cl") && error.contains("defined_nowhere"),
-        "{error}"
-    );
+    let error = kernels::Unlinked::new(&queue()).build().unwrap_err().to_string();
+    assert!(error.contains("unlinked.cl") && error.contains("defined_nowhere"), "{error}");
 }

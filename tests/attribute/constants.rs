@@ -12,10 +12,7 @@ mod kernels {}
 fn window_sum(choose: impl FnOnce(kernels::WindowSum) -> kernels::WindowSum) -> f32 {
     output(1, |queue, sum| {
         let values = Buffer::from_slice(queue, &[1.0f32; 9])?;
-        choose(kernels::WindowSum::new(queue))
-            .values(&values)
-            .sum(sum)
-            .launch(global![1])
+        choose(kernels::WindowSum::new(queue)).values(&values).sum(sum).launch(global![1])
     })[0]
 }
 
@@ -29,18 +26,7 @@ fn each_value_has_its_own_program() {
 /// The argument `shift` keeps its name, so the constant's setter gets a suffix.
 #[test]
 fn a_constant_selects_a_branch() {
-    let default = output(1, |queue, out| {
-        kernels::Choose::new(queue)
-            .out(out)
-            .shift(16)
-            .launch(global![1])
-    });
-    let chosen = output(1, |queue, out| {
-        kernels::Choose::new(queue)
-            .out(out)
-            .shift(16)
-            .shift_2(3)
-            .launch(global![1])
-    });
+    let default = output(1, |queue, out| kernels::Choose::new(queue).out(out).shift(16).launch(global![1]));
+    let chosen = output(1, |queue, out| kernels::Choose::new(queue).out(out).shift(16).shift_2(3).launch(global![1]));
     assert_eq!((default[0], chosen[0]), (4, 128));
 }

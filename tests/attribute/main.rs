@@ -27,11 +27,7 @@ fn output<T: Pod>(len: usize, launch: impl FnOnce(&Queue, &mut Buffer<T>) -> Res
 /// The number that a kernel of one work-item writes to its only argument, `out`.
 macro_rules! answer {
     ($kernel:ty) => {
-        crate::output::<i32>(1, |queue, out| {
-            <$kernel>::new(queue)
-                .out(out)
-                .launch(cl_kernels::global![1])
-        })[0]
+        crate::output::<i32>(1, |queue, out| <$kernel>::new(queue).out(out).launch(cl_kernels::global![1]))[0]
     };
 }
 use answer;

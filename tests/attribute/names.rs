@@ -19,12 +19,7 @@ pub(crate) mod kernels {
 
 #[test]
 fn keywords_and_collisions_reach_the_right_argument() {
-    let option = types::Option {
-        r#type: 8,
-        self_: 9,
-        camel_case_2: 10,
-        camel_case: 11,
-    };
+    let option = types::Option { r#type: 8, self_: 9, camel_case_2: 10, camel_case: 11 };
     let out = output(11, |queue, out| {
         kernels::Keywords::new(queue)
             .r#box(types::Buffer { some: option })
@@ -43,10 +38,7 @@ fn keywords_and_collisions_reach_the_right_argument() {
 
 #[test]
 fn kernels_that_differ_only_in_case_get_a_suffix() {
-    assert_eq!(
-        (answer!(kernels::BlurRows), answer!(kernels::BlurRows_2)),
-        (1, 2)
-    );
+    assert_eq!((answer!(kernels::BlurRows), answer!(kernels::BlurRows_2)), (1, 2));
 }
 
 #[test]
@@ -60,20 +52,10 @@ fn a_kernel_name_may_recur_in_another_file() {
 fn names_that_generated_code_uses_are_free() {
     assert_eq!((answer!(kernels::A0), answer!(kernels::Some)), (4, 5));
     assert_eq!(answer!(kernels::types_::f32::InTypes), 7);
-    assert_eq!(
-        (kernels::VALUE, kernels::NONE, kernels::__PROGRAM_),
-        (1, 5, 6)
-    );
+    assert_eq!((kernels::VALUE, kernels::NONE, kernels::__PROGRAM_), (1, 5, 6));
     assert_eq!(types::Float4::default().only, 0);
     assert_eq!(types::Result::from_clone(3).set_clone(), 3);
-    assert_eq!(
-        [
-            types::Default::OK_2.0,
-            types::Default::ERR.0,
-            types::Default::OK.0
-        ],
-        [0, 1, 2]
-    );
+    assert_eq!([types::Default::OK_2.0, types::Default::ERR.0, types::Default::OK.0], [0, 1, 2]);
 }
 
 #[test]
@@ -84,7 +66,5 @@ fn a_file_as_editors_save_it_runs() {
 #[test]
 fn the_users_own_items_are_kept() {
     assert_eq!(kernels::own_constant, 8);
-    kernels::OwnFunction(&crate::queue())
-        .launch(global![1])
-        .unwrap();
+    kernels::OwnFunction(&crate::queue()).launch(global![1]).unwrap();
 }

@@ -36,21 +36,13 @@ fn only_leaves_the_rest_of_the_folder_alone() {
 fn one_file_gives_a_module_for_each_set_of_flags() {
     let floats = output(1, |queue, summary| {
         let values = Buffer::from_slice(queue, &[0.25f32, 0.5])?;
-        sum::Sum::new(queue)
-            .values(&values)
-            .count(2)
-            .summary(summary)
-            .launch(global![1])
+        sum::Sum::new(queue).values(&values).count(2).summary(summary).launch(global![1])
     });
     assert_eq!(floats, [sum::types::Summary::new(101.5, 2)]);
 
     let longs = output(1, |queue, summary| {
         let values = Buffer::from_slice(queue, &[1i64 << 40, 1])?;
-        sum_i64::Sum::new(queue)
-            .values(&values)
-            .count(2)
-            .summary(summary)
-            .launch(global![1])
+        sum_i64::Sum::new(queue).values(&values).count(2).summary(summary).launch(global![1])
     });
     assert_eq!(longs, [sum_i64::types::Summary::new((1 << 41) + 102, 2)]);
 }

@@ -10,28 +10,15 @@ mod kernels {}
 
 #[test]
 fn a_struct_from_a_shared_header_passes_between_files() {
-    let model = Body {
-        tag: 7,
-        position: [1.0, 10.0, 3.0].into(),
-        ..Default::default()
-    };
+    let model = Body { tag: 7, position: [1.0, 10.0, 3.0].into(), ..Default::default() };
     let particles = output::<Particle>(2, |queue, particles| {
-        kernels::Spawn::new(queue)
-            .particles(particles)
-            .model(model)
-            .launch(global![2])?;
-        kernels::Fall::new(queue)
-            .particles(particles)
-            .state(StateT::STATE_ALIVE)
-            .launch(global![2])
+        kernels::Spawn::new(queue).particles(particles).model(model).launch(global![2])?;
+        kernels::Fall::new(queue).particles(particles).state(StateT::STATE_ALIVE).launch(global![2])
     });
 
     let mut history = [0; 40];
     history[39] = 16;
-    assert_eq!(
-        particles[1],
-        Particle::new(7, [1.0, 0.5, 3.0].into(), StateT(6), history)
-    );
+    assert_eq!(particles[1], Particle::new(7, [1.0, 0.5, 3.0].into(), StateT(6), history));
     assert!(matches!(particles[0].state, StateT::STATE_ALIVE));
 }
 
@@ -45,19 +32,12 @@ fn a_typedef_in_one_file_does_not_split_a_shared_struct() {
 #[test]
 fn packed_and_aligned_members_reach_the_device() {
     let queue = queue();
-    let item = Packed {
-        tag: 2,
-        colour: [1.0, 2.0, 3.0, 4.0].into(),
-        word: Word { real: 1.5 },
-    };
+    let item = Packed { tag: 2, colour: [1.0, 2.0, 3.0, 4.0].into(), word: Word { real: 1.5 } };
     let mut packed = Buffer::from_slice(&queue, &[item; 2]).unwrap();
     let mut both = Buffer::<PackedAndAligned>::zeroed(&queue, 2).unwrap();
     let spaced = Buffer::from_slice(&queue, &[Spaced::new(0, 40); 2]).unwrap();
 
-    let kernel = kernels::Touch::new(&queue)
-        .packed(&mut packed)
-        .both(&mut both)
-        .spaced(&spaced);
+    let kernel = kernels::Touch::new(&queue).packed(&mut packed).both(&mut both).spaced(&spaced);
     kernel.launch(global![1]).unwrap();
 
     let touched = Packed::new(2, [2.0, 3.0, 4.0, 5.0].into(), Word::from_real(-1.5));
@@ -94,19 +74,13 @@ fn a_union_has_no_uninitialised_bytes() {
 #[test]
 fn an_enum_holds_any_value() {
     assert_eq!(StateT::STATE_DEAD.0, -1);
-    assert_eq!(
-        format!("{:?}", [StateT::default(), StateT(9)]),
-        "[STATE_NEW, StateT(9)]"
-    );
+    assert_eq!(format!("{:?}", [StateT::default(), StateT(9)]), "[STATE_NEW, StateT(9)]");
 }
 
 #[test]
 fn numeric_defines_are_constants_of_their_c_type() {
     assert_eq!((kernels::TILE, kernels::K_HALF_TILE), (16i32, 8i32));
-    assert_eq!(
-        (kernels::GRAVITY, kernels::HUGE_COUNT),
-        (-9.5f32, 1u64 << 40)
-    );
+    assert_eq!((kernels::GRAVITY, kernels::HUGE_COUNT), (-9.5f32, 1u64 << 40));
     assert_eq!((kernels::spawn::STAGE, kernels::step::STAGE), (1, 2));
     assert_eq!((kernels::LANES, kernels::types::LANES), (4i32, 4i32));
 }
@@ -129,10 +103,7 @@ fn arrays_void_local_memory_and_vectors_are_arguments() {
 fn half_is_f16() {
     let wide = output(2, |queue, wide| {
         let narrow = Buffer::from_slice(queue, &[f16::from_f32(0.5), f16::MAX])?;
-        kernels::Widen::new(queue)
-            .narrow(&narrow)
-            .wide(wide)
-            .launch(global![2])
+        kernels::Widen::new(queue).narrow(&narrow).wide(wide).launch(global![2])
     });
     assert_eq!(wide, [0.5, 65504.0]);
 }

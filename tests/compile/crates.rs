@@ -43,14 +43,8 @@ fn the_first_program_runs_without_its_sources() {
     scratch.succeed(&["build"]);
     drop(scratch);
 
-    let output = Command::new(scratch::target().join("debug/first"))
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let output = Command::new(scratch::target().join("debug/first")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]
@@ -68,9 +62,7 @@ fn a_workspace_member_can_rename_the_crate() {
     scratch.write("member/src/main.rs", &program);
     scratch.write(
         "member/kernels/square.cl",
-        &format!(
-            "struct unused {{ char a; half *b; }}; struct padded {{ char a; int4 b; }};{SQUARE}"
-        ),
+        &format!("struct unused {{ char a; half *b; }}; struct padded {{ char a; int4 b; }};{SQUARE}"),
     );
     scratch.succeed(&["run", "--package", "member"]);
 }
@@ -94,10 +86,7 @@ fn an_edit_to_any_file_that_was_read_rebuilds() {
     fs::remove_file(scratch.path("other.h")).unwrap();
     let stderr = scratch.cargo(&["build"]).stderr;
     let stderr = String::from_utf8_lossy(&stderr);
-    assert!(
-        stderr.contains("kernels/sum.cl:1:") && stderr.contains("other.h"),
-        "{stderr}"
-    );
+    assert!(stderr.contains("kernels/sum.cl:1:") && stderr.contains("other.h"), "{stderr}");
 }
 
 #[cfg(unix)]

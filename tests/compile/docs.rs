@@ -37,31 +37,17 @@ fn read(path: &str) -> String {
 
 /// The fenced blocks whose language starts with `language`.
 fn blocks<'a>(text: &'a str, language: &str) -> Vec<&'a str> {
-    let fenced = text
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(|block| block.split_once('\n'));
-    fenced
-        .filter(|(tag, _)| tag.split(',').next() == Some(language))
-        .map(|(_, code)| code)
-        .collect()
+    let fenced = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    fenced.filter(|(tag, _)| tag.split(',').next() == Some(language)).map(|(_, code)| code).collect()
 }
 
 fn pages() -> Vec<String> {
     let docs = fs::read_dir(Path::new(CHECKOUT).join("docs")).unwrap();
-    let mut pages: Vec<String> = docs
-        .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap())
-        .collect();
+    let mut pages: Vec<String> = docs.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     pages.push(read("README.md"));
     // Doctests cannot run these, as the packages hold no kernels.
     for (path, marker) in [("runtime/src/lib.rs", "//!"), ("macros/src/lib.rs", "///")] {
-        pages.push(
-            read(path)
-                .lines()
-                .filter_map(|line| Some(format!("{}\n", line.strip_prefix(marker)?)))
-                .collect(),
-        );
+        pages.push(read(path).lines().filter_map(|line| Some(format!("{}\n", line.strip_prefix(marker)?))).collect());
     }
     pages
 }
@@ -76,13 +62,8 @@ fn readme_crate(name: &str, edit: impl Fn(&str) -> String) -> Scratch {
 #[test]
 fn every_snippet_compiles() {
     let scratch = readme_crate("snippets", str::to_owned);
-    FILES
-        .iter()
-        .for_each(|(path, text)| scratch.write(path, text));
-    let (mut statements, mut options) = (
-        SETTING.to_owned(),
-        "use cl_kernels::cl_kernels; fn main() {}".to_owned(),
-    );
+    FILES.iter().for_each(|(path, text)| scratch.write(path, text));
+    let (mut statements, mut options) = (SETTING.to_owned(), "use cl_kernels::cl_kernels; fn main() {}".to_owned());
     let pages = pages();
     let snippets: Vec<&str> = pages.iter().flat_map(|page| blocks(page, "rust")).collect();
     assert!(snippets.len() > 8);
@@ -92,8 +73,7 @@ fn every_snippet_compiles() {
         } else if snippet.contains("#[cl_kernels(") {
             options += &format!("mod snippet_{number} {{ use super::*; {snippet} }}");
         } else {
-            statements +=
-                &format!("fn snippet_{number}({GIVEN}) -> Result<()> {{\n{snippet}Ok(())\n}}\n");
+            statements += &format!("fn snippet_{number}({GIVEN}) -> Result<()> {{\n{snippet}Ok(())\n}}\n");
         }
     }
     scratch.write("src/bin/statements.rs", &statements);
@@ -101,15 +81,8 @@ fn every_snippet_compiles() {
 
     // The attribute's paths start at a crate's root, so these need one of their own.
     let manifest = fs::read_to_string(scratch.path("Cargo.toml")).unwrap();
-    scratch.write(
-        "options/Cargo.toml",
-        &manifest.replace("snippets", "options"),
-    );
-    fs::copy(
-        scratch.path("Cargo.lock"),
-        scratch.path("options/Cargo.lock"),
-    )
-    .unwrap();
+    scratch.write("options/Cargo.toml", &manifest.replace("snippets", "options"));
+    fs::copy(scratch.path("Cargo.lock"), scratch.path("options/Cargo.lock")).unwrap();
     scratch.write("options/src/main.rs", &options);
     scratch.succeed(&["check", "--manifest-path", "options/Cargo.toml"]);
 }
@@ -119,10 +92,7 @@ fn the_readme_shows_real_errors() {
     let readme = read("README.md");
     let shown = blocks(&readme, "text");
     let misspelt = readme_crate("misspelt", |text| text.replace("output[i]", "ouptut[i]"));
-    let overrun = readme_crate("overrun", |text| {
-        text.replace("[n]", "[n + 1]")
-            .replace("n as u32", "n as u32 + 1")
-    });
+    let overrun = readme_crate("overrun", |text| text.replace("[n]", "[n + 1]").replace("n as u32", "n as u32 + 1"));
     for (scratch, expected) in [(misspelt, shown[0]), (overrun, shown[1])] {
         let stderr = String::from_utf8(scratch.cargo(&["run"]).stderr).unwrap();
         assert!(stderr.contains(expected), "{stderr}");

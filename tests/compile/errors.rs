@@ -19,9 +19,7 @@ fn each_mistake_gives_its_own_error_and_no_other() {
         .collect();
     programs.sort();
     let name = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
-    let targets = programs
-        .iter()
-        .map(|path| format!("[[bin]]\nname = {:?}\npath = {path:?}\n", name(path)));
+    let targets = programs.iter().map(|path| format!("[[bin]]\nname = {:?}\npath = {path:?}\n", name(path)));
     let scratch = Scratch::package("mistakes", "2024", &targets.collect::<String>());
 
     let mut faults = String::new();
@@ -47,10 +45,7 @@ fn compare(program: &str, stderr: &str) -> Result<(), String> {
     let mut errors: Vec<_> = stderr.split("\nerror").skip(1).collect();
     errors.retain(|error| !error.starts_with(": could not compile"));
 
-    for phrase in program
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("//~ "))
-    {
+    for phrase in program.lines().filter_map(|line| line.trim().strip_prefix("//~ ")) {
         let found = errors.iter().position(|error| error.contains(phrase));
         errors.remove(found.ok_or_else(|| format!("no error says \"{phrase}\""))?);
     }

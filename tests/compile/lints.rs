@@ -7,10 +7,7 @@ fn strict_library(name: &str, edition: &str) -> Scratch {
     let folder = |name: &str| format!("{:?}", format!("{CHECKOUT}/kernels/tests/{name}"));
     let (names, types) = (folder("attribute/names"), folder("attribute/types"));
     let (constants, saxpy) = (folder("attribute/constants"), folder("compile/saxpy.cl"));
-    let (includes, kinds) = (
-        folder("attribute/includes"),
-        folder("compile/every_kind.cl"),
-    );
+    let (includes, kinds) = (folder("attribute/includes"), folder("compile/every_kind.cl"));
     let library = format!(
         r#"//! A library with every lint on.
 #![forbid(unsafe_code, missing_docs, dead_code, unused_imports, nonstandard_style, unreachable_pub)]
@@ -59,31 +56,16 @@ fn generated_code_is_clean_in_each_edition() {
 #[test]
 fn documentation_shows_the_kernel_as_text() {
     let scratch = strict_library("documented", "2024");
-    assert!(
-        scratch
-            .succeed(&["test", "--doc"])
-            .contains("running 0 tests")
-    );
+    assert!(scratch.succeed(&["test", "--doc"]).contains("running 0 tests"));
     scratch.succeed(&["doc", "--no-deps"]);
-    let page =
-        |path| fs::read_to_string(scratch::target().join("doc/documented").join(path)).unwrap();
+    let page = |path| fs::read_to_string(scratch::target().join("doc/documented").join(path)).unwrap();
 
     let keywords = page("names/_2d_blur/struct.Keywords.html");
-    for text in [
-        "void keywords(",
-        "2d-blur.cl:",
-        "[a link], &lt;b&gt;markup",
-        "a fenced block",
-    ] {
+    for text in ["void keywords(", "2d-blur.cl:", "[a link], &lt;b&gt;markup", "a fenced block"] {
         assert!(keywords.contains(text), "the page lacks {text}");
     }
     let unchecked = page("saxpy/saxpy/struct.UsesAssembly.html");
-    for text in [
-        "pub unsafe fn",
-        "cannot all be checked",
-        "assembly (",
-        "saxpy.cl:9:",
-    ] {
+    for text in ["pub unsafe fn", "cannot all be checked", "assembly (", "saxpy.cl:9:"] {
         assert!(unchecked.contains(text), "the page lacks {text}");
     }
 }

@@ -12,17 +12,8 @@ pub struct Scratch(TempDir);
 impl Scratch {
     /// An empty folder with the checkout's versions of every dependency.
     pub fn new() -> Self {
-        let scratch = Self(
-            tempfile::Builder::new()
-                .prefix("with space")
-                .tempdir()
-                .unwrap(),
-        );
-        fs::copy(
-            Path::new(CHECKOUT).join("Cargo.lock"),
-            scratch.path("Cargo.lock"),
-        )
-        .unwrap();
+        let scratch = Self(tempfile::Builder::new().prefix("with space").tempdir().unwrap());
+        fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), scratch.path("Cargo.lock")).unwrap();
         scratch
     }
 
@@ -64,11 +55,7 @@ impl Scratch {
     pub fn succeed(&self, arguments: &[&str]) -> String {
         let output = self.cargo(arguments);
         let stdout = String::from_utf8_lossy(&output.stdout);
-        assert!(
-            output.status.success(),
-            "{stdout}{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        assert!(output.status.success(), "{stdout}{}", String::from_utf8_lossy(&output.stderr));
         stdout.into_owned()
     }
 }

@@ -6,10 +6,7 @@ fn new_buffers_never_show_old_data() -> Result<()> {
     let queue = queue();
     for len in [1, 3, 1001] {
         drop(Buffer::from_slice(&queue, &vec![0xAB_u8; len * 12])?);
-        assert_eq!(
-            Buffer::<[u32; 3]>::zeroed(&queue, len)?.to_vec()?,
-            vec![[0; 3]; len]
-        );
+        assert_eq!(Buffer::<[u32; 3]>::zeroed(&queue, len)?.to_vec()?, vec![[0; 3]; len]);
         assert_eq!(Buffer::<u8>::zeroed(&queue, len)?.to_vec()?, vec![0; len]);
     }
     Ok(())
@@ -25,12 +22,7 @@ fn empty_buffers_do_everything() -> Result<()> {
     empty.copy_from(&other)?;
     empty.copy_from_with_event(&other)?.wait()?;
     assert!(empty.is_empty() && empty.to_vec()?.is_empty() && empty.map_mut()?.is_empty());
-    assert!(
-        empty
-            .start_read(Pinned::zeroed(&queue, 0)?)?
-            .wait()?
-            .is_empty()
-    );
+    assert!(empty.start_read(Pinned::zeroed(&queue, 0)?)?.wait()?.is_empty());
     Ok(())
 }
 
@@ -40,21 +32,9 @@ fn any_element_fills_any_range() -> Result<()> {
         let bytes = len * size_of::<T>();
         for start in [0, 1, 128] {
             let mut buffer = Buffer::filled(queue, start + bytes + 3, 9_u8)?;
-            buffer
-                .slice_mut(start..start + bytes)?
-                .cast_mut::<T>()?
-                .fill(value)?;
-            let expected = [
-                vec![9; start],
-                bytemuck::bytes_of(&value).repeat(len),
-                vec![9; 3],
-            ]
-            .concat();
-            assert!(
-                buffer.to_vec()? == expected,
-                "{} at {start}",
-                std::any::type_name::<T>()
-            );
+            buffer.slice_mut(start..start + bytes)?.cast_mut::<T>()?.fill(value)?;
+            let expected = [vec![9; start], bytemuck::bytes_of(&value).repeat(len), vec![9; 3]].concat();
+            assert!(buffer.to_vec()? == expected, "{} at {start}", std::any::type_name::<T>());
         }
         Ok(())
     }
@@ -63,16 +43,8 @@ fn any_element_fills_any_range() -> Result<()> {
     check(&queue, 1.5_f64, 5)?;
     check(&queue, [1_u8, 2, 3], 70_001)?;
     check(&queue, [0x0102_0304_u32; 3], 5)?;
-    check(
-        &queue,
-        Double16::new(std::array::from_fn(|lane| lane as f64)),
-        3,
-    )?;
-    check(
-        &queue,
-        std::array::from_fn::<u32, 64, _>(|index| index as u32),
-        3,
-    )
+    check(&queue, Double16::new(std::array::from_fn(|lane| lane as f64)), 3)?;
+    check(&queue, std::array::from_fn::<u32, 64, _>(|index| index as u32), 3)
 }
 
 #[test]
@@ -80,8 +52,7 @@ fn text_is_copied_between_buffers() -> Result<()> {
     let queue = queue();
     let text = Buffer::from_slice(&queue, "Hello, World!".as_bytes())?;
     let mut copy = Buffer::filled(&queue, 7, b'.')?;
-    copy.slice_mut(1..=5)?
-        .copy_from(&*text.slice(7..)?.slice(..5)?)?;
+    copy.slice_mut(1..=5)?.copy_from(&*text.slice(7..)?.slice(..5)?)?;
     assert_eq!(copy.to_vec()?, b".World.");
     Ok(())
 }
@@ -114,16 +85,10 @@ fn bad_sizes_are_errors_with_numbers() -> Result<()> {
     assert_error(buffer.slice(..=usize::MAX), &["5 elements"]);
     assert_error(buffer.cast::<u32>(), &["10 bytes", "`u32`"]);
     let limit = queue.device().max_allocation().to_string();
-    assert_error(
-        Buffer::<u64>::zeroed(&queue, usize::MAX),
-        &["147573952589676412920 bytes", &limit],
-    );
+    assert_error(Buffer::<u64>::zeroed(&queue, usize::MAX), &["147573952589676412920 bytes", &limit]);
     assert_error(Pinned::<u64>::zeroed(&queue, usize::MAX / 8), &[&limit]);
     let (from, mut to) = buffer.in_place();
-    assert_error(
-        to.slice_mut(1..)?.copy_from(&*from.slice(..4)?),
-        &["overlap"],
-    );
+    assert_error(to.slice_mut(1..)?.copy_from(&*from.slice(..4)?), &["overlap"]);
     Ok(())
 }
 
@@ -155,10 +120,7 @@ fn a_forgotten_mapping_keeps_the_device_out() -> Result<()> {
     let mut other = Buffer::from_slice(&queue, &[1, 2])?;
     std::mem::forget(other.map_mut()?);
     assert_error(other.to_vec(), &["still mapped"]);
-    assert_error(
-        Buffer::zeroed(&queue, 2)?.copy_from(&other),
-        &["still mapped"],
-    );
+    assert_error(Buffer::zeroed(&queue, 2)?.copy_from(&other), &["still mapped"]);
     drop((buffer, other));
     queue.finish()
 }
@@ -181,9 +143,7 @@ fn transfers_own_their_memory_until_they_end() -> Result<()> {
     let mut buffer = Buffer::zeroed(&queue, data.len())?;
     std::mem::forget(buffer.start_write(data.clone())?);
     drop(buffer.start_read(vec![0; data.len()])?);
-    let mut pinned = buffer
-        .start_read(Pinned::zeroed(&queue, data.len())?)?
-        .wait()?;
+    let mut pinned = buffer.start_read(Pinned::zeroed(&queue, data.len())?)?.wait()?;
     assert_eq!(*pinned, *data);
     pinned.reverse();
     let upload = buffer.start_write(pinned)?;
@@ -210,14 +170,7 @@ fn stress_large_transfers_keep_every_element() -> Result<()> {
 #[test]
 fn vectors_have_opencls_layout() {
     assert_eq!((size_of::<Float3>(), align_of::<Float3>()), (16, 16));
-    assert_eq!(
-        (
-            size_of::<Char2>(),
-            align_of::<Double16>(),
-            size_of::<Half3>()
-        ),
-        (2, 128, 8)
-    );
+    assert_eq!((size_of::<Char2>(), align_of::<Double16>(), size_of::<Half3>()), (2, 128, 8));
     let with_spare_lane: Uchar3 = bytemuck::cast([1_u8, 2, 3, 99]);
     assert_eq!(with_spare_lane, Uchar3::from([1, 2, 3]));
     assert_eq!(format!("{with_spare_lane:?}"), "Uchar3([1, 2, 3])");

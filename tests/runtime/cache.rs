@@ -10,10 +10,7 @@ fn run(cache: &Path) {
 
 /// The one entry, and its contents.
 fn entry(cache: &Path) -> (PathBuf, Vec<u8>) {
-    let paths: Vec<_> = fs::read_dir(cache)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
+    let paths: Vec<_> = fs::read_dir(cache).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert_eq!(paths.len(), 1, "{paths:?}");
     (paths[0].clone(), fs::read(&paths[0]).unwrap())
 }
@@ -30,11 +27,7 @@ fn nothing_on_disk_changes_a_result() -> Result<()> {
         let queue = queue();
         let mut values = Buffer::filled(&queue, 4, 2)?;
         // SAFETY: the buffer has an element for each work-item.
-        unsafe {
-            Triple::new(&queue)
-                .values(&mut values)
-                .launch_unchecked(global![4])
-        }?;
+        unsafe { Triple::new(&queue).values(&mut values).launch_unchecked(global![4]) }?;
         assert_eq!(values.to_vec()?, [6; 4]);
         return Ok(());
     }
@@ -94,8 +87,6 @@ fn a_second_process_loads_what_the_first_built() {
 fn a_kernel_that_the_driver_cannot_load_does_not_spoil_later_runs() {
     let cache = tempfile::tempdir().unwrap();
     for _ in 0..3 {
-        pass(
-            child("image_kernels::kernels_read_every_shape").env("CL_KERNELS_CACHE", cache.path()),
-        );
+        pass(child("image_kernels::kernels_read_every_shape").env("CL_KERNELS_CACHE", cache.path()));
     }
 }

@@ -4,23 +4,8 @@ use cl_kernels::*;
 #[test]
 fn everything_can_cross_threads() {
     fn crosses<T: Send + Sync>() {}
-    crosses::<(
-        Device,
-        Queue,
-        Buffer<f32>,
-        Slice<f32>,
-        SliceMut<f32>,
-        Image2d<f32>,
-        Sampler,
-    )>();
-    crosses::<(
-        Event,
-        Transfer<Vec<u8>>,
-        Pinned<u8>,
-        Mapped<u8>,
-        MappedMut<u8>,
-        Error,
-    )>();
+    crosses::<(Device, Queue, Buffer<f32>, Slice<f32>, SliceMut<f32>, Image2d<f32>, Sampler)>();
+    crosses::<(Event, Transfer<Vec<u8>>, Pinned<u8>, Mapped<u8>, MappedMut<u8>, Error)>();
 }
 
 #[test]
@@ -31,45 +16,27 @@ fn devices_describe_themselves() -> Result<()> {
     assert_eq!(best.name(), theirs.name().unwrap().trim());
     assert_eq!(best.local_memory(), theirs.local_mem_size().unwrap());
     assert_eq!(best.has_images(), theirs.image_support().unwrap());
-    assert!(
-        best.to_string()
-            .contains(&format!("{} MiB", best.memory() >> 20))
-    );
+    assert!(best.to_string().contains(&format!("{} MiB", best.memory() >> 20)));
     Ok(())
 }
 
 #[test]
 fn the_variable_chooses_a_device_or_lists_them() -> Result<()> {
     if is_child() {
-        println!(
-            "chose {:?}",
-            Device::best().map(|device| device.name().to_owned())
-        );
+        println!("chose {:?}", Device::best().map(|device| device.name().to_owned()));
         return Ok(());
     }
     let choose = |wanted: &str| {
-        pass(
-            child("devices::the_variable_chooses_a_device_or_lists_them")
-                .env("CL_KERNELS_DEVICE", wanted),
-        )
+        pass(child("devices::the_variable_chooses_a_device_or_lists_them").env("CL_KERNELS_DEVICE", wanted))
     };
     let first = &Device::all()?[0];
     for wanted in ["0", &first.name()[1..].to_uppercase()] {
-        assert!(
-            choose(wanted).contains(&format!("chose Ok({:?})", first.name())),
-            "{wanted}"
-        );
+        assert!(choose(wanted).contains(&format!("chose Ok({:?})", first.name())), "{wanted}");
     }
     for wanted in ["99", "abacus"] {
         let printed = choose(wanted);
-        assert!(
-            printed.contains(&format!("CL_KERNELS_DEVICE={wanted} matches no device")),
-            "{printed}"
-        );
-        assert!(
-            printed.contains(&format!("0: {}", first.name())),
-            "{printed}"
-        );
+        assert!(printed.contains(&format!("CL_KERNELS_DEVICE={wanted} matches no device")), "{printed}");
+        assert!(printed.contains(&format!("0: {}", first.name())), "{printed}");
     }
     Ok(())
 }
@@ -78,10 +45,7 @@ fn the_variable_chooses_a_device_or_lists_them() -> Result<()> {
 #[test]
 fn with_no_driver_the_error_says_what_to_install() {
     if is_child() {
-        return assert_error(
-            Device::best(),
-            &["no OpenCL driver is installed", "pocl-opencl-icd"],
-        );
+        return assert_error(Device::best(), &["no OpenCL driver is installed", "pocl-opencl-icd"]);
     }
     let empty = tempfile::tempdir().unwrap();
     pass(

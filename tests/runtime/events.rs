@@ -32,11 +32,7 @@ fn launches_and_transfers_can_be_awaited() -> Result<()> {
     let mut values = Buffer::zeroed(&queue, 1)?;
     let result = block_on(async {
         let host = values.start_write(vec![5])?.await?;
-        Churn::new(&queue)
-            .rounds(rounds)
-            .values(&mut values)
-            .launch_with_event(global![1])?
-            .await?;
+        Churn::new(&queue).rounds(rounds).values(&mut values).launch_with_event(global![1])?.await?;
         values.start_read(host)?.await
     })?;
     assert_eq!(result, [churned(5, rounds)]);
@@ -48,19 +44,11 @@ fn device_time_needs_a_profiling_queue() -> Result<()> {
     let plain = queue();
     let profiled = Queue::with_profiling(plain.device())?;
     let mut values = Buffer::zeroed(&plain, 4099)?;
-    let mut launch = |queue| {
-        Churn::new(queue)
-            .rounds(1)
-            .values(&mut values)
-            .launch_with_event(global![4099])
-    };
+    let mut launch = |queue| Churn::new(queue).rounds(1).values(&mut values).launch_with_event(global![4099]);
     let start = Instant::now();
     let event = launch(&profiled)?;
     let time = event.device_time()?;
-    assert!(
-        event.is_done() && !time.is_zero() && time <= start.elapsed(),
-        "{time:?}"
-    );
+    assert!(event.is_done() && !time.is_zero() && time <= start.elapsed(), "{time:?}");
     // Oclgrind times every queue.
     if plain.device().platform() != "Oclgrind" {
         assert_error(launch(&plain)?.device_time(), &["Queue::with_profiling"]);

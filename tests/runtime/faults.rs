@@ -6,11 +6,7 @@ use std::thread;
 /// Sets `output[place]` to 7.
 pub fn scatter(queue: &Queue, place: i32, output: &mut Buffer<u32>) -> Result<()> {
     let places = Buffer::from_slice(queue, &[place])?;
-    Scatter::new(queue)
-        .places(&places)
-        .value(7)
-        .output(output)
-        .launch(global![1])
+    Scatter::new(queue).places(&places).value(7).output(output).launch(global![1])
 }
 
 fn faulted(queue: &Queue) -> Result<Buffer<u32>> {
@@ -50,19 +46,12 @@ fn every_way_to_the_data_reports_first() -> Result<()> {
     assert_error(faulted(&first)?.map_mut(), REPORT);
     assert_error(faulted(&first)?.cast::<u8>()?.slice(1..2)?.to_vec(), REPORT);
     assert_error(faulted(&first)?.start_read(vec![0; 4])?.wait(), REPORT);
-    assert_error(
-        Buffer::zeroed(&foreign, 4)?.copy_from(&faulted(&first)?),
-        REPORT,
-    );
+    assert_error(Buffer::zeroed(&foreign, 4)?.copy_from(&faulted(&first)?), REPORT);
 
     let mut copy = Buffer::zeroed(&second, 4)?;
     copy.copy_from(&faulted(&first)?)?;
     assert_error(copy.to_vec(), REPORT);
-    Add::new(&second)
-        .input(&faulted(&first)?)
-        .amount(1)
-        .output(&mut copy)
-        .launch(global![4])?;
+    Add::new(&second).input(&faulted(&first)?).amount(1).output(&mut copy).launch(global![4])?;
     assert_error(copy.start_read(vec![0; 4])?.wait(), REPORT);
     let mut image = Image1d::<[u32; 4]>::zeroed(&second, [1])?;
     image.copy_from_buffer(&*faulted(&first)?.cast()?)?;
@@ -114,11 +103,7 @@ fn an_event_answers_for_earlier_launches_only() -> Result<()> {
     let mut output = Buffer::zeroed(&queue, 4)?;
     let mut start = |place| {
         let places = Buffer::from_slice(&queue, &[place])?;
-        Scatter::new(&queue)
-            .places(&places)
-            .value(7)
-            .output(&mut output)
-            .launch_with_event(global![1])
+        Scatter::new(&queue).places(&places).value(7).output(&mut output).launch_with_event(global![1])
     };
     let (good, bad) = (start(0)?, start(4)?);
     good.wait()?;

@@ -8,47 +8,16 @@ fn samplers_filter_and_repeat() -> Result<()> {
     let source = Image2d::<Normalized<[u8; 4]>>::from_slice(&queue, [2, 1], &[[0; 4], [255; 4]])?;
     let mut red = Buffer::zeroed(&queue, 4)?;
     for (coordinates, addressing, filter, step, expected) in [
-        (
-            Coordinates::Pixels,
-            Addressing::ClampToEdge,
-            Filter::Linear,
-            1.0,
-            [0.0, 0.5, 1.0, 1.0],
-        ),
-        (
-            Coordinates::Pixels,
-            Addressing::ClampToBorder,
-            Filter::Nearest,
-            1.1,
-            [0.0, 1.0, 0.0, 0.0],
-        ),
-        (
-            Coordinates::Normalized,
-            Addressing::Repeat,
-            Filter::Nearest,
-            0.6,
-            [0.0, 1.0, 0.0, 1.0],
-        ),
-        (
-            Coordinates::Normalized,
-            Addressing::MirroredRepeat,
-            Filter::Nearest,
-            0.6,
-            [0.0, 1.0, 1.0, 0.0],
-        ),
+        (Coordinates::Pixels, Addressing::ClampToEdge, Filter::Linear, 1.0, [0.0, 0.5, 1.0, 1.0]),
+        (Coordinates::Pixels, Addressing::ClampToBorder, Filter::Nearest, 1.1, [0.0, 1.0, 0.0, 0.0]),
+        (Coordinates::Normalized, Addressing::Repeat, Filter::Nearest, 0.6, [0.0, 1.0, 0.0, 1.0]),
+        (Coordinates::Normalized, Addressing::MirroredRepeat, Filter::Nearest, 0.6, [0.0, 1.0, 1.0, 0.0]),
     ] {
         let sampler = Sampler::new(&queue, coordinates, addressing, filter)?;
-        SampleRow::new(&queue)
-            .source(&source)
-            .sampler(&sampler)
-            .step(step)
-            .red(&mut red)
-            .launch(global![4])?;
+        SampleRow::new(&queue).source(&source).sampler(&sampler).step(step).red(&mut red).launch(global![4])?;
         let red = red.to_vec()?;
         assert!(
-            red.iter()
-                .zip(expected)
-                .all(|(red, expected)| (red - expected).abs() < 0.01),
+            red.iter().zip(expected).all(|(red, expected)| (red - expected).abs() < 0.01),
             "{addressing:?}: {red:?}"
         );
     }
@@ -59,57 +28,23 @@ fn samplers_filter_and_repeat() -> Result<()> {
 fn kernels_write_images_within_their_size() -> Result<()> {
     let queue = queue();
     let mut target = Image2d::<[u16; 4]>::zeroed(&queue, [2, 2])?;
-    NumberPixels::new(&queue)
-        .target(&mut target)
-        .launch(global![2, 2])?;
-    assert_eq!(
-        target.to_vec()?,
-        [[0, 0, 7, 9], [1, 0, 7, 9], [0, 1, 7, 9], [1, 1, 7, 9]]
-    );
-    NumberPixels::new(&queue)
-        .target(&mut target)
-        .launch(global![1, 3])?;
-    assert_error(
-        target.to_vec(),
-        &[
-            "wrote pixel (0, 2) of `target`",
-            "2 x 2 pixels",
-            "images.cl:8:",
-        ],
-    );
+    NumberPixels::new(&queue).target(&mut target).launch(global![2, 2])?;
+    assert_eq!(target.to_vec()?, [[0, 0, 7, 9], [1, 0, 7, 9], [0, 1, 7, 9], [1, 1, 7, 9]]);
+    NumberPixels::new(&queue).target(&mut target).launch(global![1, 3])?;
+    assert_error(target.to_vec(), &["wrote pixel (0, 2) of `target`", "2 x 2 pixels", "images.cl:8:"]);
     Ok(())
 }
 
 #[test]
 fn kernels_read_every_shape() -> Result<()> {
     let queue = queue();
-    let pixels = |first: u32, count: u32| {
-        (first..first + count)
-            .map(|index| [index; 4])
-            .collect::<Vec<_>>()
-    };
+    let pixels = |first: u32, count: u32| (first..first + count).map(|index| [index; 4]).collect::<Vec<_>>();
     let mut last = Buffer::zeroed(&queue, 4)?;
     LastPixels::new(&queue)
-        .line(&Image1d::<[u32; 4]>::from_slice(
-            &queue,
-            [5],
-            &pixels(100, 5),
-        )?)
-        .lines(&Image1dArray::<[u32; 4]>::from_slice(
-            &queue,
-            [5, 3],
-            &pixels(300, 15),
-        )?)
-        .layers(&Image2dArray::<[u32; 4]>::from_slice(
-            &queue,
-            [5, 3, 2],
-            &pixels(400, 30),
-        )?)
-        .volume(&Image3d::<[u32; 4]>::from_slice(
-            &queue,
-            [5, 3, 2],
-            &pixels(500, 30),
-        )?)
+        .line(&Image1d::<[u32; 4]>::from_slice(&queue, [5], &pixels(100, 5))?)
+        .lines(&Image1dArray::<[u32; 4]>::from_slice(&queue, [5, 3], &pixels(300, 15))?)
+        .layers(&Image2dArray::<[u32; 4]>::from_slice(&queue, [5, 3, 2], &pixels(400, 30))?)
+        .volume(&Image3d::<[u32; 4]>::from_slice(&queue, [5, 3, 2], &pixels(500, 30))?)
         .last(&mut last)
         .launch(global![1])?;
     assert_eq!(last.to_vec()?, [104, 314, 429, 529]);
@@ -119,29 +54,11 @@ fn kernels_read_every_shape() -> Result<()> {
 #[test]
 fn a_format_must_suit_the_kernels_built_ins() -> Result<()> {
     let queue = queue();
-    let sampler = Sampler::new(
-        &queue,
-        Coordinates::Pixels,
-        Addressing::ClampToEdge,
-        Filter::Nearest,
-    )?;
+    let sampler = Sampler::new(&queue, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?;
     let source = Image2d::<[u8; 4]>::zeroed(&queue, [1, 1])?;
     let mut red = Buffer::zeroed(&queue, 1)?;
-    let result = SampleRow::new(&queue)
-        .source(&source)
-        .sampler(&sampler)
-        .step(0.0)
-        .red(&mut red)
-        .launch(global![1]);
-    assert_error(
-        result,
-        &[
-            "kernel `sample_row`",
-            "argument `source`",
-            "`read_imagef`",
-            "`[u8; 4]`",
-        ],
-    );
+    let result = SampleRow::new(&queue).source(&source).sampler(&sampler).step(0.0).red(&mut red).launch(global![1]);
+    assert_error(result, &["kernel `sample_row`", "argument `source`", "`read_imagef`", "`[u8; 4]`"]);
     Ok(())
 }
 

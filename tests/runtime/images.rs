@@ -22,11 +22,7 @@ fn every_shape_uploads_downloads_and_copies() -> Result<()> {
         source.copy_to_buffer(&mut *buffer.slice_mut(1..)?)?;
         assert_eq!(buffer.to_vec()?[1..], pixels, "{copy:?}");
         copy.copy_from_buffer(&*buffer.slice(1..)?)?;
-        assert_eq!(
-            copy.start_read(vec![[0; 4]; count])?.wait()?,
-            pixels,
-            "{copy:?}"
-        );
+        assert_eq!(copy.start_read(vec![[0; 4]; count])?.wait()?, pixels, "{copy:?}");
         let upload = copy.start_write(numbered(count))?;
         assert_eq!(copy.to_vec()?, upload.wait()?, "{copy:?}");
         Ok(())
@@ -46,18 +42,8 @@ fn a_region_lands_in_its_place() -> Result<()> {
     let source = Image2d::<[u8; 4]>::from_slice(&queue, [4, 3], &numbered(12))?;
     let mut target = Image2d::zeroed(&queue, [3, 2])?;
     target.copy_region_from([1, 0], &source, [2, 1], [2, 2])?;
-    assert_eq!(
-        target
-            .to_vec()?
-            .iter()
-            .map(|pixel| pixel[0])
-            .collect::<Vec<_>>(),
-        [0, 6, 7, 0, 10, 11]
-    );
-    assert_error(
-        target.copy_region_from([2, 0], &source, [0, 0], [2, 2]),
-        &["destination", "[3, 2]"],
-    );
+    assert_eq!(target.to_vec()?.iter().map(|pixel| pixel[0]).collect::<Vec<_>>(), [0, 6, 7, 0, 10, 11]);
+    assert_error(target.copy_region_from([2, 0], &source, [0, 0], [2, 2]), &["destination", "[3, 2]"]);
     assert_error(target.copy_from(&source), &["[3, 2]", "[4, 3]"]);
     Ok(())
 }
@@ -65,25 +51,11 @@ fn a_region_lands_in_its_place() -> Result<()> {
 #[test]
 fn bad_images_and_samplers_are_errors() {
     let queue = queue();
+    assert_error(Image2d::<Float4>::zeroed(&queue, [4, 0]), &["cannot be empty"]);
+    assert_error(Image3d::<Float4>::zeroed(&queue, [1, usize::MAX, 2]), &["too large", "image3d_t"]);
+    assert_error(Image2d::<[u8; 4]>::from_slice(&queue, [4, 3], &numbered(11)), &["12 pixels", "has 11"]);
     assert_error(
-        Image2d::<Float4>::zeroed(&queue, [4, 0]),
-        &["cannot be empty"],
-    );
-    assert_error(
-        Image3d::<Float4>::zeroed(&queue, [1, usize::MAX, 2]),
-        &["too large", "image3d_t"],
-    );
-    assert_error(
-        Image2d::<[u8; 4]>::from_slice(&queue, [4, 3], &numbered(11)),
-        &["12 pixels", "has 11"],
-    );
-    assert_error(
-        Sampler::new(
-            &queue,
-            Coordinates::Pixels,
-            Addressing::Repeat,
-            Filter::Nearest,
-        ),
+        Sampler::new(&queue, Coordinates::Pixels, Addressing::Repeat, Filter::Nearest),
         &["Coordinates::Normalized"],
     );
 }
@@ -98,15 +70,13 @@ fn a_format_is_refused_by_name_exactly_when_the_driver_lacks_it() -> Result<()> 
         .get_supported_image_formats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D)
         .unwrap();
     let image = Image2d::<Normalized<[i16; 2]>>::zeroed(&queue, [2, 2]);
-    if formats.iter().any(|format| {
-        (format.image_channel_order, format.image_channel_data_type) == (CL_RG, CL_SNORM_INT16)
-    }) {
+    if formats
+        .iter()
+        .any(|format| (format.image_channel_order, format.image_channel_data_type) == (CL_RG, CL_SNORM_INT16))
+    {
         assert_eq!(image?.to_vec()?, [[0; 2]; 4]);
     } else {
-        assert_error(
-            image,
-            &["does not support the pixel format `Normalized<[i16; 2]>`"],
-        );
+        assert_error(image, &["does not support the pixel format `Normalized<[i16; 2]>`"]);
     }
     Ok(())
 }

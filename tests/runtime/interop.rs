@@ -10,15 +10,9 @@ fn both_sides_see_one_buffer_and_outlive_each_other() -> Result<()> {
     assert_eq!(wrap(&their_queue).device(), queue.device());
     // SAFETY: the buffer is written, by a blocking command on the one queue, before it is wrapped.
     let mut ours = unsafe {
-        let mut theirs =
-            memory::Buffer::<u32>::create(&context, CL_MEM_READ_WRITE, 3, null_mut()).unwrap();
-        their_queue
-            .enqueue_write_buffer(&mut theirs, 1, 0, &[1, 2, 3], &[])
-            .unwrap();
-        assert_error(
-            Buffer::from_opencl3(&self::queue(), &theirs),
-            &["another context"],
-        );
+        let mut theirs = memory::Buffer::<u32>::create(&context, CL_MEM_READ_WRITE, 3, null_mut()).unwrap();
+        their_queue.enqueue_write_buffer(&mut theirs, 1, 0, &[1, 2, 3], &[]).unwrap();
+        assert_error(Buffer::from_opencl3(&self::queue(), &theirs), &["another context"]);
         Buffer::from_opencl3(&queue, &theirs)?
     };
     drop((context, their_queue));
@@ -46,9 +40,6 @@ fn data_crosses_contexts_only_by_copying() -> Result<()> {
     target.copy_from(&source)?;
     assert_eq!(target.to_vec()?, [1, 2, 3]);
     assert_error(target.set_queue(&here), &["another device or context"]);
-    assert_error(
-        target.copy_from_with_event(&source),
-        &["another device or context"],
-    );
+    assert_error(target.copy_from_with_event(&source), &["another device or context"]);
     Ok(())
 }

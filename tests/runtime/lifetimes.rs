@@ -39,16 +39,8 @@ fn a_launch_does_not_allocate() -> Result<()> {
     let (input, places) = (Buffer::zeroed(&queue, 4)?, Buffer::zeroed(&queue, 1)?);
     let mut output = Buffer::zeroed(&queue, 4)?;
     let mut launch = |value| {
-        Add::new(&queue)
-            .input(&input)
-            .amount(value)
-            .output(&mut output)
-            .launch(global![4])?;
-        Scatter::new(&queue)
-            .places(&places)
-            .value(value)
-            .output(&mut *output.slice_mut(..1)?)
-            .launch(global![1])
+        Add::new(&queue).input(&input).amount(value).output(&mut output).launch(global![4])?;
+        Scatter::new(&queue).places(&places).value(value).output(&mut *output.slice_mut(..1)?).launch(global![1])
     };
     (0..2).try_for_each(&mut launch)?;
     let before = HEAP.get();
@@ -64,22 +56,13 @@ fn things_drop_in_any_order() -> Result<()> {
         let (first, second) = (queue(), queue());
         let (input, mut output) = (Buffer::zeroed(&first, 4)?, Buffer::zeroed(&second, 4)?);
         let mut survivor = Buffer::zeroed(&second, 4)?;
-        let event = Add::new(&first)
-            .input(&input)
-            .amount(3)
-            .output(&mut output)
-            .launch_with_event(global![4])?;
+        let event = Add::new(&first).input(&input).amount(3).output(&mut output).launch_with_event(global![4])?;
         survivor.copy_from(&output)?;
         scatter(&queue(), 9, &mut output)?;
         let mut things: Vec<Box<dyn Any>> = vec![
             Box::new(output.start_read(Pinned::zeroed(&first, 4)?)?),
             Box::new(Image2d::<Float4>::zeroed(&first, [2, 2])?),
-            Box::new(Sampler::new(
-                &first,
-                Coordinates::Pixels,
-                Addressing::ClampToEdge,
-                Filter::Nearest,
-            )?),
+            Box::new(Sampler::new(&first, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?),
             Box::new(first.device().clone()),
             Box::new(event),
             Box::new(input),
@@ -98,10 +81,7 @@ fn things_drop_in_any_order() -> Result<()> {
 #[cfg(target_os = "linux")]
 fn resident() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let line = status
-        .lines()
-        .find(|line| line.starts_with("VmRSS:"))
-        .unwrap();
+    let line = status.lines().find(|line| line.starts_with("VmRSS:")).unwrap();
     line.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
 
@@ -112,10 +92,7 @@ fn assert_flat(rounds: usize, mut round: impl FnMut() -> Result<()>) -> Result<(
     let (process, heap) = (resident(), HEAP.get().1);
     (0..rounds).try_for_each(|_| round())?;
     let (process, heap) = (resident().saturating_sub(process), HEAP.get().1 - heap);
-    assert!(
-        process < 4096 && heap < 4096,
-        "the process grew by {process} KiB, and Rust's heap by {heap} bytes"
-    );
+    assert!(process < 4096 && heap < 4096, "the process grew by {process} KiB, and Rust's heap by {heap} bytes");
     Ok(())
 }
 
@@ -123,9 +100,7 @@ fn assert_flat(rounds: usize, mut round: impl FnMut() -> Result<()>) -> Result<(
 #[test]
 fn stress_a_million_launches_leave_memory_flat() -> Result<()> {
     if !is_child() {
-        pass(&mut child(
-            "lifetimes::stress_a_million_launches_leave_memory_flat",
-        ));
+        pass(&mut child("lifetimes::stress_a_million_launches_leave_memory_flat"));
         return Ok(());
     }
     let queue = queue();
@@ -134,16 +109,8 @@ fn stress_a_million_launches_leave_memory_flat() -> Result<()> {
     assert_flat(5000, || {
         let (input, mut output) = count.in_place();
         for value in 0..100 {
-            Add::new(&queue)
-                .input(&input)
-                .amount(1)
-                .output(&mut output)
-                .launch(global![1])?;
-            Scatter::new(&queue)
-                .places(&places)
-                .value(value)
-                .output(&mut other)
-                .launch(global![1])?;
+            Add::new(&queue).input(&input).amount(1).output(&mut output).launch(global![1])?;
+            Scatter::new(&queue).places(&places).value(value).output(&mut other).launch(global![1])?;
         }
         queue.finish()
     })?;
@@ -153,25 +120,13 @@ fn stress_a_million_launches_leave_memory_flat() -> Result<()> {
 
 /// Five buffers and much else live and die, on good paths and bad.
 fn buffer_lifetimes(first: &Queue, second: &Queue, kept: &Buffer<u32>) -> Result<()> {
-    let (mut a, mut b) = (
-        Buffer::zeroed(first, 4)?,
-        Buffer::from_slice(second, &[1; 4])?,
-    );
+    let (mut a, mut b) = (Buffer::zeroed(first, 4)?, Buffer::from_slice(second, &[1; 4])?);
     let mut c = Buffer::zeroed(second, 4)?;
-    Add::new(first)
-        .input(&*kept.slice(..4)?)
-        .amount(1)
-        .output(&mut a)
-        .launch_with_event(global![4])?;
+    Add::new(first).input(&*kept.slice(..4)?).amount(1).output(&mut a).launch_with_event(global![4])?;
     c.copy_from(&a)?;
     assert_eq!(*c.map()?, [1; 4]);
     assert!(
-        Add::new(first)
-            .input(&*kept.slice(..4)?)
-            .amount(1)
-            .output(&mut *a.slice_mut(1..)?)
-            .launch(global![1])
-            .is_err()
+        Add::new(first).input(&*kept.slice(..4)?).amount(1).output(&mut *a.slice_mut(1..)?).launch(global![1]).is_err()
     );
     scatter(first, 4, &mut b)?;
     assert!(b.start_read(vec![0; 4])?.wait().is_err());
@@ -183,9 +138,7 @@ fn buffer_lifetimes(first: &Queue, second: &Queue, kept: &Buffer<u32>) -> Result
 #[test]
 fn stress_a_hundred_thousand_buffers_leave_memory_flat() -> Result<()> {
     if !is_child() {
-        pass(&mut child(
-            "lifetimes::stress_a_hundred_thousand_buffers_leave_memory_flat",
-        ));
+        pass(&mut child("lifetimes::stress_a_hundred_thousand_buffers_leave_memory_flat"));
         return Ok(());
     }
     let (first, second) = (queue(), queue());
@@ -206,12 +159,7 @@ fn pocl_no_handle_is_left_behind() -> Result<()> {
         (0..20).try_for_each(|_| buffer_lifetimes(&first, &second, &kept))?;
         Pinned::<u8>::zeroed(&first, 4)?;
         Image2d::<Float4>::zeroed(&first, [2, 2])?;
-        Sampler::new(
-            &first,
-            Coordinates::Pixels,
-            Addressing::ClampToEdge,
-            Filter::Nearest,
-        )?;
+        Sampler::new(&first, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?;
         assert!(references() > before);
     }
     their_queue.finish().unwrap();

@@ -7,11 +7,7 @@ use cl_kernels::*;
 fn constants_reach_the_device_exactly() -> Result<()> {
     let queue = queue();
     let (mut integers, mut real) = (Buffer::zeroed(&queue, 2)?, Buffer::zeroed(&queue, 1)?);
-    for (shift, huge, gain) in [
-        (-5, u64::MAX, -0.1),
-        (i64::MAX, 1 << 40, f32::INFINITY),
-        (-5, u64::MAX, -0.1),
-    ] {
+    for (shift, huge, gain) in [(-5, u64::MAX, -0.1), (i64::MAX, 1 << 40, f32::INFINITY), (-5, u64::MAX, -0.1)] {
         ShowConstants::new(&queue)
             .shift(shift)
             .huge_count(huge)
@@ -19,10 +15,7 @@ fn constants_reach_the_device_exactly() -> Result<()> {
             .integers(&mut integers)
             .real(&mut real)
             .launch(global![1])?;
-        assert_eq!(
-            (integers.to_vec()?, real.to_vec()?),
-            (vec![1 - shift, huge as i64], vec![gain])
-        );
+        assert_eq!((integers.to_vec()?, real.to_vec()?), (vec![1 - shift, huge as i64], vec![gain]));
     }
     Ok(())
 }
@@ -31,16 +24,11 @@ fn constants_reach_the_device_exactly() -> Result<()> {
 fn a_required_local_size_follows_its_constant() -> Result<()> {
     let queue = queue();
     let mut sizes = Buffer::zeroed(&queue, 8)?;
-    ShowGroup::new(&queue)
-        .sizes(&mut sizes)
-        .launch(global![8])?;
+    ShowGroup::new(&queue).sizes(&mut sizes).launch(global![8])?;
     assert_eq!(sizes.to_vec()?, [4; 8]);
     let show = ShowGroup::new(&queue).group(2).sizes(&mut sizes);
     show.launch(global![8])?;
-    assert_error(
-        show.launch(global![8].local(local![4])),
-        &["[4]", "`reqd_work_group_size` is [2]"],
-    );
+    assert_error(show.launch(global![8].local(local![4])), &["[4]", "`reqd_work_group_size` is [2]"]);
     assert_error(show.launch(global![7]), &["[7]", "[2]"]);
     assert_eq!(sizes.to_vec()?, [2; 8]);
     Ok(())
@@ -51,15 +39,9 @@ fn the_device_takes_its_own_branch() -> Result<()> {
     let queue = queue();
     let mut answers = [Buffer::zeroed(&queue, 1)?, Buffer::zeroed(&queue, 1)?];
     SeeFp16::new(&queue).build()?;
-    SeeFp16::new(&queue)
-        .answer(&mut answers[0])
-        .launch(global![1])?;
+    SeeFp16::new(&queue).answer(&mut answers[0]).launch(global![1])?;
     // SAFETY: the kernel writes one element.
-    unsafe {
-        SeeFp16::new(&queue)
-            .answer(&mut answers[1])
-            .launch_unchecked(global![1])
-    }?;
+    unsafe { SeeFp16::new(&queue).answer(&mut answers[1]).launch_unchecked(global![1]) }?;
     assert_eq!(answers[0].to_vec()?, answers[1].to_vec()?);
     assert_ne!(answers[0].to_vec()?, [0]);
     Ok(())
@@ -77,9 +59,7 @@ fn a_missing_feature_is_named_before_any_build() -> Result<()> {
         // It builds `half` arithmetic, but cannot run it.
         result?;
     } else {
-        DoubleHalves::new(&queue)
-            .values(&mut values)
-            .launch(global![1])?;
+        DoubleHalves::new(&queue).values(&mut values).launch(global![1])?;
         assert_eq!(values.to_vec()?, [f16::from_f32(2.0)]);
     }
     Ok(())
@@ -89,18 +69,8 @@ fn a_missing_feature_is_named_before_any_build() -> Result<()> {
 fn a_failed_build_points_at_the_users_line() -> Result<()> {
     let queue = queue();
     let mut output = Buffer::zeroed(&queue, 1)?;
-    let result = UseRow::new(&queue)
-        .row_length(-1)
-        .output(&mut output)
-        .launch(global![1]);
-    assert_error(
-        result,
-        &[
-            "refused.cl failed to build",
-            "kernels/tests/runtime/refused.h:3:",
-            "negative",
-        ],
-    );
+    let result = UseRow::new(&queue).row_length(-1).output(&mut output).launch(global![1]);
+    assert_error(result, &["refused.cl failed to build", "kernels/tests/runtime/refused.h:3:", "negative"]);
     UseRow::new(&queue).output(&mut output).launch(global![1])?;
     assert_eq!(output.to_vec()?, [5]);
     Ok(())

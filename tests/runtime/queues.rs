@@ -6,17 +6,11 @@ use std::thread;
 
 /// Enough rounds of `churn` to take a moment.
 pub fn rounds(queue: &Queue) -> u32 {
-    if queue.device().platform() == "Oclgrind" {
-        20
-    } else {
-        200_000
-    }
+    if queue.device().platform() == "Oclgrind" { 20 } else { 200_000 }
 }
 
 pub fn churned(value: u32, rounds: u32) -> u32 {
-    (0..rounds).fold(value, |value, _| {
-        value.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)
-    })
+    (0..rounds).fold(value, |value, _| value.wrapping_mul(1_664_525).wrapping_add(1_013_904_223))
 }
 
 #[test]
@@ -32,17 +26,12 @@ fn random_work_on_two_queues_agrees_with_vectors() -> Result<()> {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut pairs = Vec::new();
         for index in 0..3 {
-            pairs.push((
-                Buffer::<u32>::zeroed(&queues[index % 2], len)?,
-                vec![0; len],
-            ));
+            pairs.push((Buffer::<u32>::zeroed(&queues[index % 2], len)?, vec![0; len]));
         }
         let (mut uploads, mut downloads) = (Vec::new(), Vec::new());
         for _ in 0..60 {
             random.shuffle(&mut pairs);
-            let [(target, model), (source, source_model), _] = &mut pairs[..] else {
-                unreachable!()
-            };
+            let [(target, model), (source, source_model), _] = &mut pairs[..] else { unreachable!() };
             let (queue, value) = (&queues[random.usize(..2)], random.u32(..));
             let start = random.usize(..=len);
             let range = start..random.usize(start..=len);
@@ -56,24 +45,15 @@ fn random_work_on_two_queues_agrees_with_vectors() -> Result<()> {
                     model[range.clone()].fill_with(|| random.u32(..));
                     match random.bool() {
                         true => target.slice_mut(range.clone())?.write(&model[range])?,
-                        false => uploads.push(
-                            target
-                                .slice_mut(range.clone())?
-                                .start_write(model[range].to_vec())?,
-                        ),
+                        false => uploads.push(target.slice_mut(range.clone())?.start_write(model[range].to_vec())?),
                     }
                 }
                 2 => {
-                    target
-                        .slice_mut(range.clone())?
-                        .copy_from(&*source.slice(..range.len())?)?;
+                    target.slice_mut(range.clone())?.copy_from(&*source.slice(..range.len())?)?;
                     model[range.clone()].copy_from_slice(&source_model[..range.len()]);
                 }
                 3 | 4 => {
-                    Churn::new(queue)
-                        .rounds(rounds)
-                        .values(&mut *target.slice_mut(aligned..)?)
-                        .launch(global![4])?;
+                    Churn::new(queue).rounds(rounds).values(&mut *target.slice_mut(aligned..)?).launch(global![4])?;
                     for value in &mut model[aligned..][..4] {
                         *value = value.wrapping_mul(factor).wrapping_add(term);
                     }
@@ -94,11 +74,7 @@ fn random_work_on_two_queues_agrees_with_vectors() -> Result<()> {
                 }
                 7 => downloads.push((target.start_read(vec![0; len])?, model.clone())),
                 8 => target.set_queue(queue)?,
-                _ => assert_eq!(
-                    target.slice(range.clone())?.to_vec()?,
-                    model[range],
-                    "seed {seed}"
-                ),
+                _ => assert_eq!(target.slice(range.clone())?.to_vec()?, model[range], "seed {seed}"),
             }
         }
         for (download, expected) in downloads {
@@ -115,11 +91,7 @@ fn random_work_on_two_queues_agrees_with_vectors() -> Result<()> {
 fn stress_sixteen_threads_start_at_once() {
     if !is_child() {
         // A GPU's driver takes a second to start.
-        let runs = if queue().device().kind() == DeviceKind::Cpu {
-            100
-        } else {
-            10
-        };
+        let runs = if queue().device().kind() == DeviceKind::Cpu { 100 } else { 10 };
         for _ in 0..runs {
             pass(&mut child("queues::stress_sixteen_threads_start_at_once"));
         }
@@ -129,15 +101,8 @@ fn stress_sixteen_threads_start_at_once() {
     let work = |amount| {
         start.wait();
         let queue = Queue::new(&Device::best()?)?;
-        let (input, mut output) = (
-            Buffer::filled(&queue, 64, 100)?,
-            Buffer::zeroed(&queue, 64)?,
-        );
-        Add::new(&queue)
-            .input(&input)
-            .amount(amount)
-            .output(&mut output)
-            .launch(global![64])?;
+        let (input, mut output) = (Buffer::filled(&queue, 64, 100)?, Buffer::zeroed(&queue, 64)?);
+        Add::new(&queue).input(&input).amount(amount).output(&mut output).launch(global![64])?;
         output.to_vec()
     };
     thread::scope(|scope| {
@@ -151,10 +116,7 @@ fn stress_sixteen_threads_start_at_once() {
 fn pocl_two_devices_keep_their_data_apart() -> Result<()> {
     if !is_child() {
         // PoCL 3 and PoCL 7 both know their threaded CPU driver by this name.
-        pass(
-            child("queues::pocl_two_devices_keep_their_data_apart")
-                .env("POCL_DEVICES", "pthread pthread"),
-        );
+        pass(child("queues::pocl_two_devices_keep_their_data_apart").env("POCL_DEVICES", "pthread pthread"));
         return Ok(());
     }
     let mut devices = Device::all()?;
@@ -163,31 +125,11 @@ fn pocl_two_devices_keep_their_data_apart() -> Result<()> {
     let (first, second) = (Queue::new(&devices[0])?, Queue::new(&devices[1])?);
     let (input, mut middle) = (Buffer::filled(&first, 64, 1)?, Buffer::zeroed(&first, 64)?);
     let (mut moved, mut output) = (Buffer::zeroed(&second, 64)?, Buffer::zeroed(&second, 64)?);
-    Add::new(&first)
-        .input(&input)
-        .amount(10)
-        .output(&mut middle)
-        .launch(global![64])?;
-    let result = Add::new(&second)
-        .input(&middle)
-        .amount(100)
-        .output(&mut output)
-        .launch(global![64]);
-    assert_error(
-        result,
-        &[
-            "kernel `add`",
-            "argument `input`",
-            "another device",
-            "copy_from",
-        ],
-    );
+    Add::new(&first).input(&input).amount(10).output(&mut middle).launch(global![64])?;
+    let result = Add::new(&second).input(&middle).amount(100).output(&mut output).launch(global![64]);
+    assert_error(result, &["kernel `add`", "argument `input`", "another device", "copy_from"]);
     moved.copy_from(&middle)?;
-    Add::new(&second)
-        .input(&moved)
-        .amount(100)
-        .output(&mut output)
-        .launch(global![64])?;
+    Add::new(&second).input(&moved).amount(100).output(&mut output).launch(global![64])?;
     assert_eq!(output.to_vec()?, [111; 64]);
     Ok(())
 }

@@ -39,9 +39,7 @@ pub fn is_child() -> bool {
 /// A command that runs one test of this program in a fresh process.
 pub fn child(test: &str) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command
-        .args([test, "--exact", "--nocapture"])
-        .env(CHILD, "1");
+    command.args([test, "--exact", "--nocapture"]).env(CHILD, "1");
     // Oclgrind would empty the log that this process writes to.
     command.env_remove("OCLGRIND_LOG");
     command
@@ -52,10 +50,6 @@ pub fn child(test: &str) -> Command {
 pub fn pass(command: &mut Command) -> String {
     let output = command.output().unwrap();
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(
-        output.status.success() && printed.contains("1 passed"),
-        "{}\n{printed}",
-        output.status
-    );
+    assert!(output.status.success() && printed.contains("1 passed"), "{}\n{printed}", output.status);
     printed
 }

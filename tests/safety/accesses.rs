@@ -10,11 +10,7 @@ const SOURCE: &str = include_str!("../../kernels/tests/safety/accesses.cl");
 fn launch(i: &str) -> Launch {
     let numbers: Vec<u8> = (0..16_i32).flat_map(i32::to_ne_bytes).collect();
     let i = i.parse::<i32>().unwrap().to_ne_bytes().to_vec();
-    Launch {
-        arguments: vec![numbers.clone(), numbers.clone(), numbers, i],
-        global: [4, 1, 1],
-        local: Some([4, 1, 1]),
-    }
+    Launch { arguments: vec![numbers.clone(), numbers.clone(), numbers, i], global: [4, 1, 1], local: Some([4, 1, 1]) }
 }
 
 #[test]
@@ -26,44 +22,21 @@ fn each_kind_of_access_is_checked() {
     std::fs::write(file, SOURCE).unwrap();
     let (loaded, queue) = (Loaded::new(&Job::new(folder.path(), PATH)), crate::queue());
 
-    let comments = SOURCE
-        .lines()
-        .zip(1..)
-        .filter_map(|(text, line)| Some((text.split_once(" // ")?.1, line)));
+    let comments = SOURCE.lines().zip(1..).filter_map(|(text, line)| Some((text.split_once(" // ")?.1, line)));
     let cases: Vec<_> = comments.collect();
     assert_eq!(cases.len(), loaded.program.kernels.len());
     for (index, (kernel, (comment, line))) in loaded.program.kernels.iter().zip(cases).enumerate() {
-        let [good, bad, fault] = comment.splitn(3, ' ').collect::<Vec<_>>()[..] else {
-            panic!("line {line}")
-        };
+        let [good, bad, fault] = comment.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("line {line}") };
         assert_eq!(kernel.unsafe_because, None, "{}", kernel.name);
         // SAFETY: the unchecked form runs only after the checked one has found no fault.
         let run = |i, form| unsafe { loaded.run(&queue, index, &launch(i), form) };
 
-        let Err(Error::Fault { message, .. }) = run(bad, Form::Safe) else {
-            panic!("`{}` did not fault", kernel.name)
-        };
-        assert!(
-            message.starts_with(&format!("kernel `{}` {fault}", kernel.name)),
-            "{message}"
-        );
-        assert!(
-            message.contains(&format!("({PATH}:{line}:")),
-            "{message} is not at line {line}"
-        );
+        let Err(Error::Fault { message, .. }) = run(bad, Form::Safe) else { panic!("`{}` did not fault", kernel.name) };
+        assert!(message.starts_with(&format!("kernel `{}` {fault}", kernel.name)), "{message}");
+        assert!(message.contains(&format!("({PATH}:{line}:")), "{message} is not at line {line}");
 
         let checked = run(good, Form::Checked).unwrap();
-        assert_ne!(
-            checked[0],
-            launch(good).arguments[0],
-            "`{}` did nothing",
-            kernel.name
-        );
-        assert_eq!(
-            checked,
-            run(good, Form::Unchecked).unwrap(),
-            "{}",
-            kernel.name
-        );
+        assert_ne!(checked[0], launch(good).arguments[0], "`{}` did nothing", kernel.name);
+        assert_eq!(checked, run(good, Form::Unchecked).unwrap(), "{}", kernel.name);
     }
 }

@@ -4,12 +4,9 @@
 
 use cl_kernels::__private::{self as rt, Call};
 use cl_kernels::{
-    Addressing, Buffer, Coordinates, Filter, Global, Image2d, Image3d, Local, LocalMem, Queue,
-    Result, Sampler,
+    Addressing, Buffer, Coordinates, Filter, Global, Image2d, Image3d, Local, LocalMem, Queue, Result, Sampler,
 };
-use cl_kernels_frontend::model::{
-    Access, ImageShape, Kernel, Parameter, ParameterKind, PixelUses, Program,
-};
+use cl_kernels_frontend::model::{Access, ImageShape, Kernel, Parameter, ParameterKind, PixelUses, Program};
 use cl_kernels_frontend::{Job, compile};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,18 +46,11 @@ fn describe(program: &Program, form: Form) -> &'static rt::Program {
         let kind = match &parameter.kind {
             ParameterKind::Value(_) => format!("value:{}", parameter.metadata.layout.unwrap().size),
             ParameterKind::Buffer { constant: true, .. } => "constant".to_owned(),
-            ParameterKind::Buffer { written, .. } => {
-                if *written { "write" } else { "read" }.to_owned()
-            }
+            ParameterKind::Buffer { written, .. } => if *written { "write" } else { "read" }.to_owned(),
             ParameterKind::Local(_) => "local:1".to_owned(),
-            ParameterKind::Image { access, .. } => format!(
-                "{}_image:",
-                if *access == Access::ReadOnly {
-                    "read"
-                } else {
-                    "write"
-                }
-            ),
+            ParameterKind::Image { access, .. } => {
+                format!("{}_image:", if *access == Access::ReadOnly { "read" } else { "write" })
+            }
             ParameterKind::Sampler => "sampler".to_owned(),
             ParameterKind::Raw(_) => "raw".to_owned(),
         };
@@ -68,55 +58,32 @@ fn describe(program: &Program, form: Form) -> &'static rt::Program {
     };
     let kernels = program.kernels.iter().map(|kernel| rt::Kernel {
         name: leak(kernel.name.clone()),
-        parameters: leak(
-            kernel
-                .parameters
-                .iter()
-                .map(parameter)
-                .collect::<Vec<_>>()
-                .join(" "),
-        ),
+        parameters: leak(kernel.parameters.iter().map(parameter).collect::<Vec<_>>().join(" ")),
         requires_local_size: kernel.required_local_size.is_some(),
     });
     let branches = program.branches.iter().map(|branch| rt::Branch {
         needs: "",
         checked: branch.checked.as_ref().map(|checked| rt::Checked {
-            source: if form == Form::Proved {
-                "#error the proof does not hold\n"
-            } else {
-                leak(checked.text.clone())
-            },
+            source: if form == Form::Proved { "#error the proof does not hold\n" } else { leak(checked.text.clone()) },
             sites: leak(
                 checked
                     .sites
                     .iter()
-                    .map(|site| {
-                        format!(
-                            "{} {}\n",
-                            if site.writes { 'w' } else { 'r' },
-                            site.location
-                        )
-                    })
+                    .map(|site| format!("{} {}\n", if site.writes { 'w' } else { 'r' }, site.location))
                     .collect(),
             ),
             objects: leak(
-                checked
-                    .objects
-                    .iter()
-                    .map(|object| format!("{} {}\n", object.element_size, object.name))
-                    .collect(),
+                checked.objects.iter().map(|object| format!("{} {}\n", object.element_size, object.name)).collect(),
             ),
         }),
-        kernels: Vec::leak(Vec::from_iter(branch.kernels.iter().cloned().map(
-            |facts| {
-                facts.map_err(leak).map(|facts| rt::Facts {
-                    needs: "",
-                    splittable: facts.splittable,
-                    checked: facts.checked,
-                    proof: facts.proof.filter(|_| form != Form::Checked).map(leak),
-                })
-            },
-        ))),
+        kernels: Vec::leak(Vec::from_iter(branch.kernels.iter().cloned().map(|facts| {
+            facts.map_err(leak).map(|facts| rt::Facts {
+                needs: "",
+                splittable: facts.splittable,
+                checked: facts.checked,
+                proof: facts.proof.filter(|_| form != Form::Checked).map(leak),
+            })
+        }))),
     });
     let description = rt::Description {
         path: "test",
@@ -200,19 +167,10 @@ impl Loaded {
         assert!(
             !compiled.has_errors(),
             "{}",
-            compiled
-                .diagnostics
-                .iter()
-                .map(|error| &*error.text)
-                .collect::<Vec<_>>()
-                .join("\n")
+            compiled.diagnostics.iter().map(|error| &*error.text).collect::<Vec<_>>().join("\n")
         );
-        let described =
-            [Form::Safe, Form::Checked, Form::Proved].map(|form| describe(&compiled.program, form));
-        Self {
-            program: compiled.program,
-            described,
-        }
+        let described = [Form::Safe, Form::Checked, Form::Proved].map(|form| describe(&compiled.program, form));
+        Self { program: compiled.program, described }
     }
 
     /// What the buffers and images hold afterwards.
@@ -220,13 +178,7 @@ impl Loaded {
     /// # Safety
     ///
     /// In the unchecked form, the launch must stay in bounds.
-    pub unsafe fn run(
-        &self,
-        queue: &Queue,
-        kernel: usize,
-        launch: &Launch,
-        form: Form,
-    ) -> Result<Vec<Vec<u8>>> {
+    pub unsafe fn run(&self, queue: &Queue, kernel: usize, launch: &Launch, form: Form) -> Result<Vec<Vec<u8>>> {
         let signature = &self.program.kernels[kernel];
         let kinds = signature.parameters.iter().map(|parameter| &parameter.kind);
         let mut held = kinds
@@ -254,23 +206,13 @@ impl Loaded {
     }
 }
 
-fn bind<'a, const N: usize>(
-    call: Call<'a, N, 2048>,
-    kernel: &Kernel,
-    held: &'a mut [Held],
-) -> Call<'a, N, 2048> {
-    held.iter_mut().zip(&kernel.parameters).enumerate().fold(
-        call,
-        |call, (at, (held, parameter))| {
-            let is_written = matches!(
-                parameter.kind,
-                ParameterKind::Buffer { written: true, .. }
-                    | ParameterKind::Image {
-                        access: Access::WriteOnly | Access::ReadWrite,
-                        ..
-                    }
-            );
-            held.bind(call, at, is_written)
-        },
-    )
+fn bind<'a, const N: usize>(call: Call<'a, N, 2048>, kernel: &Kernel, held: &'a mut [Held]) -> Call<'a, N, 2048> {
+    held.iter_mut().zip(&kernel.parameters).enumerate().fold(call, |call, (at, (held, parameter))| {
+        let is_written = matches!(
+            parameter.kind,
+            ParameterKind::Buffer { written: true, .. }
+                | ParameterKind::Image { access: Access::WriteOnly | Access::ReadWrite, .. }
+        );
+        held.bind(call, at, is_written)
+    })
 }

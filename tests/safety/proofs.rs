@@ -12,40 +12,19 @@ fn load(source: &str) -> Loaded {
 }
 
 fn launch(len: usize, [a, b]: [i32; 2], global: [usize; 3], local: [usize; 3]) -> Launch {
-    let data = (0..len as i32)
-        .flat_map(|value| (value * 7 % 11 - 2).to_ne_bytes())
-        .collect();
-    Launch {
-        arguments: vec![data, a.to_ne_bytes().to_vec(), b.to_ne_bytes().to_vec()],
-        global,
-        local: Some(local),
-    }
+    let data = (0..len as i32).flat_map(|value| (value * 7 % 11 - 2).to_ne_bytes()).collect();
+    Launch { arguments: vec![data, a.to_ne_bytes().to_vec(), b.to_ne_bytes().to_vec()], global, local: Some(local) }
 }
 
 /// A body, and the fewest elements that it needs for `a` = 6, `b` = 3 and 8 x 4 work-items.
 const EVERYDAY: [(&str, usize); 9] = [
     ("if (x < a && y == 0) data[x] = 1;", 6),
     ("if (x >= a || y >= b) return; data[y * a + x] = 1;", 18),
-    (
-        "int at = mad24(y, a, x); bool inside = x < a && y < b; if (inside) data[at]++;",
-        18,
-    ),
-    (
-        "for (size_t i = get_global_id(0); i < a * b; i += get_global_size(0)) out += data[i];",
-        18,
-    ),
-    (
-        "for (int k = -2; k <= 2; k++) out += data[clamp(x + k, 0, a - 1)];",
-        6,
-    ),
-    (
-        "if (x > 0 && x < a - 1) out = data[x - 1] + data[x + 1];",
-        6,
-    ),
-    (
-        "for (int t = 0; t < a; t += 4) if (y < b && t + x % 4 < a) out += data[y * a + t + x % 4];",
-        18,
-    ),
+    ("int at = mad24(y, a, x); bool inside = x < a && y < b; if (inside) data[at]++;", 18),
+    ("for (size_t i = get_global_id(0); i < a * b; i += get_global_size(0)) out += data[i];", 18),
+    ("for (int k = -2; k <= 2; k++) out += data[clamp(x + k, 0, a - 1)];", 6),
+    ("if (x > 0 && x < a - 1) out = data[x - 1] + data[x + 1];", 6),
+    ("for (int t = 0; t < a; t += 4) if (y < b && t + x % 4 < a) out += data[y * a + t + x % 4];", 18),
     ("out = data[((global uchar *)data)[x] >> 4];", 16),
     (
         "local int sums[4]; int me = get_local_id(0); sums[me] = data[x];
@@ -66,47 +45,20 @@ fn kernel(number: usize, body: &str) -> String {
 
 #[test]
 fn everyday_kernels_are_proved_exactly_when_they_fit() {
-    let source: String = EVERYDAY
-        .iter()
-        .enumerate()
-        .map(|(number, (body, _))| kernel(number, body))
-        .collect();
+    let source: String = EVERYDAY.iter().enumerate().map(|(number, (body, _))| kernel(number, body)).collect();
     let (loaded, queue) = (load(&source), crate::queue());
     for (number, (body, needed)) in EVERYDAY.into_iter().enumerate() {
         // SAFETY: this form runs nothing unproved.
-        let run = |len| unsafe {
-            loaded.run(
-                &queue,
-                number,
-                &launch(len, [6, 3], [8, 4, 1], [4, 1, 1]),
-                Form::Proved,
-            )
-        };
+        let run = |len| unsafe { loaded.run(&queue, number, &launch(len, [6, 3], [8, 4, 1], [4, 1, 1]), Form::Proved) };
         assert!(run(needed).is_ok(), "not proved: {body}");
-        assert!(
-            matches!(run(needed - 1), Err(Error::Build { .. })),
-            "wrongly proved: {body}"
-        );
+        assert!(matches!(run(needed - 1), Err(Error::Build { .. })), "wrongly proved: {body}");
     }
 }
 
 fn expression(rng: &mut Rng, depth: u32) -> String {
     if depth == 0 {
         return rng
-            .choice([
-                "x",
-                "x",
-                "y",
-                "a",
-                "b",
-                "v",
-                "v",
-                "u",
-                "i",
-                "1",
-                "3",
-                "(int)get_local_id(0)",
-            ])
+            .choice(["x", "x", "y", "a", "b", "v", "v", "u", "i", "1", "3", "(int)get_local_id(0)"])
             .unwrap()
             .to_owned();
     }
@@ -119,14 +71,8 @@ fn expression(rng: &mut Rng, depth: u32) -> String {
         3 | 4 => format!("({p} - {q})"),
         5 => format!("({p} * {})", rng.choice(["2", "b", "-1"]).unwrap()),
         6 => format!("({p} {} 3)", rng.choice(["/", "%", "&", ">>"]).unwrap()),
-        7 => format!(
-            "{}((int){p}, (int){q})",
-            rng.choice(["min", "max"]).unwrap()
-        ),
-        8 => format!(
-            "({}){p}",
-            rng.choice(["uchar", "char", "uint", "int"]).unwrap()
-        ),
+        7 => format!("{}((int){p}, (int){q})", rng.choice(["min", "max"]).unwrap()),
+        8 => format!("({}){p}", rng.choice(["uchar", "char", "uint", "int"]).unwrap()),
         9 => format!("({} ? {p} : {q})", condition(rng)),
         10 => format!("data[{p}]"),
         11 => format!("limited({p}, {q})"),
@@ -140,10 +86,7 @@ fn condition(rng: &mut Rng) -> String {
             rng.choice(["x", "v", "u", "i", "x + v", "x - 1"]).unwrap(),
             rng.choice(["<", "<", "<=", ">", ">=", "==", "!="]).unwrap(),
         );
-        format!(
-            "{left} {op} {}",
-            rng.choice(["a", "b", "0", "2", "y", "a - 1"]).unwrap()
-        )
+        format!("{left} {op} {}", rng.choice(["a", "b", "0", "2", "y", "a - 1"]).unwrap())
     };
     match rng.u32(..5) {
         0 => format!("{} && {}", comparison(rng), comparison(rng)),
@@ -161,11 +104,7 @@ fn statement(rng: &mut Rng, depth: u32, in_loop: bool) -> String {
             rng.choice(["=", "=", "+=", "-="]).unwrap(),
             expression(rng, 1)
         ),
-        3 if in_loop => format!(
-            "if ({}) {};",
-            condition(rng),
-            rng.choice(["break", "continue"]).unwrap()
-        ),
+        3 if in_loop => format!("if ({}) {};", condition(rng), rng.choice(["break", "continue"]).unwrap()),
         3 | 4 => format!("if ({}) return;", condition(rng)),
         5 => format!(
             "if ({}) {{ {} }} else {{ {} }}",
@@ -199,25 +138,14 @@ fn statement(rng: &mut Rng, depth: u32, in_loop: bool) -> String {
 #[test]
 fn a_proved_launch_never_faults() {
     const KERNELS: usize = 30;
-    let mut rng = Rng::with_seed(
-        std::env::var("CL_KERNELS_TEST_SEED").map_or(1, |seed| seed.parse().unwrap()),
-    );
+    let mut rng = Rng::with_seed(std::env::var("CL_KERNELS_TEST_SEED").map_or(1, |seed| seed.parse().unwrap()));
     let bodies: Vec<String> = (0..KERNELS)
         .map(|_| {
-            let statements = [2, 2]
-                .map(|depth| statement(&mut rng, depth, false))
-                .join("\n");
-            format!(
-                "int v = x, i = 1; uint u = y;\n{statements}\nout += data[{}];",
-                expression(&mut rng, 1)
-            )
+            let statements = [2, 2].map(|depth| statement(&mut rng, depth, false)).join("\n");
+            format!("int v = x, i = 1; uint u = y;\n{statements}\nout += data[{}];", expression(&mut rng, 1))
         })
         .collect();
-    let kernels: String = bodies
-        .iter()
-        .enumerate()
-        .map(|(number, body)| kernel(number, body))
-        .collect();
+    let kernels: String = bodies.iter().enumerate().map(|(number, body)| kernel(number, body)).collect();
     let loaded = load(&format!(
         "int limited(int value, int limit) {{ if (value > limit) return limit; return value; }}\n{kernels}"
     ));
@@ -226,18 +154,10 @@ fn a_proved_launch_never_faults() {
         // The tightest buffer that the checks accept is where a wrong proof would show.
         for scalars in [(); 2].map(|()| [rng.i32(-1..9), rng.i32(-1..5)]) {
             // SAFETY: neither form runs anything unchecked or unproved.
-            let run = |len, form| unsafe {
-                loaded.run(
-                    &queue,
-                    number,
-                    &launch(len, scalars, [4, 2, 1], [2, 1, 1]),
-                    form,
-                )
-            };
+            let run =
+                |len, form| unsafe { loaded.run(&queue, number, &launch(len, scalars, [4, 2, 1], [2, 1, 1]), form) };
             let lengths: Vec<usize> = (1..=300).collect();
-            let too_short = lengths.partition_point(|&len| {
-                matches!(run(len, Form::Checked), Err(Error::Fault { .. }))
-            });
+            let too_short = lengths.partition_point(|&len| matches!(run(len, Form::Checked), Err(Error::Fault { .. })));
             if too_short > 0 {
                 faulted += 1;
                 assert!(
@@ -248,8 +168,5 @@ fn a_proved_launch_never_faults() {
             proved += usize::from(too_short < 300 && run(300, Form::Proved).is_ok());
         }
     }
-    assert!(
-        proved > KERNELS / 3 && faulted > KERNELS,
-        "{proved} proved, {faulted} faulted"
-    );
+    assert!(proved > KERNELS / 3 && faulted > KERNELS, "{proved} proved, {faulted} faulted");
 }

@@ -26,43 +26,18 @@ struct Outcome {
 }
 
 pub fn run(rig: &Rig) -> Result {
-    table(
-        "Cost of bounds checks",
-        &[
-            "Workload",
-            "`launch_unchecked`",
-            "`launch`",
-            "Made safe by",
-            "If never proved",
-        ],
-    );
+    table("Cost of bounds checks", &["Workload", "`launch_unchecked`", "`launch`", "Made safe by", "If never proved"]);
     let mut logarithms = [0.0; 2];
     for case in cases::ALL {
         let (name, Outcome { times, is_proved }) = case(rig)?;
         let [unchecked, safe, unprovable] = times;
-        let by = if is_proved {
-            "host proof"
-        } else {
-            "device checks"
-        };
-        row(
-            &name,
-            [
-                duration(unchecked),
-                ratio(safe, unchecked),
-                by.to_owned(),
-                ratio(unprovable, unchecked),
-            ],
-        );
+        let by = if is_proved { "host proof" } else { "device checks" };
+        row(&name, [duration(unchecked), ratio(safe, unchecked), by.to_owned(), ratio(unprovable, unchecked)]);
         logarithms[0] += (safe / unchecked).ln();
         logarithms[1] += (unprovable / unchecked).ln();
     }
-    let [safe, unprovable] =
-        logarithms.map(|sum| ratio((sum / cases::ALL.len() as f64).exp(), 1.0));
-    row(
-        "Geometric mean",
-        [String::new(), safe, String::new(), unprovable],
-    );
+    let [safe, unprovable] = logarithms.map(|sum| ratio((sum / cases::ALL.len() as f64).exp(), 1.0));
+    row("Geometric mean", [String::new(), safe, String::new(), unprovable]);
     Ok(())
 }
 
@@ -89,10 +64,7 @@ fn compare<T: Pod>(
         (0..count).try_for_each(|_| launch(way, &mut output))?;
         Ok(rig.queue.finish()?)
     })?;
-    Ok(Outcome {
-        times,
-        is_proved: built[Way::Safe as usize] == 0,
-    })
+    Ok(Outcome { times, is_proved: built[Way::Safe as usize] == 0 })
 }
 
 /// How many programs with device checks have been built for `kernel`. No API tells which form a

@@ -21,10 +21,7 @@ pub(super) struct Catalogue {
 impl Catalogue {
     pub fn new(files: &[Bound]) -> Self {
         let mut merged = Merged::default();
-        let places = files
-            .iter()
-            .map(|file| merged.add_file(&file.compiled.program.types))
-            .collect();
+        let places = files.iter().map(|file| merged.add_file(&file.compiled.program.types)).collect();
         let types = merged.types;
 
         let mut scope = Scope::default();
@@ -32,17 +29,8 @@ impl Catalogue {
         let (alias_names, targets): (Vec<_>, Vec<_>) = (types.iter().enumerate())
             .flat_map(|(index, ty)| other_names(ty).into_iter().map(move |name| (name, index)))
             .unzip();
-        let aliases = scope
-            .assign(Case::Camel, alias_names)
-            .into_iter()
-            .zip(targets)
-            .collect();
-        Self {
-            types,
-            names,
-            aliases,
-            places,
-        }
+        let aliases = scope.assign(Case::Camel, alias_names).into_iter().zip(targets).collect();
+        Self { types, names, aliases, places }
     }
 
     /// One of a file's own types, in the catalogue's terms.
@@ -52,21 +40,13 @@ impl Catalogue {
 
     /// A file's types, each as its name in the catalogue and the name that the file gives it.
     pub fn names_in_file(&self, file: usize, own: &[UserType]) -> Vec<(&Ident, Ident)> {
-        let named = || {
-            own.iter()
-                .zip(&self.places[file])
-                .filter_map(|(ty, place)| Some((ty, (*place)?)))
-        };
+        let named = || own.iter().zip(&self.places[file]).filter_map(|(ty, place)| Some((ty, (*place)?)));
         let mut scope = Scope::default();
-        let mut own_names =
-            scope.assign(Case::Camel, named().filter_map(|(ty, _)| ty.name.as_ref()));
+        let mut own_names = scope.assign(Case::Camel, named().filter_map(|(ty, _)| ty.name.as_ref()));
         own_names.extend(scope.assign(Case::Camel, named().flat_map(|(ty, _)| other_names(ty))));
         let aliased = named().flat_map(|(ty, place)| vec![place; other_names(ty).len()]);
         let places = named().map(|(_, place)| place).chain(aliased);
-        places
-            .map(|place| &self.names[place])
-            .zip(own_names)
-            .collect()
+        places.map(|place| &self.names[place]).zip(own_names).collect()
     }
 
     /// The names that the types take among constants: enums are tuple structs.
@@ -100,15 +80,10 @@ impl Catalogue {
         let natural = |size| Layout { size, align: size };
         match ty {
             DataType::Scalar(scalar) => natural(scalar.size()),
-            DataType::Vector(scalar, lanes) => {
-                natural(scalar.size() * u64::from(*lanes).next_power_of_two())
-            }
+            DataType::Vector(scalar, lanes) => natural(scalar.size() * u64::from(*lanes).next_power_of_two()),
             DataType::Array(element, length) => {
                 let element = self.layout(element);
-                Layout {
-                    size: element.size.saturating_mul(*length),
-                    ..element
-                }
+                Layout { size: element.size.saturating_mul(*length), ..element }
             }
             DataType::User(index) => self.types[*index].layout,
         }
@@ -136,41 +111,25 @@ impl<'a> Merged<'a> {
     fn add_file(&mut self, own: &'a [UserType]) -> Vec<Option<usize>> {
         let mut places = Vec::new();
         for ty in own {
-            let place = ty
-                .name
-                .as_ref()
-                .map(|name| self.add(name, ty, own, &places));
+            let place = ty.name.as_ref().map(|name| self.add(name, ty, own, &places));
             places.push(place);
         }
         places
     }
 
-    fn add(
-        &mut self,
-        name: &'a String,
-        ty: &'a UserType,
-        own: &[UserType],
-        places: &[Option<usize>],
-    ) -> usize {
+    fn add(&mut self, name: &'a String, ty: &'a UserType, own: &[UserType], places: &[Option<usize>]) -> usize {
         let shape = import_shape(&ty.shape, own, places);
         let namesakes = self.by_name.entry(name).or_default();
         let neighbours = self.by_location.entry(&ty.location).or_default();
         // What one file tells apart stays apart, even if a macro defines both in one place.
-        let same = namesakes
-            .iter()
-            .chain(neighbours.iter())
-            .copied()
-            .find(|&index| {
-                let known = &self.types[index];
-                known.layout == ty.layout && known.shape == shape && !places.contains(&Some(index))
-            });
+        let same = namesakes.iter().chain(neighbours.iter()).copied().find(|&index| {
+            let known = &self.types[index];
+            known.layout == ty.layout && known.shape == shape && !places.contains(&Some(index))
+        });
         let Some(index) = same else {
             namesakes.push(self.types.len());
             neighbours.push(self.types.len());
-            self.types.push(UserType {
-                shape,
-                ..ty.clone()
-            });
+            self.types.push(UserType { shape, ..ty.clone() });
             return self.types.len() - 1;
         };
         let aliases = &mut self.types[index].aliases;
@@ -187,17 +146,11 @@ impl<'a> Merged<'a> {
 fn other_names(ty: &UserType) -> Vec<&String> {
     let mut scope = Scope::default();
     let names = ty.name.iter().chain(&ty.aliases);
-    names
-        .filter(|name| scope.take(&Case::Camel.convert(name)))
-        .skip(1)
-        .collect()
+    names.filter(|name| scope.take(&Case::Camel.convert(name))).skip(1).collect()
 }
 
 fn import_shape(shape: &Shape, own: &[UserType], places: &[Option<usize>]) -> Shape {
-    let field = |field: &Field| Field {
-        ty: import(&field.ty, own, places),
-        ..field.clone()
-    };
+    let field = |field: &Field| Field { ty: import(&field.ty, own, places), ..field.clone() };
     match shape {
         Shape::Struct(fields) => Shape::Struct(fields.iter().map(field).collect()),
         Shape::Union(fields) => Shape::Union(fields.iter().map(field).collect()),
@@ -207,16 +160,11 @@ fn import_shape(shape: &Shape, own: &[UserType], places: &[Option<usize>]) -> Sh
 
 fn import(ty: &DataType, own: &[UserType], places: &[Option<usize>]) -> DataType {
     match ty {
-        DataType::Array(element, length) => {
-            DataType::Array(Box::new(import(element, own, places)), *length)
-        }
+        DataType::Array(element, length) => DataType::Array(Box::new(import(element, own, places)), *length),
         DataType::User(index) => match (places[*index], &own[*index].shape) {
             (Some(place), _) => DataType::User(place),
             (None, Shape::Enum(scalar, _)) => DataType::Scalar(*scalar),
-            (None, _) => DataType::Array(
-                Box::new(DataType::Scalar(Scalar::Uchar)),
-                own[*index].layout.size,
-            ),
+            (None, _) => DataType::Array(Box::new(DataType::Scalar(Scalar::Uchar)), own[*index].layout.size),
         },
         DataType::Scalar(_) | DataType::Vector(..) => ty.clone(),
     }

@@ -21,33 +21,20 @@ impl NamedConstant {
                 defines.extend(constants.iter().map(|(name, value)| Define {
                     name: name.clone(),
                     // In C these are `int`s, whatever holds the enum.
-                    value: Number::Integer(
-                        i32::try_from(*value).map_or(*scalar, |_| Scalar::Int),
-                        *value,
-                    ),
+                    value: Number::Integer(i32::try_from(*value).map_or(*scalar, |_| Scalar::Int), *value),
                     location: Some(ty.location.clone()),
                 }));
             }
         }
         let names = scope.assign(Case::Upper, defines.iter().map(|define| &define.name));
         (names.into_iter().zip(defines).enumerate())
-            .map(|(index, (name, define))| Self {
-                name,
-                define,
-                is_from_enum: index >= program.defines.len(),
-            })
+            .map(|(index, (name, define))| Self { name, define, is_from_enum: index >= program.defines.len() })
             .collect()
     }
 
     pub fn item(&self) -> TokenStream {
-        let Define {
-            name: c_name,
-            value,
-            location,
-        } = &self.define;
-        let place = location
-            .as_ref()
-            .map_or("the flags".to_owned(), |at| docs::code(&at.to_string()));
+        let Define { name: c_name, value, location } = &self.define;
+        let place = location.as_ref().map_or("the flags".to_owned(), |at| docs::code(&at.to_string()));
         let doc = format!("{}, from {place}.", docs::code(c_name));
         let (name, ty, value) = (&self.name, number_type(*value), number(*value));
         quote!(#[doc = #doc] pub const #name: #ty = #value;)

@@ -2,8 +2,8 @@
 
 use cl_kernels_frontend::RuntimeConstant;
 use cl_kernels_frontend::model::{
-    Access, Branch, CheckedSource, DataType, Feature, Kernel, KernelFacts, Need, Number, Parameter,
-    ParameterKind, Program, Scalar,
+    Access, Branch, CheckedSource, DataType, Feature, Kernel, KernelFacts, Need, Number, Parameter, ParameterKind,
+    Program, Scalar,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -18,9 +18,8 @@ pub(super) fn item(
 ) -> TokenStream {
     let name = crate::names::ident(STATIC_NAME);
     let (options, source) = (&program.build_options, &program.source.text);
-    let origins = table(&program.source.origins, |origin| {
-        format!("{} {} {}", origin.embedded_line, origin.line, origin.file)
-    });
+    let origins =
+        table(&program.source.origins, |origin| format!("{} {} {}", origin.embedded_line, origin.line, origin.file));
     let selector = option(program.selector.as_ref());
     let constants = constants.iter().map(|value| constant(value));
     let kernels = program.kernels.iter().map(|value| kernel(value, size_of));
@@ -49,11 +48,7 @@ fn constant(constant: &RuntimeConstant) -> TokenStream {
     let default = match constant.default {
         Number::Integer(scalar, value) => {
             let value = proc_macro2::Literal::i128_unsuffixed(value);
-            if scalar.is_unsigned() {
-                quote!(Unsigned(#value))
-            } else {
-                quote!(Signed(#value))
-            }
+            if scalar.is_unsigned() { quote!(Unsigned(#value)) } else { quote!(Signed(#value)) }
         }
         Number::Float(Scalar::Double, value) => {
             let bits = value.to_bits();
@@ -70,11 +65,7 @@ fn constant(constant: &RuntimeConstant) -> TokenStream {
 
 fn kernel(kernel: &Kernel, size_of: &dyn Fn(&DataType) -> u64) -> TokenStream {
     let name = &kernel.name;
-    let words: Vec<_> = kernel
-        .parameters
-        .iter()
-        .map(|value| parameter(value, size_of))
-        .collect();
+    let words: Vec<_> = kernel.parameters.iter().map(|value| parameter(value, size_of)).collect();
     let (parameters, required) = (words.join(" "), kernel.required_local_size.is_some());
     quote!(__rt::Kernel { name: #name, parameters: #parameters, requires_local_size: #required })
 }
@@ -87,30 +78,17 @@ fn parameter(parameter: &Parameter, size_of: &dyn Fn(&DataType) -> u64) -> Strin
         ParameterKind::Buffer { .. } => "read".to_owned(),
         ParameterKind::Local(bytes) => format!("local:{bytes}"),
         ParameterKind::Image { access, uses, .. } => {
-            let access = if *access == Access::ReadOnly {
-                "read"
-            } else {
-                "write"
-            };
+            let access = if *access == Access::ReadOnly { "read" } else { "write" };
             let uses = [(uses.float, 'f'), (uses.signed, 'i'), (uses.unsigned, 'u')];
-            let uses: String = uses
-                .iter()
-                .filter(|(used, _)| *used)
-                .map(|(_, letter)| letter)
-                .collect();
+            let uses: String = uses.iter().filter(|(used, _)| *used).map(|(_, letter)| letter).collect();
             format!("{access}_image:{uses}")
         }
         ParameterKind::Sampler => "sampler".to_owned(),
         ParameterKind::Raw(_) => "raw".to_owned(),
     };
     let is_restrict = matches!(parameter.kind, ParameterKind::Buffer { .. })
-        && (parameter.declaration.split(['*', ' ', '[', ']']))
-            .any(|word| word.trim_matches('_') == "restrict");
-    format!(
-        "{}:{kind}{}",
-        parameter.name,
-        if is_restrict { ":restrict" } else { "" }
-    )
+        && (parameter.declaration.split(['*', ' ', '[', ']'])).any(|word| word.trim_matches('_') == "restrict");
+    format!("{}:{kind}{}", parameter.name, if is_restrict { ":restrict" } else { "" })
 }
 
 fn branch(branch: &Branch) -> TokenStream {
@@ -124,23 +102,15 @@ fn branch(branch: &Branch) -> TokenStream {
 }
 
 fn facts(facts: &KernelFacts) -> TokenStream {
-    let KernelFacts {
-        splittable,
-        checked,
-        ..
-    } = facts;
+    let KernelFacts { splittable, checked, .. } = facts;
     let (needs, proof) = (needs(&facts.needs), option(facts.proof.as_ref()));
     quote!(Ok(__rt::Facts { needs: #needs, splittable: #splittable, checked: #checked, proof: #proof }))
 }
 
 fn checked(checked: &CheckedSource) -> TokenStream {
     let source = &checked.text;
-    let sites = table(&checked.sites, |site| {
-        format!("{} {}", if site.writes { 'w' } else { 'r' }, site.location)
-    });
-    let objects = table(&checked.objects, |object| {
-        format!("{} {}", object.element_size, object.name)
-    });
+    let sites = table(&checked.sites, |site| format!("{} {}", if site.writes { 'w' } else { 'r' }, site.location));
+    let objects = table(&checked.objects, |object| format!("{} {}", object.element_size, object.name));
     quote!(__rt::Checked { source: #source, sites: #sites, objects: #objects })
 }
 
@@ -157,10 +127,7 @@ fn needs(needs: &[Need]) -> String {
 
 /// A row for each item. A file's name may hold a newline, which must not start a row.
 fn table<T>(items: &[T], row: impl Fn(&T) -> String) -> String {
-    items
-        .iter()
-        .map(|item| row(item).replace('\n', " ") + "\n")
-        .collect()
+    items.iter().map(|item| row(item).replace('\n', " ") + "\n").collect()
 }
 
 fn option(value: Option<impl quote::ToTokens>) -> TokenStream {

@@ -27,10 +27,7 @@ mod tests {
 
     #[test]
     fn text_cannot_close_its_own_fence() {
-        assert_eq!(
-            block("```\npanic!()\n```"),
-            "\n\n````text\n```\npanic!()\n```\n````"
-        );
+        assert_eq!(block("```\npanic!()\n```"), "\n\n````text\n```\npanic!()\n```\n````");
         assert_eq!(code("a`<b>\n\n"), "`` a`<b>   ``");
     }
 }

@@ -29,20 +29,10 @@ pub(super) struct Context<'a> {
 /// The items for the kernel with this index in its program.
 pub(super) fn items(kernel: &Kernel, name: &Ident, index: usize, context: &Context) -> TokenStream {
     let mut scope = Scope::reserving(METHODS);
-    let setters = scope.assign(
-        Case::Snake,
-        kernel.parameters.iter().map(|parameter| &parameter.name),
-    );
-    let constant_setters = scope.assign(
-        Case::Snake,
-        context.constants.iter().map(|constant| &constant.name),
-    );
+    let setters = scope.assign(Case::Snake, kernel.parameters.iter().map(|parameter| &parameter.name));
+    let constant_setters = scope.assign(Case::Snake, context.constants.iter().map(|constant| &constant.name));
     // A type parameter must not hide the struct.
-    let prefix = if name.to_string().starts_with('A') {
-        "B"
-    } else {
-        "A"
-    };
+    let prefix = if name.to_string().starts_with('A') { "B" } else { "A" };
     let arguments = (setters.into_iter().enumerate())
         .map(|(index, setter)| {
             let plain = setter.unraw();
@@ -55,14 +45,7 @@ pub(super) fn items(kernel: &Kernel, name: &Ident, index: usize, context: &Conte
         })
         .collect();
     let checks = format_ident!("__{}", name);
-    Builder {
-        kernel,
-        name,
-        context,
-        arguments,
-        checks,
-    }
-    .items(index, &constant_setters)
+    Builder { kernel, name, context, arguments, checks }.items(index, &constant_setters)
 }
 
 struct Argument {
@@ -84,25 +67,13 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn items(&self, index: usize, constant_setters: &[Ident]) -> TokenStream {
-        let Self {
-            kernel,
-            name,
-            context,
-            ..
-        } = self;
-        let states: Vec<_> = self
-            .arguments
-            .iter()
-            .map(|argument| &argument.state)
-            .collect();
+        let Self { kernel, name, context, .. } = self;
+        let states: Vec<_> = self.arguments.iter().map(|argument| &argument.state).collect();
         let all_states = quote!(#(#states,)*);
-        let bytes = kernel
-            .parameters
-            .iter()
-            .map(|parameter| match &parameter.kind {
-                ParameterKind::Value(ty) => (context.size_of)(ty),
-                _ => 0,
-            });
+        let bytes = kernel.parameters.iter().map(|parameter| match &parameter.kind {
+            ParameterKind::Value(ty) => (context.size_of)(ty),
+            _ => 0,
+        });
         let bytes = Literal::u64_unsuffixed(bytes.fold(0, u64::saturating_add));
         let (count, constant_count) = (states.len(), context.constants.len());
         let program = names::ident(description::STATIC_NAME);
@@ -146,24 +117,9 @@ impl Builder<'_> {
     }
 
     fn doc(&self) -> String {
-        let Kernel {
-            name,
-            location,
-            comment,
-            signature,
-            ..
-        } = self.kernel;
-        let mut doc = format!(
-            "The kernel {} from {}.",
-            docs::code(name),
-            docs::code(&location.to_string())
-        );
-        doc.extend(
-            comment
-                .iter()
-                .chain([signature])
-                .map(|text| docs::block(text)),
-        );
+        let Kernel { name, location, comment, signature, .. } = self.kernel;
+        let mut doc = format!("The kernel {} from {}.", docs::code(name), docs::code(&location.to_string()));
+        doc.extend(comment.iter().chain([signature]).map(|text| docs::block(text)));
         if let Some(size) = self.kernel.required_local_size {
             doc += &format!("\n\nIts local size is `{size:?}`.");
         }
@@ -176,10 +132,7 @@ impl Builder<'_> {
     fn why_unsafe(&self) -> Option<String> {
         let reason = self.kernel.unsafe_because.as_ref()?;
         let text = format!("this kernel {} ({})", reason.what, reason.location);
-        Some(format!(
-            "its memory accesses cannot all be checked.{}",
-            docs::block(&text)
-        ))
+        Some(format!("its memory accesses cannot all be checked.{}", docs::block(&text)))
     }
 
     /// The names are in the messages as text. rustc would print a type that stood for one with its
@@ -201,7 +154,8 @@ impl Builder<'_> {
             }
         });
         let size = self.kernel.dimensions.map(|count| {
-            let message = format!("kernel `{kernel}` is {count}-dimensional, so it needs a `Global<{count}>`, not `{{Self}}`");
+            let message =
+                format!("kernel `{kernel}` is {count}-dimensional, so it needs a `Global<{count}>`, not `{{Self}}`");
             let label = "write `global![…]` or `Global::new([…])?`, with one size for each dimension";
             let count = usize::from(count);
             quote! {
@@ -223,27 +177,17 @@ impl Builder<'_> {
 
     fn setter(&self, index: usize) -> TokenStream {
         let Self { name, checks, .. } = self;
-        let Argument {
-            setter,
-            state,
-            is_unset,
-            ..
-        } = &self.arguments[index];
+        let Argument { setter, state, is_unset, .. } = &self.arguments[index];
         let parameter = &self.kernel.parameters[index];
-        let before = self.arguments[..index]
-            .iter()
-            .map(|argument| &argument.state);
-        let after = self.arguments[index + 1..]
-            .iter()
-            .map(|argument| &argument.state);
+        let before = self.arguments[..index].iter().map(|argument| &argument.state);
+        let after = self.arguments[index + 1..].iter().map(|argument| &argument.state);
         let (ty, method) = self.passing(&parameter.kind);
         let method = names::ident(method);
         let generics = match &parameter.kind {
             ParameterKind::Buffer { element: None, .. } => quote!(<__Element: __rt::Pod>),
-            ParameterKind::Buffer {
-                element: Some(DataType::Scalar(Scalar::Char)),
-                ..
-            } => quote!(<__Element: __rt::Char>),
+            ParameterKind::Buffer { element: Some(DataType::Scalar(Scalar::Char)), .. } => {
+                quote!(<__Element: __rt::Char>)
+            }
             _ => TokenStream::new(),
         };
 
@@ -273,18 +217,13 @@ impl Builder<'_> {
     fn passing(&self, kind: &ParameterKind) -> (TokenStream, &'static str) {
         match kind {
             ParameterKind::Value(ty) => ((self.context.rust_type)(ty), "value"),
-            ParameterKind::Buffer {
-                element, written, ..
-            } => {
+            ParameterKind::Buffer { element, written, .. } => {
                 let element = match element {
                     None | Some(DataType::Scalar(Scalar::Char)) => quote!(__Element),
                     Some(ty) => (self.context.rust_type)(ty),
                 };
                 if *written {
-                    (
-                        quote!(&'a mut impl __cl::AsBufferMut<#element>),
-                        "buffer_mut",
-                    )
+                    (quote!(&'a mut impl __cl::AsBufferMut<#element>), "buffer_mut")
                 } else {
                     (quote!(&'a impl __cl::AsBuffer<#element>), "buffer")
                 }
@@ -308,8 +247,7 @@ impl Builder<'_> {
             Some(_) => quote!(#checks::GlobalSize),
             None => quote!(__rt::AnyDimensions),
         };
-        let bounds = (self.arguments.iter())
-            .map(|Argument { state, is_set, .. }| quote!(#state: #checks::#is_set));
+        let bounds = (self.arguments.iter()).map(|Argument { state, is_set, .. }| quote!(#state: #checks::#is_set));
         let bounds = quote!(where #(#bounds),*);
         let method = |name: &str, doc: &str, output: TokenStream, unchecked: Option<&str>| {
             let mut doc = format!(
@@ -321,10 +259,7 @@ impl Builder<'_> {
                 Some(unchecked) => {
                     doc += "\n\n# Safety\n\nWith these arguments and sizes, the kernel must have no undefined \
                             behaviour, such as an access out of bounds.";
-                    (
-                        Some(quote!(unsafe)),
-                        quote!(unsafe { self.call.#unchecked(global) }),
-                    )
+                    (Some(quote!(unsafe)), quote!(unsafe { self.call.#unchecked(global) }))
                 }
             };
             quote! {
@@ -336,14 +271,10 @@ impl Builder<'_> {
 
         let why_unsafe = self.why_unsafe();
         let doc = match &why_unsafe {
-            None => "Enqueues the kernel, with every memory access checked or proved in bounds."
-                .to_owned(),
+            None => "Enqueues the kernel, with every memory access checked or proved in bounds.".to_owned(),
             Some(why) => format!("Enqueues the kernel as written: {why}"),
         };
-        let (raw, raw_with_event) = (
-            Some("launch_unchecked"),
-            Some("launch_unchecked_with_event"),
-        );
+        let (raw, raw_with_event) = (Some("launch_unchecked"), Some("launch_unchecked_with_event"));
         let if_unsafe = |unchecked| why_unsafe.as_ref().and(unchecked);
         TokenStream::from_iter([
             method("launch", &doc, quote!(()), if_unsafe(raw)),
@@ -353,12 +284,7 @@ impl Builder<'_> {
                 quote!(__cl::Event),
                 if_unsafe(raw_with_event),
             ),
-            method(
-                "launch_unchecked",
-                "Enqueues the kernel as written, with no checks.",
-                quote!(()),
-                raw,
-            ),
+            method("launch_unchecked", "Enqueues the kernel as written, with no checks.", quote!(()), raw),
             method(
                 "launch_unchecked_with_event",
                 "Like `launch_unchecked`, and returns an event.",
@@ -371,10 +297,7 @@ impl Builder<'_> {
 
 fn constant_setter(index: usize, constant: &RuntimeConstant, setter: &Ident) -> TokenStream {
     let ty = number_type(constant.default);
-    let doc = format!(
-        "Chooses {}. The program is built once for each value.",
-        docs::code(&constant.name)
-    );
+    let doc = format!("Chooses {}. The program is built once for each value.", docs::code(&constant.name));
     quote! {
         #[doc = #doc]
         #[inline]

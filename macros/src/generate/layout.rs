@@ -40,20 +40,11 @@ impl Repr {
     fn of(ty: &UserType, catalogue: &Catalogue, earlier: &[Self]) -> Self {
         let (natural, fields): (u64, Vec<&Field>) = match &ty.shape {
             Shape::Struct(fields) => (1, fields.iter().collect()),
-            Shape::Union(fields) => (
-                1,
-                fields
-                    .iter()
-                    .filter(|field| fills(field, ty, catalogue))
-                    .collect(),
-            ),
+            Shape::Union(fields) => (1, fields.iter().filter(|field| fills(field, ty, catalogue)).collect()),
             Shape::Enum(scalar, _) => (scalar.size(), Vec::new()),
         };
         // An `aligned` typedef raises the alignment and leaves the size.
-        let mut repr = Self {
-            align: greatest_alignment(ty.layout.size, ty.layout.align),
-            natural,
-        };
+        let mut repr = Self { align: greatest_alignment(ty.layout.size, ty.layout.align), natural };
         for field in fields {
             let align = rust_align(&field.ty, catalogue, earlier);
             repr.natural = repr.natural.max(align);

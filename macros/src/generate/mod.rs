@@ -36,9 +36,7 @@ pub(crate) fn bindings(files: &[Bound], constants: &[Constant]) -> TokenStream {
     let programs = Programs::new(files, constants, &catalogue, &tree, &imports);
 
     let modules = tree.modules(&|file| programs.module(file));
-    let nested = (0..files.len())
-        .map(|file| tree.path(file))
-        .filter(|path| path.len() > 1);
+    let nested = (0..files.len()).map(|file| tree.path(file)).filter(|path| path.len() > 1);
     let nested = nested.filter_map(|path| Some((path.last()?.clone(), quote!(#(#path)::*), path)));
     let nested = shortcuts(nested, &mut top);
     let kernels = shortcuts(programs.kernels(), &mut top);
@@ -56,10 +54,7 @@ pub(crate) fn tracking(compiled: &[Compiled]) -> TokenStream {
 }
 
 /// Re-exports each name that has one meaning. An item is a name, its path, and its meaning.
-fn shortcuts<T: PartialEq>(
-    items: impl Iterator<Item = (Ident, TokenStream, T)>,
-    scope: &mut Scope,
-) -> TokenStream {
+fn shortcuts<T: PartialEq>(items: impl Iterator<Item = (Ident, TokenStream, T)>, scope: &mut Scope) -> TokenStream {
     let mut by_name = BTreeMap::new();
     for (name, path, meaning) in items {
         let entry = by_name.entry(name.to_string().replace("r#", ""));

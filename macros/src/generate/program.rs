@@ -39,28 +39,12 @@ impl<'a> Programs<'a> {
     ) -> Self {
         let programs = || files.iter().map(|file| &file.compiled.program);
         let kernel_names = programs()
-            .map(|program| {
-                Scope::default().assign(
-                    Case::Camel,
-                    program.kernels.iter().map(|kernel| &kernel.name),
-                )
-            })
+            .map(|program| Scope::default().assign(Case::Camel, program.kernels.iter().map(|kernel| &kernel.name)))
             .collect();
         let constants = programs()
-            .map(|program| {
-                NamedConstant::all_in(program, &mut Scope::reserving(&[description::STATIC_NAME]))
-            })
+            .map(|program| NamedConstant::all_in(program, &mut Scope::reserving(&[description::STATIC_NAME])))
             .collect();
-        Self {
-            files,
-            runtime_constants,
-            catalogue,
-            tree,
-            imports,
-            kernel_names,
-            owners: owners(files),
-            constants,
-        }
+        Self { files, runtime_constants, catalogue, tree, imports, kernel_names, owners: owners(files), constants }
     }
 
     /// Each kernel's name, its path from the user's module, and its owner.
@@ -73,49 +57,29 @@ impl<'a> Programs<'a> {
 
     /// Each constant's name, its path from the user's module, and its value.
     pub fn defines(&self) -> impl Iterator<Item = (Ident, TokenStream, Number)> {
-        self.all_constants().map(|(file, constant)| {
-            (
-                constant.name.clone(),
-                self.path(file, &constant.name),
-                constant.define.value,
-            )
-        })
+        self.all_constants()
+            .map(|(file, constant)| (constant.name.clone(), self.path(file, &constant.name), constant.define.value))
     }
 
     /// The same for the constants of nameless enums, with paths from the module of types.
     pub fn enum_constants(&self) -> impl Iterator<Item = (Ident, TokenStream, Number)> {
-        let from_enums = self
-            .all_constants()
-            .filter(|(_, constant)| constant.is_from_enum);
+        let from_enums = self.all_constants().filter(|(_, constant)| constant.is_from_enum);
         from_enums.map(|(file, constant)| {
             let path = self.path(file, &constant.name);
-            (
-                constant.name.clone(),
-                quote!(super::#path),
-                constant.define.value,
-            )
+            (constant.name.clone(), quote!(super::#path), constant.define.value)
         })
     }
 
     pub fn module(&self, file: usize) -> TokenStream {
         let Bound { unit, compiled } = self.files[file];
         let program = &compiled.program;
-        let path = unit
-            .path
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
+        let path = unit.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let used = program.constants_used.iter();
-        let constants: Vec<_> = used
-            .map(|&index| &self.runtime_constants[index].value)
-            .collect();
+        let constants: Vec<_> = used.map(|&index| &self.runtime_constants[index].value).collect();
         let import = |ty: &DataType| self.catalogue.import(file, &program.types, ty);
         let size_of = |ty: &DataType| self.catalogue.layout(&import(ty)).size;
         let rust_type = |ty: &DataType| self.catalogue.rust_type(&import(ty));
-        let context = Context {
-            constants: &constants,
-            size_of: &size_of,
-            rust_type: &rust_type,
-        };
+        let context = Context { constants: &constants, size_of: &size_of, rust_type: &rust_type };
 
         let module_path = self.tree.path(file);
         let supers = module_path.iter().map(|_| quote!(super));
@@ -131,17 +95,12 @@ impl<'a> Programs<'a> {
             }
         });
         let owns_a_kernel = self.owners[file].iter().any(|(owner, _)| *owner == file);
-        let description =
-            owns_a_kernel.then(|| description::item(&path, program, &constants, &size_of));
+        let description = owns_a_kernel.then(|| description::item(&path, program, &constants, &size_of));
         let defines = self.constants[file].iter().map(NamedConstant::item);
         let types = self.types(file, &top);
 
         let flags = unit.job().flags.join(" ");
-        let flags = if flags.is_empty() {
-            flags
-        } else {
-            format!(", with {}", docs::code(&flags))
-        };
+        let flags = if flags.is_empty() { flags } else { format!(", with {}", docs::code(&flags)) };
         let doc = format!("The program in {}{flags}.", docs::code(&path));
         let (name, imports) = (module_path.last(), self.imports);
         quote! {
@@ -153,8 +112,7 @@ impl<'a> Programs<'a> {
     /// The file's own view of the types, in which no other file's can cause a suffix.
     fn types(&self, file: usize, top: &TokenStream) -> Option<TokenStream> {
         let own = &self.files[file].compiled.program.types;
-        let (shared, local): (Vec<_>, Vec<_>) =
-            self.catalogue.names_in_file(file, own).into_iter().unzip();
+        let (shared, local): (Vec<_>, Vec<_>) = self.catalogue.names_in_file(file, own).into_iter().unzip();
         (!shared.is_empty()).then(|| {
             quote! {
                 use #top::types as __types;
@@ -179,14 +137,9 @@ impl<'a> Programs<'a> {
 /// defines it if that is bound, else in the first.
 fn owners(files: &[Bound]) -> Vec<Vec<KernelId>> {
     let kernel = |(file, index): KernelId| &files[file].compiled.program.kernels[index];
-    let is_included =
-        |id: &KernelId| files[id.0].compiled.files_read.first() != Some(&kernel(*id).file);
+    let is_included = |id: &KernelId| files[id.0].compiled.files_read.first() != Some(&kernel(*id).file);
     let mut owners: Vec<Vec<KernelId>> = (files.iter().enumerate())
-        .map(|(file, bound)| {
-            (0..bound.compiled.program.kernels.len())
-                .map(|index| (file, index))
-                .collect()
-        })
+        .map(|(file, bound)| (0..bound.compiled.program.kernels.len()).map(|index| (file, index)).collect())
         .collect();
     let mut ids = owners.concat();
     ids.sort_by_key(is_included);
@@ -195,13 +148,7 @@ fn owners(files: &[Bound]) -> Vec<Vec<KernelId>> {
     for id in ids {
         let (kernel, options) = (kernel(id), &files[id.0].compiled.program.build_options);
         let is_safe = kernel.unsafe_because.is_none();
-        let identity = (
-            &kernel.file,
-            &kernel.name,
-            kernel.fingerprint,
-            is_safe,
-            options,
-        );
+        let identity = (&kernel.file, &kernel.name, kernel.fingerprint, is_safe, options);
         let owner = *first.entry(identity).or_insert(id);
         if is_included(&id) {
             owners[id.0][id.1] = owner;

@@ -16,11 +16,7 @@ pub(super) struct Tree {
 
 enum Node {
     File(usize),
-    Folder {
-        name: Ident,
-        doc: String,
-        children: Vec<Node>,
-    },
+    Folder { name: Ident, doc: String, children: Vec<Node> },
 }
 
 /// A file, and what is left of its path below the folder at hand.
@@ -29,14 +25,8 @@ type Entry<'a> = (usize, &'a [String]);
 impl Tree {
     /// Names every file's module. `top` is the scope of the user's module.
     pub fn new(files: &[Bound], top: &mut Scope) -> Self {
-        let mut tree = Self {
-            top: Vec::new(),
-            paths: vec![Vec::new(); files.len()],
-        };
-        let parts: Vec<_> = files
-            .iter()
-            .map(|file| parts(&file.unit.path_in_folder))
-            .collect();
+        let mut tree = Self { top: Vec::new(), paths: vec![Vec::new(); files.len()] };
+        let parts: Vec<_> = files.iter().map(|file| parts(&file.unit.path_in_folder)).collect();
         let mut entries = Vec::new();
         for (index, file) in files.iter().enumerate() {
             match file.unit.entry.and_then(|entry| entry.module.as_ref()) {
@@ -89,11 +79,7 @@ impl Tree {
             }
             let doc = format!("The files in {}.", docs::code(folder));
             let children = self.name_level(&entries, &mut Scope::default());
-            nodes.push(Node::Folder {
-                name,
-                doc,
-                children,
-            });
+            nodes.push(Node::Folder { name, doc, children });
         }
         nodes
     }
@@ -102,11 +88,7 @@ impl Tree {
 fn modules(nodes: &[Node], module: &dyn Fn(usize) -> TokenStream) -> TokenStream {
     let item = |node: &Node| match node {
         Node::File(file) => module(*file),
-        Node::Folder {
-            name,
-            doc,
-            children,
-        } => {
+        Node::Folder { name, doc, children } => {
             let children = modules(children, module);
             quote!(#[doc = #doc] pub mod #name { #children })
         }
@@ -122,7 +104,5 @@ fn parts(path: &Path) -> Vec<String> {
         _ => None,
     });
     let parts = folders.chain(path.file_stem());
-    parts
-        .map(|part| part.to_string_lossy().into_owned())
-        .collect()
+    parts.map(|part| part.to_string_lossy().into_owned()).collect()
 }

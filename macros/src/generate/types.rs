@@ -12,25 +12,13 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
 /// The `types` module, if there is anything to put in it.
-pub(super) fn module(
-    catalogue: &Catalogue,
-    imports: &TokenStream,
-    constants: &TokenStream,
-) -> TokenStream {
+pub(super) fn module(catalogue: &Catalogue, imports: &TokenStream, constants: &TokenStream) -> TokenStream {
     if catalogue.types.is_empty() && constants.is_empty() {
         return TokenStream::new();
     }
     let types = (catalogue.types.iter().zip(&catalogue.names))
         .zip(Repr::of_all(catalogue))
-        .map(|((ty, name), repr)| {
-            Definition {
-                catalogue,
-                ty,
-                name,
-                repr,
-            }
-            .tokens()
-        });
+        .map(|((ty, name), repr)| Definition { catalogue, ty, name, repr }.tokens());
     let aliases = catalogue.aliases.iter().map(|(alias, index)| {
         let name = &catalogue.names[*index];
         quote!(#[doc = "A `typedef`."] pub type #alias = #name;)
@@ -70,13 +58,7 @@ impl Definition<'_> {
             Shape::Union(fields) => ("union", self.union_parts(fields)),
             Shape::Enum(scalar, constants) => ("enum", self.enum_parts(*scalar, constants)),
         };
-        let Parts {
-            declaration,
-            associated,
-            debug,
-            equal,
-            assertions,
-        } = parts;
+        let Parts { declaration, associated, debug, equal, assertions } = parts;
         let (name, doc, repr) = (self.name, self.doc(kind), self.repr.attribute());
         let size = Literal::u64_unsuffixed(self.ty.layout.size);
         let align = Literal::u64_unsuffixed(self.repr.align);
@@ -105,42 +87,26 @@ impl Definition<'_> {
     }
 
     fn doc(&self, kind: &str) -> String {
-        let UserType {
-            name,
-            location,
-            comment,
-            layout,
-            ..
-        } = self.ty;
+        let UserType { name, location, comment, layout, .. } = self.ty;
         let name = docs::code(name.as_deref().unwrap_or_default());
         let location = docs::code(&location.to_string());
         let comment = comment.as_deref().map(docs::block).unwrap_or_default();
-        format!(
-            "The {kind} {name} from {location}, of {} bytes.{comment}",
-            layout.size
-        )
+        format!("The {kind} {name} from {location}, of {} bytes.{comment}", layout.size)
     }
 
     fn struct_parts(&self, fields: &[Field]) -> Parts {
         let name = self.name;
         let names = Scope::default().assign(Case::Snake, fields.iter().map(|field| &field.name));
         let labels = names.iter().map(|name| name.unraw().to_string());
-        let types: Vec<_> = fields
-            .iter()
-            .map(|field| self.catalogue.rust_type(&field.ty))
-            .collect();
-        let offsets = fields
-            .iter()
-            .map(|field| Literal::u64_unsuffixed(field.offset));
+        let types: Vec<_> = fields.iter().map(|field| self.catalogue.rust_type(&field.ty)).collect();
+        let offsets = fields.iter().map(|field| Literal::u64_unsuffixed(field.offset));
 
         let mut members = TokenStream::new();
         let mut padding = Vec::new();
         let mut pad = |bytes: u64| {
             (bytes > 0).then(|| {
-                let (name, bytes) = (
-                    format_ident!("_padding_from_default_{}", padding.len()),
-                    Literal::u64_unsuffixed(bytes),
-                );
+                let (name, bytes) =
+                    (format_ident!("_padding_from_default_{}", padding.len()), Literal::u64_unsuffixed(bytes));
                 padding.push(quote!(#name: [0; #bytes]));
                 quote!(#[doc(hidden)] pub #name: [u8; #bytes],)
             })
@@ -156,11 +122,7 @@ impl Definition<'_> {
         // A packed struct's fields can be copied but not borrowed.
         let read = |of: TokenStream| -> Vec<_> {
             let read = |name| {
-                if self.repr.is_packed() {
-                    quote!(({ #of.#name }))
-                } else {
-                    quote!(#of.#name)
-                }
+                if self.repr.is_packed() { quote!(({ #of.#name })) } else { quote!(#of.#name) }
             };
             names.iter().map(read).collect()
         };
@@ -185,29 +147,15 @@ impl Definition<'_> {
         let mut scope = Scope::reserving(&["clone", "default"]);
         let names = scope.assign(Case::Snake, fields.iter().map(|field| &field.name));
         let labels: Vec<_> = names.iter().map(|name| name.unraw().to_string()).collect();
-        let setters = scope.assign(
-            Case::Snake,
-            labels.iter().map(|label| format!("set_{label}")),
-        );
-        let makers = scope.assign(
-            Case::Snake,
-            labels.iter().map(|label| format!("from_{label}")),
-        );
-        let types: Vec<_> = fields
-            .iter()
-            .map(|field| self.catalogue.rust_type(&field.ty))
-            .collect();
-        let sizes: Vec<_> = fields
-            .iter()
-            .map(|field| Literal::u64_unsuffixed(self.catalogue.layout(&field.ty).size))
-            .collect();
+        let setters = scope.assign(Case::Snake, labels.iter().map(|label| format!("set_{label}")));
+        let makers = scope.assign(Case::Snake, labels.iter().map(|label| format!("from_{label}")));
+        let types: Vec<_> = fields.iter().map(|field| self.catalogue.rust_type(&field.ty)).collect();
+        let sizes: Vec<_> =
+            fields.iter().map(|field| Literal::u64_unsuffixed(self.catalogue.layout(&field.ty).size)).collect();
         let members = (fields.iter().zip(&names))
             .filter(|(field, _)| fills(field, self.ty, self.catalogue))
             .map(|(field, name)| self.member(field, name));
-        let (label, size) = (
-            name.to_string(),
-            Literal::u64_unsuffixed(self.ty.layout.size),
-        );
+        let (label, size) = (name.to_string(), Literal::u64_unsuffixed(self.ty.layout.size));
         Parts {
             declaration: quote!(pub union #name { #(#members)* _bytes: [u8; #size] }),
             associated: quote! {#(
@@ -229,9 +177,7 @@ impl Definition<'_> {
                 }
             )*},
             debug: quote!(f.debug_struct(#label)#(.field(#labels, &Self::#names(self)))*.finish()),
-            equal: self.partial_eq(&quote!(
-                __rt::bytemuck::bytes_of(self) == __rt::bytemuck::bytes_of(other)
-            )),
+            equal: self.partial_eq(&quote!(__rt::bytemuck::bytes_of(self) == __rt::bytemuck::bytes_of(other))),
             assertions: quote!(#(::core::assert!(::core::mem::size_of::<#types>() == #sizes);)*),
         }
     }
@@ -242,10 +188,7 @@ impl Definition<'_> {
         let names = Scope::default().assign(Case::Upper, constants.iter().map(|(name, _)| name));
         let labels = names.iter().map(Ident::to_string);
         let docs = constants.iter().map(|(name, _)| docs::code(name));
-        let values: Vec<_> = constants
-            .iter()
-            .map(|(_, value)| Literal::i128_unsuffixed(*value))
-            .collect();
+        let values: Vec<_> = constants.iter().map(|(_, value)| Literal::i128_unsuffixed(*value)).collect();
         let label = name.to_string();
         Parts {
             // Derived equality lets the constants serve as patterns.

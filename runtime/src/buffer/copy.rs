@@ -20,23 +20,15 @@ pub struct Rect {
 impl Rect {
     /// A rectangle whose first element is at column `x` of row `y`, in rows of `row_len` elements.
     pub const fn at([x, y]: [usize; 2], row_len: usize) -> Self {
-        Self {
-            origin: [x, y],
-            row_len,
-        }
+        Self { origin: [x, y], row_len }
     }
 
     /// The index of its first element, if it fits a buffer of `len` elements. It is not empty.
     fn first(self, [width, height]: [usize; 2], len: usize, role: &str) -> Result<usize> {
-        let Self {
-            origin: [x, y],
-            row_len,
-        } = self;
+        let Self { origin: [x, y], row_len } = self;
         let end = || {
             let right = x.checked_add(width).filter(|&right| right <= row_len)?;
-            y.checked_add(height - 1)?
-                .checked_mul(row_len)?
-                .checked_add(right)
+            y.checked_add(height - 1)?.checked_mul(row_len)?.checked_add(right)
         };
         if end().is_none_or(|end| end > len) {
             invalid!(
@@ -66,11 +58,7 @@ impl<T: Pod> Buffer<T> {
         }
         let (from, to) = (&source.view, &self.view);
         let accesses = [from.memory.reading(), to.memory.writing()];
-        to.queue
-            .device()
-            .lock()
-            .ledger
-            .enqueue(&to.queue, accesses, None, || to.copy(from, None))
+        to.queue.device().lock().ledger.enqueue(&to.queue, accesses, None, || to.copy(from, None))
     }
 
     /// Like [`copy_from`](Self::copy_from) on one device, and returns an event.
@@ -82,9 +70,7 @@ impl<T: Pod> Buffer<T> {
         let accesses = [from.memory.reading(), to.memory.writing()];
         let ledger = &mut to.queue.device().lock().ledger;
         let mut event = None;
-        ledger.enqueue(&to.queue, accesses, None, || {
-            to.copy(from, Some(&mut event))
-        })?;
+        ledger.enqueue(&to.queue, accesses, None, || to.copy(from, Some(&mut event)))?;
         Event::new(ledger, &to.queue, accesses, [None, event])
     }
 
@@ -97,13 +83,7 @@ impl<T: Pod> Buffer<T> {
     /// tile.copy_rect_from(Rect::at([0, 0], 16), photo, Rect::at([100, 50], 640), [16, 16])
     /// # }
     /// ```
-    pub fn copy_rect_from(
-        &mut self,
-        to: Rect,
-        source: &impl AsBuffer<T>,
-        from: Rect,
-        size: [usize; 2],
-    ) -> Result<()> {
+    pub fn copy_rect_from(&mut self, to: Rect, source: &impl AsBuffer<T>, from: Rect, size: [usize; 2]) -> Result<()> {
         let source = source.as_buffer();
         same_device(self.queue(), source.queue()).map_err(|error| error.within("the source"))?;
         let [width, height] = size;
@@ -113,48 +93,38 @@ impl<T: Pod> Buffer<T> {
         let element = size_of::<T>();
         let from_start = source.view.offset + from.first(size, source.len(), "source")? * element;
         let to_start = self.view.offset + to.first(size, self.len(), "destination")? * element;
-        let (queue, from_memory, to_memory) =
-            (self.queue(), &source.view.memory, &self.view.memory);
+        let (queue, from_memory, to_memory) = (self.queue(), &source.view.memory, &self.view.memory);
         if from_memory.id == to_memory.id {
             invalid!("a rectangle cannot be copied within one buffer; copy it through another");
         }
         span!("copy", bytes = width * height * element);
         let accesses = [from_memory.reading(), to_memory.writing()];
-        queue
-            .device()
-            .lock()
-            .ledger
-            .enqueue(queue, accesses, None, || {
-                let (from_raw, to_raw) = (&from_memory.raw, &to_memory.raw);
-                if height == 1 {
-                    return queue.raw().copy(
-                        (from_raw, from_start),
-                        (to_raw, to_start),
-                        width * element,
-                        None,
-                    );
-                }
-                let (from_origin, to_origin) = ([from_start, 0, 0], [to_start, 0, 0]);
-                let region = [width * element, height, 1];
-                // SAFETY: the arrays have three entries, and both rectangles fit their buffers.
-                unsafe {
-                    call!(clEnqueueCopyBufferRect(
-                        queue.raw().get(),
-                        from_raw.get(),
-                        to_raw.get(),
-                        from_origin.as_ptr(),
-                        to_origin.as_ptr(),
-                        region.as_ptr(),
-                        from.row_len * element,
-                        0,
-                        to.row_len * element,
-                        0,
-                        0,
-                        null(),
-                        null_mut(),
-                    ))
-                }
-            })
+        queue.device().lock().ledger.enqueue(queue, accesses, None, || {
+            let (from_raw, to_raw) = (&from_memory.raw, &to_memory.raw);
+            if height == 1 {
+                return queue.raw().copy((from_raw, from_start), (to_raw, to_start), width * element, None);
+            }
+            let (from_origin, to_origin) = ([from_start, 0, 0], [to_start, 0, 0]);
+            let region = [width * element, height, 1];
+            // SAFETY: the arrays have three entries, and both rectangles fit their buffers.
+            unsafe {
+                call!(clEnqueueCopyBufferRect(
+                    queue.raw().get(),
+                    from_raw.get(),
+                    to_raw.get(),
+                    from_origin.as_ptr(),
+                    to_origin.as_ptr(),
+                    region.as_ptr(),
+                    from.row_len * element,
+                    0,
+                    to.row_len * element,
+                    0,
+                    0,
+                    null(),
+                    null_mut(),
+                ))
+            }
+        })
     }
 }
 
@@ -167,12 +137,7 @@ impl View {
             invalid!("the source and destination of a copy overlap; copy through another buffer");
         }
         span!("copy", bytes = self.len);
-        self.queue.raw().copy(
-            (&from.memory.raw, from.offset),
-            (&self.memory.raw, self.offset),
-            self.len,
-            event,
-        )
+        self.queue.raw().copy((&from.memory.raw, from.offset), (&self.memory.raw, self.offset), self.len, event)
     }
 
     fn fill(&self, element: &[u8]) -> Result<()> {
@@ -182,25 +147,12 @@ impl View {
         span!("fill", bytes = self.len);
         // OpenCL's patterns are powers of two up to 128 bytes that divide the offset and length.
         let fits = |size: &usize| {
-            let repeats = || {
-                element
-                    .iter()
-                    .enumerate()
-                    .all(|(index, byte)| *byte == element[index % size])
-            };
-            let tiles = size.is_multiple_of(element.len())
-                || (element.len().is_multiple_of(*size) && repeats());
+            let repeats = || element.iter().enumerate().all(|(index, byte)| *byte == element[index % size]);
+            let tiles = size.is_multiple_of(element.len()) || (element.len().is_multiple_of(*size) && repeats());
             tiles && (self.offset | self.len).is_multiple_of(*size)
         };
         match [4, 8, 16, 2, 1, 32, 64, 128].into_iter().find(fits) {
-            Some(size) => self.fill_with_pattern(
-                &element
-                    .iter()
-                    .copied()
-                    .cycle()
-                    .take(size)
-                    .collect::<Vec<_>>(),
-            ),
+            Some(size) => self.fill_with_pattern(&element.iter().copied().cycle().take(size).collect::<Vec<_>>()),
             None => self.fill_by_doubling(element),
         }
     }
@@ -208,60 +160,37 @@ impl View {
     fn fill_with_pattern(&self, pattern: &[u8]) -> Result<()> {
         /// Keeps each command's size within 32 bits, for drivers that count in them.
         const STEP: usize = 1 << 30;
-        let Self {
-            memory,
-            queue,
-            offset,
-            len,
-        } = self;
-        queue
-            .device()
-            .lock()
-            .ledger
-            .enqueue(queue, [memory.writing()], None, || {
-                // SAFETY: the driver copies the pattern during the call, and checks the range.
-                (0..*len).step_by(STEP).try_for_each(|done| unsafe {
-                    call!(clEnqueueFillBuffer(
-                        queue.raw().get(),
-                        memory.raw.get(),
-                        pattern.as_ptr().cast(),
-                        pattern.len(),
-                        offset + done,
-                        STEP.min(len - done),
-                        0,
-                        null(),
-                        null_mut(),
-                    ))
-                })
+        let Self { memory, queue, offset, len } = self;
+        queue.device().lock().ledger.enqueue(queue, [memory.writing()], None, || {
+            // SAFETY: the driver copies the pattern during the call, and checks the range.
+            (0..*len).step_by(STEP).try_for_each(|done| unsafe {
+                call!(clEnqueueFillBuffer(
+                    queue.raw().get(),
+                    memory.raw.get(),
+                    pattern.as_ptr().cast(),
+                    pattern.len(),
+                    offset + done,
+                    STEP.min(len - done),
+                    0,
+                    null(),
+                    null_mut(),
+                ))
             })
+        })
     }
 
     fn fill_by_doubling(&self, element: &[u8]) -> Result<()> {
-        let Self {
-            memory,
-            queue,
-            offset,
-            len,
-        } = self;
+        let Self { memory, queue, offset, len } = self;
         let seed = element.repeat(((*len).min(1 << 16) / element.len()).max(1));
         Lease::new(queue, memory.writing()).and_then(|_lease| self.upload(&seed))?;
-        queue
-            .device()
-            .lock()
-            .ledger
-            .enqueue(queue, [memory.writing()], None, || {
-                let mut done = seed.len();
-                while done < *len {
-                    let step = done.min(len - done);
-                    queue.raw().copy(
-                        (&memory.raw, *offset),
-                        (&memory.raw, offset + done),
-                        step,
-                        None,
-                    )?;
-                    done += step;
-                }
-                Ok(())
-            })
+        queue.device().lock().ledger.enqueue(queue, [memory.writing()], None, || {
+            let mut done = seed.len();
+            while done < *len {
+                let step = done.min(len - done);
+                queue.raw().copy((&memory.raw, *offset), (&memory.raw, offset + done), step, None)?;
+                done += step;
+            }
+            Ok(())
+        })
     }
 }

@@ -44,19 +44,12 @@ impl<T: Pod> Buffer<T> {
     pub fn start_read<H: HostMemory<T>>(&self, mut into: H) -> Result<Transfer<H>> {
         let host = into.elements();
         self.expect_len("the host's memory", host.len())?;
-        let View {
-            memory,
-            queue,
-            offset,
-            len,
-        } = &self.view;
+        let View { memory, queue, offset, len } = &self.view;
         span!("download", bytes = len);
         // SAFETY: the transfer owns the elements, which are as long as the buffer, until it ends.
         unsafe {
             Transfer::start(queue, memory.reading(), into, *len == 0, |event| {
-                queue
-                    .raw()
-                    .read(&memory.raw, *offset, host.cast(), *len, event)
+                queue.raw().read(&memory.raw, *offset, host.cast(), *len, event)
             })
         }
     }
@@ -65,19 +58,12 @@ impl<T: Pod> Buffer<T> {
     pub fn start_write<H: HostMemory<T>>(&mut self, mut data: H) -> Result<Transfer<H>> {
         let host = data.elements();
         self.expect_len("the host's memory", host.len())?;
-        let View {
-            memory,
-            queue,
-            offset,
-            len,
-        } = &self.view;
+        let View { memory, queue, offset, len } = &self.view;
         span!("upload", bytes = len);
         // SAFETY: the transfer owns the elements, which are as long as the buffer, until it ends.
         unsafe {
             Transfer::start(queue, memory.writing(), data, *len == 0, |event| {
-                queue
-                    .raw()
-                    .write(&memory.raw, *offset, host.cast(), *len, event)
+                queue.raw().write(&memory.raw, *offset, host.cast(), *len, event)
             })
         }
     }
@@ -87,10 +73,7 @@ impl<T: Pod> Buffer<T> {
 pub(crate) fn reserve<T>(len: usize) -> Result<Vec<T>> {
     let mut data = Vec::new();
     if data.try_reserve_exact(len).is_err() {
-        unsupported!(
-            "the host has no room for {len} elements of {} bytes",
-            size_of::<T>()
-        );
+        unsupported!("the host has no room for {len} elements of {} bytes", size_of::<T>());
     }
     Ok(data)
 }
@@ -110,20 +93,10 @@ impl View {
     pub(super) fn upload(&self, bytes: &[u8]) -> Result<()> {
         span!("upload", bytes = bytes.len());
         // SAFETY: an upload only reads the slice.
-        unsafe {
-            self.job(Direction::Upload, bytes.as_ptr().cast_mut(), bytes.len())
-                .run()
-        }
+        unsafe { self.job(Direction::Upload, bytes.as_ptr().cast_mut(), bytes.len()).run() }
     }
 
     fn job(&self, direction: Direction, host: *mut u8, len: usize) -> Job<'_> {
-        Job {
-            direction,
-            queue: &self.queue,
-            buffer: &self.memory.raw,
-            offset: self.offset,
-            host,
-            len,
-        }
+        Job { direction, queue: &self.queue, buffer: &self.memory.raw, offset: self.offset, host, len }
     }
 }

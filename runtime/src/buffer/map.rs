@@ -52,12 +52,7 @@ impl<T: Pod> Buffer<T> {
         let mut lease = Lease::to_look(self.queue(), access)?;
         let len = self.len();
         if len == 0 {
-            return Ok(Mapped {
-                start: std::ptr::null_mut(),
-                len,
-                copy: Some(Vec::new()),
-                _lease: lease,
-            });
+            return Ok(Mapped { start: std::ptr::null_mut(), len, copy: Some(Vec::new()), _lease: lease });
         }
         let start = lease.map(self.view.offset, self.view.len)?;
         let mut copy = None;
@@ -69,12 +64,7 @@ impl<T: Pod> Buffer<T> {
                 copy.set_len(len);
             }
         }
-        Ok(Mapped {
-            start,
-            len,
-            copy,
-            _lease: lease,
-        })
+        Ok(Mapped { start, len, copy, _lease: lease })
     }
 }
 
@@ -112,11 +102,7 @@ impl<T> Drop for MappedMut<'_, T> {
     fn drop(&mut self) {
         if let Some(copy) = self.0.copy.as_deref().filter(|copy| !copy.is_empty()) {
             // SAFETY: the mapping is still ours to write, and is as long as its copy.
-            unsafe {
-                self.0
-                    .start
-                    .copy_from_nonoverlapping(copy.as_ptr().cast(), size_of_val(copy))
-            };
+            unsafe { self.0.start.copy_from_nonoverlapping(copy.as_ptr().cast(), size_of_val(copy)) };
         }
     }
 }

@@ -97,8 +97,7 @@ impl<T: Pod> Buffer<T> {
 
     /// Runs its later transfers on another queue of the same device.
     pub fn set_queue(&mut self, queue: &Queue) -> Result<()> {
-        crate::ledger::same_device(queue, self.queue())
-            .map_err(|error| error.within("the buffer"))?;
+        crate::ledger::same_device(queue, self.queue()).map_err(|error| error.within("the buffer"))?;
         self.view.queue = queue.clone();
         Ok(())
     }
@@ -108,35 +107,18 @@ impl<T: Pod> Buffer<T> {
         let len = queue.device().allocation_size::<T>(len)?;
         // OpenCL has no empty buffers.
         let size = if len == 0 { 128 } else { len };
-        let raw = RawMemory::allocate(
-            queue.device().context()?,
-            cl3::memory::CL_MEM_READ_WRITE,
-            size,
-        )?;
+        let raw = RawMemory::allocate(queue.device().context()?, cl3::memory::CL_MEM_READ_WRITE, size)?;
         Ok(Self::from_memory(Memory::new(queue, raw, len)))
     }
 
     pub(crate) fn from_memory(memory: Memory) -> Self {
         let (queue, len) = (memory.home.clone(), memory.len);
-        Self::from_view(View {
-            memory: Arc::new(memory),
-            queue,
-            offset: 0,
-            len,
-        })
+        Self::from_view(View { memory: Arc::new(memory), queue, offset: 0, len })
     }
 
     fn from_view(view: View) -> Self {
-        const {
-            assert!(
-                size_of::<T>() > 0,
-                "a buffer's elements cannot be zero-sized"
-            )
-        };
-        Self {
-            view,
-            element: PhantomData,
-        }
+        const { assert!(size_of::<T>() > 0, "a buffer's elements cannot be zero-sized") };
+        Self { view, element: PhantomData }
     }
 
     #[inline]
@@ -146,10 +128,7 @@ impl<T: Pod> Buffer<T> {
 
     fn expect_len(&self, what: &str, len: usize) -> Result<()> {
         if len != self.len() {
-            invalid!(
-                "the buffer has {} elements, but {what} has {len}; take a slice of the longer one",
-                self.len()
-            );
+            invalid!("the buffer has {} elements, but {what} has {len}; take a slice of the longer one", self.len());
         }
         Ok(())
     }
@@ -158,10 +137,6 @@ impl<T: Pod> Buffer<T> {
 impl<T: Pod> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (element, device) = (std::any::type_name::<T>(), self.queue().device().name());
-        write!(
-            f,
-            "Buffer<{element}> of {} elements on {device}",
-            self.len()
-        )
+        write!(f, "Buffer<{element}> of {} elements on {device}", self.len())
     }
 }

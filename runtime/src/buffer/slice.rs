@@ -78,9 +78,7 @@ impl<T: Pod> Buffer<T> {
     fn reinterpreted<U: Pod>(&self) -> Result<Buffer<U>> {
         let (bytes, size, name) = (self.view.len, size_of::<U>(), std::any::type_name::<U>());
         if !bytes.is_multiple_of(size) {
-            invalid!(
-                "a buffer of {bytes} bytes is not a whole number of `{name}`, which takes {size} bytes"
-            );
+            invalid!("a buffer of {bytes} bytes is not a whole number of `{name}`, which takes {size} bytes");
         }
         Ok(Buffer::from_view(self.view.clone()))
     }
@@ -93,11 +91,7 @@ impl View {
             return Ok(None);
         }
         // Sub-buffers do not nest.
-        let (root, start) = self
-            .memory
-            .parent
-            .as_ref()
-            .map_or((&self.memory.raw, 0), |(root, start)| (root, *start));
+        let (root, start) = self.memory.parent.as_ref().map_or((&self.memory.raw, 0), |(root, start)| (root, *start));
         let device = self.queue.device();
         let (origin, alignment) = (start + self.offset, device.slice_alignment());
         if !origin.is_multiple_of(alignment) {
@@ -107,19 +101,11 @@ impl View {
                 device.name()
             );
         }
-        let region = cl3::types::cl_buffer_region {
-            origin,
-            size: self.len,
-        };
+        let region = cl3::types::cl_buffer_region { origin, size: self.len };
         let region = (&raw const region).cast();
         // SAFETY: the buffer is live, the region is what this type of call reads, and the result is ours.
         unsafe {
-            Ok(Some(RawMemory::own(create!(clCreateSubBuffer(
-                root.get(),
-                0,
-                CL_BUFFER_CREATE_TYPE_REGION,
-                region
-            ))?)))
+            Ok(Some(RawMemory::own(create!(clCreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, region))?)))
         }
     }
 }

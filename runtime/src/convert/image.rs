@@ -39,24 +39,16 @@ impl<P: ImagePixel> Image2d<P> {
     ) -> Result<Self> {
         let size = [picture.width() as usize, picture.height() as usize];
         // A picture's container may be longer than its pixels.
-        let channels =
-            size[0] * size[1] * usize::from(<P::Counterpart as image::Pixel>::CHANNEL_COUNT);
-        Self::from_slice(
-            queue,
-            size,
-            bytemuck::cast_slice(&picture.as_raw()[..channels]),
-        )
+        let channels = size[0] * size[1] * usize::from(<P::Counterpart as image::Pixel>::CHANNEL_COUNT);
+        Self::from_slice(queue, size, bytemuck::cast_slice(&picture.as_raw()[..channels]))
     }
 
     /// Like [`to_vec`](Self::to_vec), as a picture. It needs the `image` feature.
     pub fn to_image(&self) -> Result<ImageBuffer<P::Counterpart, Vec<Channel<P>>>> {
         let channels = bytemuck::cast_slice(&self.to_vec()?).to_vec();
-        let [width, height] = self
-            .size()
-            .map(|size| u32::try_from(size).unwrap_or(u32::MAX));
-        ImageBuffer::from_raw(width, height, channels).ok_or_else(|| Error::Unsupported {
-            message: format!("a picture cannot have size {:?}", self.size()),
-        })
+        let [width, height] = self.size().map(|size| u32::try_from(size).unwrap_or(u32::MAX));
+        ImageBuffer::from_raw(width, height, channels)
+            .ok_or_else(|| Error::Unsupported { message: format!("a picture cannot have size {:?}", self.size()) })
     }
 }
 

@@ -6,16 +6,13 @@ use ndarray::{Array, Array2, Array3, ArrayRef, ArrayRef2, ArrayRef3, Dimension, 
 use std::borrow::Cow;
 
 fn elements<T: Pod, D: Dimension>(array: &ArrayRef<T, D>) -> Cow<'_, [T]> {
-    array
-        .as_slice()
-        .map_or_else(|| array.iter().copied().collect(), Cow::Borrowed)
+    array.as_slice().map_or_else(|| array.iter().copied().collect(), Cow::Borrowed)
 }
 
 fn shaped<T, D: Dimension>(shape: D, elements: Vec<T>) -> Result<Array<T, D>> {
     let len = elements.len();
-    Array::from_shape_vec(shape.clone(), elements).map_err(|_| Error::Invalid {
-        message: format!("{len} elements do not make an array of shape {shape:?}"),
-    })
+    Array::from_shape_vec(shape.clone(), elements)
+        .map_err(|_| Error::Invalid { message: format!("{len} elements do not make an array of shape {shape:?}") })
 }
 
 impl<T: Pod> Buffer<T> {

@@ -9,10 +9,7 @@ use std::ffi::c_void;
 use std::sync::{Arc, Mutex, Weak};
 
 /// Its lock also keeps drivers' first steps apart: PoCL gives racing threads no devices.
-static KNOWN: Mutex<Known> = Mutex::new(Known {
-    found: Vec::new(),
-    wrapped: Vec::new(),
-});
+static KNOWN: Mutex<Known> = Mutex::new(Known { found: Vec::new(), wrapped: Vec::new() });
 
 struct Known {
     found: Vec<Device>,
@@ -36,37 +33,27 @@ pub(super) fn all() -> Result<Vec<Device>> {
 }
 
 fn discover() -> Result<Vec<Device>> {
-    let missing = |what: &str| Error::NoDevice {
-        message: format!("{what}; {INSTALL}"),
-    };
+    let missing = |what: &str| Error::NoDevice { message: format!("{what}; {INSTALL}") };
     if let Err(why) = cl3::load_library() {
-        return Err(missing(&format!(
-            "the OpenCL library could not be loaded ({why})"
-        )));
+        return Err(missing(&format!("the OpenCL library could not be loaded ({why})")));
     }
     let platforms = match cl3::platform::get_platform_ids() {
         Ok(platforms) if !platforms.is_empty() => platforms,
         Err(cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE) => {
-            return Err(missing(
-                "the library that was loaded is not OpenCL (check OPENCL_DYLIB_PATH)",
-            ));
+            return Err(missing("the library that was loaded is not OpenCL (check OPENCL_DYLIB_PATH)"));
         }
         _ => return Err(missing("no OpenCL driver is installed")),
     };
     // One broken driver must not hide the others.
     let devices: Vec<_> = platforms
         .into_iter()
-        .flat_map(|platform| {
-            cl3::device::get_device_ids(platform, CL_DEVICE_TYPE_ALL).unwrap_or_default()
-        })
+        .flat_map(|platform| cl3::device::get_device_ids(platform, CL_DEVICE_TYPE_ALL).unwrap_or_default())
         // SAFETY: a platform's own devices are never released.
         .filter_map(|id| unsafe { Device::new(id, None) }.ok())
         .filter(|device| device.info().available)
         .collect();
     if devices.is_empty() {
-        return Err(missing(
-            "the installed OpenCL drivers found no usable device",
-        ));
+        return Err(missing("the installed OpenCL drivers found no usable device"));
     }
     Ok(devices)
 }
@@ -80,14 +67,12 @@ pub(crate) unsafe fn wrap(context: RawContext, id: *mut c_void) -> Result<Device
     let mut known = lock(&KNOWN);
     known.wrapped.retain(|device| device.strong_count() > 0);
     let wrapped = known.wrapped.iter().filter_map(Weak::upgrade).map(Device);
-    let existing = known.found.iter().cloned().chain(wrapped).find(|device| {
-        device.id() == id
-            && device
-                .0
-                .context
-                .get()
-                .is_some_and(|own| own.get() == context.get())
-    });
+    let existing = known
+        .found
+        .iter()
+        .cloned()
+        .chain(wrapped)
+        .find(|device| device.id() == id && device.0.context.get().is_some_and(|own| own.get() == context.get()));
     if let Some(device) = existing {
         return Ok(device);
     }
@@ -121,14 +106,13 @@ pub(super) fn choose(devices: &[Device], wanted: &str) -> Result<Device> {
     };
     let best = devices.iter().enumerate().filter(fits).min_by_key(rank);
     best.map(|(_, device)| device.clone()).ok_or_else(|| {
-        let list = devices
-            .iter()
-            .enumerate()
-            .map(|(index, device)| format!("\n  {index}: {device}"));
-        Error::NoDevice { message: format!(
-            "CL_KERNELS_DEVICE={wanted} matches no device; set it to `gpu`, `cpu`, or an index or \
+        let list = devices.iter().enumerate().map(|(index, device)| format!("\n  {index}: {device}"));
+        Error::NoDevice {
+            message: format!(
+                "CL_KERNELS_DEVICE={wanted} matches no device; set it to `gpu`, `cpu`, or an index or \
              part of a name from this list:{}",
-            list.collect::<String>()
-        ) }
+                list.collect::<String>()
+            ),
+        }
     })
 }

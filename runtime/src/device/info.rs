@@ -53,24 +53,13 @@ impl DeviceInfo {
         // Devices with no images or doubles may refuse the questions about them.
         let limit = |name| ask(name).map_or(0, |info| info.value::<usize>());
         let max_local = ask(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.list::<usize>();
-        let (platform, driver) = (
-            ask_platform(CL_PLATFORM_NAME)?.text(),
-            ask(CL_DRIVER_VERSION)?.text(),
-        );
-        let major = driver
-            .split('.')
-            .next()
-            .and_then(|major| major.parse::<u32>().ok());
+        let (platform, driver) = (ask_platform(CL_PLATFORM_NAME)?.text(), ask(CL_DRIVER_VERSION)?.text());
+        let major = driver.split('.').next().and_then(|major| major.parse::<u32>().ok());
         Ok(Self {
             is_pocl_since_7: platform == POCL && major >= Some(7),
             name: ask(CL_DEVICE_NAME)?.text(),
             platform,
-            versions: [
-                ask_platform(CL_PLATFORM_VERSION)?.text(),
-                ask(CL_DEVICE_VERSION)?.text(),
-                driver,
-            ]
-            .join("\n"),
+            versions: [ask_platform(CL_PLATFORM_VERSION)?.text(), ask(CL_DEVICE_VERSION)?.text(), driver].join("\n"),
             kind: kind(ask(CL_DEVICE_TYPE)?.value()),
             extensions: ask(CL_DEVICE_EXTENSIONS)?.text(),
             available: flag(CL_DEVICE_AVAILABLE) && flag(CL_DEVICE_COMPILER_AVAILABLE),
@@ -84,17 +73,12 @@ impl DeviceInfo {
             local_memory: ask(CL_DEVICE_LOCAL_MEM_SIZE)?.value(),
             constant_memory: ask(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?.value(),
             max_constant_arguments: ask(CL_DEVICE_MAX_CONSTANT_ARGS)?.value(),
-            base_alignment: (ask(CL_DEVICE_MEM_BASE_ADDR_ALIGN)?.value::<u32>() as usize / 8)
-                .max(1),
+            base_alignment: (ask(CL_DEVICE_MEM_BASE_ADDR_ALIGN)?.value::<u32>() as usize / 8).max(1),
             max_group: ask(CL_DEVICE_MAX_WORK_GROUP_SIZE)?.value(),
             max_local: [0, 1, 2].map(|dimension| max_local.get(dimension).copied().unwrap_or(1)),
             max_image_2d: [CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT].map(limit),
-            max_image_3d: [
-                CL_DEVICE_IMAGE3D_MAX_WIDTH,
-                CL_DEVICE_IMAGE3D_MAX_HEIGHT,
-                CL_DEVICE_IMAGE3D_MAX_DEPTH,
-            ]
-            .map(limit),
+            max_image_3d: [CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH]
+                .map(limit),
             max_image_layers: limit(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
             max_image_buffer: limit(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
         })

@@ -204,15 +204,7 @@ impl Device {
             get_or_try(&self.0.context, || {
                 let id = self.id();
                 // SAFETY: the list is one live device, and the new context is ours.
-                unsafe {
-                    Ok(RawContext::own(create!(clCreateContext(
-                        null(),
-                        1,
-                        &raw const id,
-                        None,
-                        null_mut()
-                    ))?))
-                }
+                unsafe { Ok(RawContext::own(create!(clCreateContext(null(), 1, &raw const id, None, null_mut()))?)) }
             })
         })
     }
@@ -220,13 +212,7 @@ impl Device {
     pub(crate) fn create_queue(&self, properties: u64) -> Result<RawQueue> {
         let context = self.context()?.get();
         // SAFETY: the device is in the context, and the new queue is ours.
-        unsafe {
-            Ok(RawQueue::own(create!(clCreateCommandQueue(
-                context,
-                self.id(),
-                properties
-            ))?))
-        }
+        unsafe { Ok(RawQueue::own(create!(clCreateCommandQueue(context, self.id(), properties))?)) }
     }
 
     /// A queue for chores that must not wait behind the user's work.
@@ -270,11 +256,7 @@ impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, kind, platform) = (self.name(), self.kind(), self.platform());
         write!(f, "{name} ({kind}, {platform}, {} MiB", self.memory() >> 20)?;
-        let features = [
-            ("fp64", self.has_fp64()),
-            ("fp16", self.has_fp16()),
-            ("images", self.has_images()),
-        ];
+        let features = [("fp64", self.has_fp64()), ("fp16", self.has_fp16()), ("images", self.has_images())];
         for (feature, _) in features.iter().filter(|(_, present)| *present) {
             write!(f, ", {feature}")?;
         }

@@ -49,9 +49,7 @@ impl RawQueue {
     /// An event for everything enqueued so far, flushed so that other queues can wait for it.
     pub(crate) fn marker(&self) -> Result<RawEvent> {
         // SAFETY: the queue is live, and the call stores an event.
-        let event = unsafe {
-            RawEvent::of(|event| call!(clEnqueueMarkerWithWaitList(self.0, 0, null(), event)))
-        }?;
+        let event = unsafe { RawEvent::of(|event| call!(clEnqueueMarkerWithWaitList(self.0, 0, null(), event))) }?;
         self.flush()?;
         Ok(event)
     }
@@ -59,14 +57,7 @@ impl RawQueue {
     /// Holds back later commands until `event` has ended.
     pub(crate) fn wait_for(&self, event: &RawEvent) -> Result<()> {
         // SAFETY: the queue is live, and the list is one live event.
-        unsafe {
-            call!(clEnqueueBarrierWithWaitList(
-                self.0,
-                1,
-                &raw const event.0,
-                null_mut()
-            ))
-        }
+        unsafe { call!(clEnqueueBarrierWithWaitList(self.0, 1, &raw const event.0, null_mut())) }
     }
 
     /// Copies from a buffer to the host. With no event, it blocks.
@@ -84,19 +75,7 @@ impl RawQueue {
     ) -> Result<()> {
         let blocks = u32::from(event.is_null());
         // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
-        unsafe {
-            call!(clEnqueueReadBuffer(
-                self.0,
-                from.0,
-                blocks,
-                offset,
-                len,
-                to.cast(),
-                0,
-                null(),
-                event
-            ))
-        }
+        unsafe { call!(clEnqueueReadBuffer(self.0, from.0, blocks, offset, len, to.cast(), 0, null(), event)) }
     }
 
     /// Copies from the host to a buffer. With no event, it blocks.
@@ -114,19 +93,7 @@ impl RawQueue {
     ) -> Result<()> {
         let blocks = u32::from(event.is_null());
         // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
-        unsafe {
-            call!(clEnqueueWriteBuffer(
-                self.0,
-                to.0,
-                blocks,
-                offset,
-                len,
-                from.cast(),
-                0,
-                null(),
-                event
-            ))
-        }
+        unsafe { call!(clEnqueueWriteBuffer(self.0, to.0, blocks, offset, len, from.cast(), 0, null(), event)) }
     }
 
     /// Copies `len` bytes between buffers, each given with an offset.
@@ -139,17 +106,7 @@ impl RawQueue {
     ) -> Result<()> {
         // SAFETY: no host memory is involved, and the driver checks the ranges.
         let enqueue = |event| unsafe {
-            call!(clEnqueueCopyBuffer(
-                self.0,
-                from.0.0,
-                to.0.0,
-                from.1,
-                to.1,
-                len,
-                0,
-                null(),
-                event
-            ))
+            call!(clEnqueueCopyBuffer(self.0, from.0.0, to.0.0, from.1, to.1, len, 0, null(), event))
         };
         match event {
             // SAFETY: the call stores an event.
@@ -159,28 +116,10 @@ impl RawQueue {
     }
 
     /// Maps part of a buffer, and blocks until it is there.
-    pub(crate) fn map(
-        &self,
-        buffer: &RawMemory,
-        flags: u64,
-        offset: usize,
-        len: usize,
-    ) -> Result<*mut u8> {
+    pub(crate) fn map(&self, buffer: &RawMemory, flags: u64, offset: usize, len: usize) -> Result<*mut u8> {
         // SAFETY: both objects are live, and the driver checks the range.
-        unsafe {
-            create!(clEnqueueMapBuffer(
-                self.0,
-                buffer.0,
-                1,
-                flags,
-                offset,
-                len,
-                0,
-                null(),
-                null_mut()
-            ))
-        }
-        .map(<*mut c_void>::cast)
+        unsafe { create!(clEnqueueMapBuffer(self.0, buffer.0, 1, flags, offset, len, 0, null(), null_mut())) }
+            .map(<*mut c_void>::cast)
     }
 
     /// # Safety
@@ -188,16 +127,7 @@ impl RawQueue {
     /// `start` must be a mapping of `buffer` that is never used again.
     pub(crate) unsafe fn unmap(&self, buffer: &RawMemory, start: *mut u8) -> Result<()> {
         // SAFETY: the caller vouches for the mapping.
-        unsafe {
-            call!(clEnqueueUnmapMemObject(
-                self.0,
-                buffer.0,
-                start.cast(),
-                0,
-                null(),
-                null_mut()
-            ))
-        }
+        unsafe { call!(clEnqueueUnmapMemObject(self.0, buffer.0, start.cast(), 0, null(), null_mut())) }
     }
 }
 
@@ -205,14 +135,7 @@ impl RawMemory {
     /// A buffer whose contents are undefined.
     pub(crate) fn allocate(context: &RawContext, flags: u64, len: usize) -> Result<Self> {
         // SAFETY: the context is live, there is no host pointer, and the new buffer is ours.
-        unsafe {
-            Ok(Self::own(create!(clCreateBuffer(
-                context.0,
-                flags,
-                len,
-                null_mut()
-            ))?))
-        }
+        unsafe { Ok(Self::own(create!(clCreateBuffer(context.0, flags, len, null_mut()))?)) }
     }
 
     /// A buffer that holds a copy of `bytes`, of which there is at least one.
@@ -220,13 +143,6 @@ impl RawMemory {
         let flags = cl3::memory::CL_MEM_READ_WRITE | cl3::memory::CL_MEM_COPY_HOST_PTR;
         let start = bytes.as_ptr().cast_mut().cast();
         // SAFETY: the driver only reads the bytes, and only during the call.
-        unsafe {
-            Ok(Self::own(create!(clCreateBuffer(
-                context.0,
-                flags,
-                bytes.len(),
-                start
-            ))?))
-        }
+        unsafe { Ok(Self::own(create!(clCreateBuffer(context.0, flags, bytes.len(), start))?)) }
     }
 }

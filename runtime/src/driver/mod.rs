@@ -28,11 +28,7 @@ pub(crate) unsafe fn functions() -> Option<&'static cl3::OpenClRuntime> {
 pub(crate) fn check(function: &'static str, status: Option<i32>) -> Result<()> {
     match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
         0 => Ok(()),
-        code => Err(Error::Driver {
-            function,
-            code,
-            kernel: None,
-        }),
+        code => Err(Error::Driver { function, code, kernel: None }),
     }
 }
 
@@ -89,17 +85,12 @@ impl Info {
     }
 
     pub(crate) fn list<T: Pod>(&self) -> Vec<T> {
-        self.0
-            .chunks_exact(size_of::<T>())
-            .map(bytemuck::pod_read_unaligned)
-            .collect()
+        self.0.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
     }
 
     /// The first value, or zero if the driver gave none.
     pub(crate) fn value<T: Pod>(&self) -> T {
-        self.0
-            .get(..size_of::<T>())
-            .map_or_else(T::zeroed, bytemuck::pod_read_unaligned)
+        self.0.get(..size_of::<T>()).map_or_else(T::zeroed, bytemuck::pod_read_unaligned)
     }
 
     pub(crate) fn handle(&self) -> *mut c_void {
@@ -108,8 +99,7 @@ impl Info {
 
     pub(crate) fn text(&self) -> String {
         let text = String::from_utf8_lossy(&self.0);
-        text.trim_matches(|c: char| c == '\0' || c.is_whitespace())
-            .to_owned()
+        text.trim_matches(|c: char| c == '\0' || c.is_whitespace()).to_owned()
     }
 }
 

@@ -48,19 +48,12 @@ impl Watch {
         let launch = self.launched.fetch_add(1, Ordering::AcqRel) + 1;
         let thread = this_thread();
         let mut threads = lock(&self.threads);
-        match threads
-            .launchers
-            .iter_mut()
-            .find(|(launcher, _)| *launcher == thread)
-        {
+        match threads.launchers.iter_mut().find(|(launcher, _)| *launcher == thread) {
             Some((_, latest)) => *latest = launch,
             None => threads.launchers.push((thread, launch)),
         }
         drop(threads);
-        Suspect {
-            watch: self,
-            launch,
-        }
+        Suspect { watch: self, launch }
     }
 
     fn launched(&self) -> u64 {
@@ -70,10 +63,7 @@ impl Watch {
     /// Whether some thread that `matters` has launched here and has not been told.
     fn owes(&self, matters: impl Fn(ThreadId) -> bool) -> bool {
         let threads = lock(&self.threads);
-        threads
-            .launchers
-            .iter()
-            .any(|(thread, _)| matters(*thread) && !threads.told.contains(thread))
+        threads.launchers.iter().any(|(thread, _)| matters(*thread) && !threads.told.contains(thread))
     }
 
     /// Reads a record that was taken after launch number `through`.
@@ -84,13 +74,9 @@ impl Watch {
         unsafe { queue.read(from, 0, to, size_of::<Record>(), std::ptr::null_mut()) }?;
         if record.is_empty() {
             self.cleared.fetch_max(through, Ordering::AcqRel);
-            lock(&self.threads)
-                .launchers
-                .retain(|&(_, latest)| latest > through);
+            lock(&self.threads).launchers.retain(|&(_, latest)| latest > through);
         } else {
-            self.fault.get_or_init(|| Error::Fault {
-                message: record.describe(),
-            });
+            self.fault.get_or_init(|| Error::Fault { message: record.describe() });
         }
         Ok(())
     }
@@ -115,8 +101,7 @@ impl Suspect {
     pub fn is_unsettled(&self) -> bool {
         let watch = &self.watch;
         let is_known = || {
-            watch.fault.get().is_some()
-                && (!watch.owes(|_| true) || lock(&watch.threads).told.contains(&this_thread()))
+            watch.fault.get().is_some() && (!watch.owes(|_| true) || lock(&watch.threads).told.contains(&this_thread()))
         };
         !self.is_cleared() && !is_known()
     }
@@ -124,10 +109,7 @@ impl Suspect {
     /// Adds it to a list that holds the latest launch of each watch.
     #[inline]
     pub fn add_to(&self, list: &mut Vec<Self>) {
-        match list
-            .iter_mut()
-            .find(|other| Arc::ptr_eq(&other.watch, &self.watch))
-        {
+        match list.iter_mut().find(|other| Arc::ptr_eq(&other.watch, &self.watch)) {
             Some(other) => other.launch = other.launch.max(self.launch),
             None => list.push(self.clone()),
         }
@@ -140,11 +122,7 @@ impl Suspect {
         let copy = RawMemory::allocate(device.context()?, cl3::memory::CL_MEM_READ_WRITE, len)?;
         queue.copy((record, 0), (&copy, 0), len, None)?;
         let taken = queue.marker()?;
-        Ok(Snapshot {
-            suspect: self,
-            copy,
-            taken,
-        })
+        Ok(Snapshot { suspect: self, copy, taken })
     }
 
     /// The fault, unless this thread has been told of it. The record has been inspected.
@@ -185,9 +163,7 @@ impl Snapshot {
     pub fn report(&self, device: &Device) -> Result<()> {
         if !self.suspect.is_cleared() {
             self.taken.wait()?;
-            self.suspect
-                .watch
-                .inspect(device.side_queue()?, &self.copy, self.suspect.launch)?;
+            self.suspect.watch.inspect(device.side_queue()?, &self.copy, self.suspect.launch)?;
         }
         self.suspect.verdict()
     }
@@ -227,12 +203,7 @@ impl Watches {
     pub fn suspects(&self) -> impl Iterator<Item = Suspect> {
         self.0
             .iter()
-            .filter(|watch| {
-                watch.fault.get().is_none() || watch.owes(|thread| thread == this_thread())
-            })
-            .map(|watch| Suspect {
-                watch: watch.clone(),
-                launch: watch.launched(),
-            })
+            .filter(|watch| watch.fault.get().is_none() || watch.owes(|thread| thread == this_thread()))
+            .map(|watch| Suspect { watch: watch.clone(), launch: watch.launched() })
     }
 }

@@ -11,9 +11,7 @@ static KERNELS: Mutex<Vec<(&str, &Checked)>> = Mutex::new(Vec::new());
 /// The number that stands for a kernel in fault records.
 pub(crate) fn launch_name(kernel: &'static str, checked: &'static Checked) -> u32 {
     let mut kernels = lock(&KERNELS);
-    let known = kernels
-        .iter()
-        .position(|&(name, source)| name == kernel && std::ptr::eq(source, checked));
+    let known = kernels.iter().position(|&(name, source)| name == kernel && std::ptr::eq(source, checked));
     let index = known.unwrap_or_else(|| {
         kernels.push((kernel, checked));
         kernels.len() - 1
@@ -56,20 +54,14 @@ impl Record {
     }
 
     fn describe_in(&self, kernel: &str, checked: &Checked) -> String {
-        let (access, place) = rows(checked.sites)
-            .nth(self.site as usize)
-            .unwrap_or(("r", "unknown place"));
-        let (element, name) = rows(checked.objects)
-            .nth(self.object as usize)
-            .unwrap_or(("1", "?"));
+        let (access, place) = rows(checked.sites).nth(self.site as usize).unwrap_or(("r", "unknown place"));
+        let (element, name) = rows(checked.objects).nth(self.object as usize).unwrap_or(("1", "?"));
         let verb = if access == "w" { "wrote" } else { "read" };
         let [offset, _, alignment] = self.at;
         let what = match self.kind {
             OUTSIDE_IMAGE => self.outside_image(name),
             _ if self.object == 0 => "through a null pointer".to_owned(),
-            MISALIGNED => format!(
-                "`{name}` at byte {offset}, but that access must be aligned to {alignment} bytes"
-            ),
+            MISALIGNED => format!("`{name}` at byte {offset}, but that access must be aligned to {alignment} bytes"),
             _ => self.out_of_bounds(name, element.parse().unwrap_or(1).max(1)),
         };
         let used = self.work_item.iter().rposition(|&id| id != 0).unwrap_or(0);
@@ -83,11 +75,7 @@ impl Record {
         let first = offset.div_euclid(element);
         let end = (offset + len - 1).div_euclid(element) + 1;
         // A wide access can start inside the object and end outside it.
-        let index = if end > first + 1 {
-            format!("{first}..{end}")
-        } else {
-            first.to_string()
-        };
+        let index = if end > first + 1 { format!("{first}..{end}") } else { first.to_string() };
         let plural = if count == 1 { "" } else { "s" };
         format!("`{name}[{index}]`, but `{name}` has {count} element{plural}")
     }
@@ -96,10 +84,7 @@ impl Record {
         let used = self.extent.iter().rposition(|&size| size != 0).unwrap_or(0);
         let size: Vec<_> = self.extent[..=used].iter().map(u64::to_string).collect();
         let pixel = coordinates(&self.at[..=used]);
-        format!(
-            "pixel {pixel} of `{name}`, but `{name}` has {} pixels",
-            size.join(" x ")
-        )
+        format!("pixel {pixel} of `{name}`, but `{name}` has {} pixels", size.join(" x "))
     }
 }
 
@@ -117,22 +102,9 @@ mod tests {
 
     #[test]
     fn each_kind_of_fault_reads_as_a_sentence() {
-        let checked = Checked {
-            source: "",
-            sites: "w my dir/a.cl:5:5\nr a.cl:6:1\n",
-            objects: "1 null\n4 y\n",
-        };
+        let checked = Checked { source: "", sites: "w my dir/a.cl:5:5\nr a.cl:6:1\n", objects: "1 null\n4 y\n" };
         let say = |kind, site, object, at, extent, work_item| {
-            Record {
-                kind,
-                launch: 0,
-                site,
-                object,
-                at,
-                extent,
-                work_item,
-            }
-            .describe_in("k", &checked)
+            Record { kind, launch: 0, site, object, at, extent, work_item }.describe_in("k", &checked)
         };
         assert_eq!(
             say(1, 0, 1, [4096, 4, 4], [4096, 0, 0], [1024, 0, 0]),

@@ -102,21 +102,10 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         }
         let limit = &shape::limit(S::TYPE, device.info())[..size.len()];
         if size.iter().zip(limit).any(|(size, limit)| size > limit) {
-            unsupported!(
-                "an `{kind}` of size {size:?} is too large: the limit on {name} is {limit:?}"
-            );
+            unsupported!("an `{kind}` of size {size:?} is too large: the limit on {name} is {limit:?}");
         }
-        let Format {
-            order,
-            channel_type,
-            name: format,
-            ..
-        } = P::FORMAT;
-        let formats = cl3::memory::get_supported_image_formats(
-            device.context()?.get(),
-            CL_MEM_READ_WRITE,
-            S::TYPE,
-        );
+        let Format { order, channel_type, name: format, .. } = P::FORMAT;
+        let formats = cl3::memory::get_supported_image_formats(device.context()?.get(), CL_MEM_READ_WRITE, S::TYPE);
         let is_ours = |known: &cl3::types::cl_image_format| {
             (known.image_channel_order, known.image_channel_data_type) == (order, channel_type)
         };
@@ -126,9 +115,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
                  four channels are the most widely supported"
             );
         }
-        let count = size
-            .iter()
-            .fold(1, |count: usize, size| count.saturating_mul(*size));
+        let count = size.iter().fold(1, |count: usize, size| count.saturating_mul(*size));
         device.allocation_size::<P::Data>(count)?;
         Ok(count)
     }
@@ -146,16 +133,10 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         };
         let mut parent = None;
         let (flags, host) = if S::TYPE == CL_MEM_OBJECT_IMAGE1D_BUFFER {
-            descriptor.buffer = parent
-                .insert((RawMemory::with_bytes(context, bytes)?, 0))
-                .0
-                .get();
+            descriptor.buffer = parent.insert((RawMemory::with_bytes(context, bytes)?, 0)).0.get();
             (CL_MEM_READ_WRITE, std::ptr::null_mut())
         } else {
-            (
-                CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                bytes.as_ptr().cast_mut().cast(),
-            )
+            (CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes.as_ptr().cast_mut().cast())
         };
         // SAFETY: the driver reads the described number of pixels, during the call only, and the
         // new image is ours.
@@ -170,24 +151,13 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         };
         let mut memory = Memory::new(queue, raw, bytes.len());
         memory.parent = parent;
-        Ok(Self {
-            untyped: Untyped {
-                memory,
-                format: P::FORMAT,
-                extent,
-            },
-            size,
-            pixel: PhantomData,
-        })
+        Ok(Self { untyped: Untyped { memory, format: P::FORMAT, extent }, size, pixel: PhantomData })
     }
 }
 
 pub(crate) fn require_images(device: &Device) -> Result<()> {
     if !device.has_images() {
-        unsupported!(
-            "{} does not support images; choose another device with CL_KERNELS_DEVICE",
-            device.name()
-        );
+        unsupported!("{} does not support images; choose another device with CL_KERNELS_DEVICE", device.name());
     }
     Ok(())
 }

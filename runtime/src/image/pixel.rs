@@ -82,12 +82,5 @@ channel!(i8, Char2, Char4, CL_SIGNED_INT8, "i", CL_SNORM_INT8);
 channel!(i16, Short2, Short4, CL_SIGNED_INT16, "i", CL_SNORM_INT16);
 channel!(i32, Int2, Int4, CL_SIGNED_INT32, "i");
 channel!(u8, Uchar2, Uchar4, CL_UNSIGNED_INT8, "ui", CL_UNORM_INT8);
-channel!(
-    u16,
-    Ushort2,
-    Ushort4,
-    CL_UNSIGNED_INT16,
-    "ui",
-    CL_UNORM_INT16
-);
+channel!(u16, Ushort2, Ushort4, CL_UNSIGNED_INT16, "ui", CL_UNORM_INT16);
 channel!(u32, Uint2, Uint4, CL_UNSIGNED_INT32, "ui");

@@ -42,10 +42,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         expect_pixels(self.size.as_ref(), "the slice", pixels.len())?;
         let _lease = Lease::new(self.queue(), self.untyped.memory.writing())?;
         // SAFETY: the slice holds every pixel, and the command blocks.
-        unsafe {
-            self.untyped
-                .write(pixels.as_ptr().cast_mut().cast(), null_mut())
-        }
+        unsafe { self.untyped.write(pixels.as_ptr().cast_mut().cast(), null_mut()) }
     }
 
     /// Starts a [`read`](Self::read) and returns at once.
@@ -54,9 +51,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         expect_pixels(self.size.as_ref(), "the host's memory", host.len())?;
         // SAFETY: the transfer owns room for every pixel until it ends.
         unsafe {
-            Transfer::start(self.queue(), image.memory.reading(), into, false, |event| {
-                image.read(host.cast(), event)
-            })
+            Transfer::start(self.queue(), image.memory.reading(), into, false, |event| image.read(host.cast(), event))
         }
     }
 
@@ -66,13 +61,9 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         expect_pixels(self.size.as_ref(), "the host's memory", host.len())?;
         // SAFETY: the transfer owns every pixel until it ends.
         unsafe {
-            Transfer::start(
-                self.queue(),
-                image.memory.writing(),
-                pixels,
-                false,
-                |event| image.write(host.cast(), event),
-            )
+            Transfer::start(self.queue(), image.memory.writing(), pixels, false, |event| {
+                image.write(host.cast(), event)
+            })
         }
     }
 
@@ -88,43 +79,22 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         if source.queue().device() != self.queue().device() {
             return self.write(&source.to_vec()?);
         }
-        self.untyped
-            .copy(ORIGIN, &source.untyped, ORIGIN, self.untyped.extent)
+        self.untyped.copy(ORIGIN, &source.untyped, ORIGIN, self.untyped.extent)
     }
 
     /// Copies a region of this `size` from position `from` in an image on the same device, to
     /// position `to` in this one.
-    pub fn copy_region_from(
-        &mut self,
-        to: S::Size,
-        source: &Self,
-        from: S::Size,
-        size: S::Size,
-    ) -> Result<()> {
-        for (role, origin, whole) in [
-            ("destination", to, self.size),
-            ("source", from, source.size),
-        ] {
-            let mut sides = origin
-                .as_ref()
-                .iter()
-                .zip(size.as_ref())
-                .zip(whole.as_ref());
+    pub fn copy_region_from(&mut self, to: S::Size, source: &Self, from: S::Size, size: S::Size) -> Result<()> {
+        for (role, origin, whole) in [("destination", to, self.size), ("source", from, source.size)] {
+            let mut sides = origin.as_ref().iter().zip(size.as_ref()).zip(whole.as_ref());
             if sides.any(|((origin, size), whole)| origin.saturating_add(*size) > *whole) {
-                invalid!(
-                    "a region of size {size:?} at {origin:?} does not fit the {role}, whose size is {whole:?}"
-                );
+                invalid!("a region of size {size:?} at {origin:?} does not fit the {role}, whose size is {whole:?}");
             }
         }
         if size.as_ref().contains(&0) {
             return Ok(());
         }
-        self.untyped.copy(
-            pad(to.as_ref(), 0),
-            &source.untyped,
-            pad(from.as_ref(), 0),
-            pad(size.as_ref(), 1),
-        )
+        self.untyped.copy(pad(to.as_ref(), 0), &source.untyped, pad(from.as_ref(), 0), pad(size.as_ref(), 1))
     }
 
     /// Replaces the pixels with the elements of a buffer on the same device.
@@ -134,12 +104,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         let (image, view) = (&self.untyped, source.view());
         let copied = copy_between(&view.memory, &image.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
-                return image.memory.home.raw().copy(
-                    (&view.memory.raw, view.offset),
-                    (backing, 0),
-                    view.len,
-                    None,
-                );
+                return image.memory.home.raw().copy((&view.memory.raw, view.offset), (backing, 0), view.len, None);
             }
             // SAFETY: the arrays have three entries, and the buffer holds every pixel.
             unsafe {
@@ -156,11 +121,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
                 ))
             }
         });
-        if is_refusal(&copied) {
-            self.write(&source.to_vec()?)
-        } else {
-            copied
-        }
+        if is_refusal(&copied) { self.write(&source.to_vec()?) } else { copied }
     }
 
     /// Replaces the elements of a buffer on the same device with the pixels.
@@ -170,12 +131,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         let (image, view) = (&self.untyped, destination.view());
         let copied = copy_between(&image.memory, &view.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
-                return view.memory.home.raw().copy(
-                    (backing, 0),
-                    (&view.memory.raw, view.offset),
-                    view.len,
-                    None,
-                );
+                return view.memory.home.raw().copy((backing, 0), (&view.memory.raw, view.offset), view.len, None);
             }
             // SAFETY: the arrays have three entries, and the buffer has room for every pixel.
             unsafe {
@@ -192,23 +148,13 @@ impl<S: Shape, P: Pixel> Image<S, P> {
                 ))
             }
         });
-        if is_refusal(&copied) {
-            destination.write(&self.to_vec()?)
-        } else {
-            copied
-        }
+        if is_refusal(&copied) { destination.write(&self.to_vec()?) } else { copied }
     }
 }
 
 /// NVIDIA refuses some valid copies between an image and a buffer, which then go through the host.
 fn is_refusal(result: &Result<()>) -> bool {
-    matches!(
-        result,
-        Err(crate::Error::Driver {
-            code: cl3::error_codes::CL_INVALID_VALUE,
-            ..
-        })
-    )
+    matches!(result, Err(crate::Error::Driver { code: cl3::error_codes::CL_INVALID_VALUE, .. }))
 }
 
 /// Gives `command` the destination's queue, then the source and the destination.
@@ -221,11 +167,7 @@ fn copy_between(
     same_device(queue, &from.home).map_err(|error| error.within("the source"))?;
     span!("copy", bytes = from.len.min(to.len));
     let run = || command(queue.raw().get(), from.raw.get(), to.raw.get());
-    queue
-        .device()
-        .lock()
-        .ledger
-        .enqueue(queue, [from.reading(), to.writing()], None, run)
+    queue.device().lock().ledger.enqueue(queue, [from.reading(), to.writing()], None, run)
 }
 
 impl Untyped {
@@ -235,22 +177,11 @@ impl Untyped {
     }
 
     /// The region fits both images.
-    fn copy(
-        &self,
-        at: [usize; 3],
-        source: &Self,
-        from: [usize; 3],
-        region: [usize; 3],
-    ) -> Result<()> {
+    fn copy(&self, at: [usize; 3], source: &Self, from: [usize; 3], region: [usize; 3]) -> Result<()> {
         if let (Some(source_buffer), Some(buffer)) = (source.backing(), self.backing()) {
             let (queue, pixel) = (self.memory.home.raw(), self.memory.len / self.extent[0]);
             return copy_between(&source.memory, &self.memory, |_, _, _| {
-                queue.copy(
-                    (source_buffer, from[0] * pixel),
-                    (buffer, at[0] * pixel),
-                    region[0] * pixel,
-                    None,
-                )
+                queue.copy((source_buffer, from[0] * pixel), (buffer, at[0] * pixel), region[0] * pixel, None)
             });
         }
         // SAFETY: the arrays have three entries.
@@ -276,11 +207,7 @@ impl Untyped {
     /// `to` must be writable for every pixel until the command ends.
     unsafe fn read(&self, to: *mut c_void, event: EventOut) -> Result<()> {
         span!("download", bytes = self.memory.len);
-        let (queue, image, blocks) = (
-            self.memory.home.raw().get(),
-            self.memory.raw.get(),
-            event.is_null().into(),
-        );
+        let (queue, image, blocks) = (self.memory.home.raw().get(), self.memory.raw.get(), event.is_null().into());
         // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
         unsafe {
             call!(clEnqueueReadImage(
@@ -306,11 +233,7 @@ impl Untyped {
     /// `from` must be readable for every pixel until the command ends.
     unsafe fn write(&self, from: *mut c_void, event: EventOut) -> Result<()> {
         span!("upload", bytes = self.memory.len);
-        let (queue, image, blocks) = (
-            self.memory.home.raw().get(),
-            self.memory.raw.get(),
-            event.is_null().into(),
-        );
+        let (queue, image, blocks) = (self.memory.home.raw().get(), self.memory.raw.get(), event.is_null().into());
         // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
         unsafe {
             call!(clEnqueueWriteImage(

@@ -37,32 +37,19 @@ pub(crate) enum Argument<'a> {
 impl<'a> Argument<'a> {
     #[inline]
     pub fn buffer<T: Pod>(buffer: &'a Buffer<T>, writes: bool) -> Self {
-        Self::Buffer {
-            view: buffer.view(),
-            writes,
-            alignment: align_of::<T>(),
-        }
+        Self::Buffer { view: buffer.view(), writes, alignment: align_of::<T>() }
     }
 
     #[inline]
     pub fn image<S: Shape, P: Pixel>(image: &'a Image<S, P>, writes: bool) -> Self {
-        Self::Image {
-            image: &image.untyped,
-            writes,
-        }
+        Self::Image { image: &image.untyped, writes }
     }
 
     #[inline]
     pub fn access(&self) -> Option<Access<'a>> {
         match *self {
-            Self::Buffer { view, writes, .. } => Some(Access {
-                memory: &view.memory,
-                writes,
-            }),
-            Self::Image { image, writes } => Some(Access {
-                memory: &image.memory,
-                writes,
-            }),
+            Self::Buffer { view, writes, .. } => Some(Access { memory: &view.memory, writes }),
+            Self::Image { image, writes } => Some(Access { memory: &image.memory, writes }),
             _ => None,
         }
     }
@@ -72,9 +59,7 @@ impl<'a> Argument<'a> {
     pub(super) fn bytes(&self, parameter: &Parameter) -> Option<usize> {
         match (self, parameter.kind) {
             (Self::Buffer { view, .. }, _) => Some(view.len),
-            (Self::Local(LocalMem(count)), Kind::Local(element)) => {
-                Some(count.saturating_mul(element))
-            }
+            (Self::Local(LocalMem(count)), Kind::Local(element)) => Some(count.saturating_mul(element)),
             _ => None,
         }
     }
@@ -116,31 +101,19 @@ impl Parameter {
         let [name, kind, detail] = [(); 3].map(|()| fields.next().unwrap_or(""));
         let kind = match (kind, detail.parse()) {
             ("value", Ok(size)) => Kind::Value(size),
-            ("read" | "write", _) => Kind::Global {
-                written: kind == "write",
-            },
+            ("read" | "write", _) => Kind::Global { written: kind == "write" },
             ("constant", _) => Kind::Constant,
             ("local", Ok(element)) => Kind::Local(element),
-            ("read_image" | "write_image", _) => Kind::Image {
-                written: kind == "write_image",
-                uses: detail,
-            },
+            ("read_image" | "write_image", _) => Kind::Image { written: kind == "write_image", uses: detail },
             ("sampler", _) => Kind::Sampler,
             _ => Kind::Raw,
         };
-        Self {
-            name,
-            kind,
-            is_restrict: detail == "restrict",
-        }
+        Self { name, kind, is_restrict: detail == "restrict" }
     }
 
     /// Whether the checked form takes its size too.
     pub fn has_size(&self) -> bool {
-        matches!(
-            self.kind,
-            Kind::Global { .. } | Kind::Constant | Kind::Local(_) | Kind::Image { .. }
-        )
+        matches!(self.kind, Kind::Global { .. } | Kind::Constant | Kind::Local(_) | Kind::Image { .. })
     }
 }
 
@@ -148,11 +121,7 @@ impl Request<'_> {
     /// Checks each argument against its parameter and the device.
     pub(super) fn check_arguments(&self, parameters: &[Parameter]) -> Result<()> {
         if parameters.len() != self.arguments.len() {
-            invalid!(
-                "it takes {} arguments, not {}",
-                parameters.len(),
-                self.arguments.len()
-            );
+            invalid!("it takes {} arguments, not {}", parameters.len(), self.arguments.len());
         }
         for (parameter, argument) in parameters.iter().zip(self.arguments) {
             self.check_argument(parameter.kind, argument)
@@ -164,26 +133,16 @@ impl Request<'_> {
 
     /// C leaves it undefined to write memory that a `restrict` pointer shares with another.
     #[inline]
-    fn check_restrict(
-        &self,
-        own: &Parameter,
-        argument: &Argument<'_>,
-        parameters: &[Parameter],
-    ) -> Result<()> {
+    fn check_restrict(&self, own: &Parameter, argument: &Argument<'_>, parameters: &[Parameter]) -> Result<()> {
         let (true, &Argument::Buffer { view, writes, .. }) = (own.is_restrict, argument) else {
             return Ok(());
         };
         for (parameter, other) in parameters.iter().zip(self.arguments) {
-            if let &Argument::Buffer {
-                view: theirs,
-                writes: also_writes,
-                ..
-            } = other
+            if let &Argument::Buffer { view: theirs, writes: also_writes, .. } = other
                 && view.memory.id == theirs.memory.id
                 && !std::ptr::eq(own, parameter)
                 && (writes || also_writes)
-                && view.offset.max(theirs.offset)
-                    < (view.offset + view.len).min(theirs.offset + theirs.len)
+                && view.offset.max(theirs.offset) < (view.offset + view.len).min(theirs.offset + theirs.len)
             {
                 invalid!(
                     "it is `restrict`, so it cannot share memory with `{}`; pass separate buffers",
@@ -199,9 +158,7 @@ impl Request<'_> {
         let device = self.queue.device();
         match (kind, *argument) {
             (Kind::Value(size), Argument::Value { start, end }) if end - start == size => {}
-            (Kind::Global { written }, Argument::Buffer { view, writes, .. })
-                if writes || !written =>
-            {
+            (Kind::Global { written }, Argument::Buffer { view, writes, .. }) if writes || !written => {
                 same_device(self.queue, &view.queue)?;
                 if written && !view.memory.kernels_may_write {
                     invalid!("the kernel writes it, but the buffer was made with CL_MEM_READ_ONLY");
@@ -221,9 +178,7 @@ impl Request<'_> {
             (Kind::Local(_), Argument::Local(LocalMem(0))) => {
                 invalid!("local memory cannot have zero elements")
             }
-            (Kind::Image { written, uses }, Argument::Image { image, writes })
-                if writes || !written =>
-            {
+            (Kind::Image { written, uses }, Argument::Image { image, writes }) if writes || !written => {
                 same_device(self.queue, &image.memory.home)?;
                 check_format(image, written, uses)?;
             }

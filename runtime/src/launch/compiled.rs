@@ -46,21 +46,13 @@ impl Compiled {
     ) -> Result<Self> {
         let c_name = CString::new(name).unwrap_or_default();
         // SAFETY: the program is built, the name ends in a NUL, and the new kernel is ours.
-        let raw =
-            unsafe { RawKernel::own(create!(clCreateKernel(program.get(), c_name.as_ptr()))?) };
+        let raw = unsafe { RawKernel::own(create!(clCreateKernel(program.get(), c_name.as_ptr()))?) };
         // SAFETY: the kernel is live.
-        let count = unsafe { query!(clGetKernelInfo(raw.get(), CL_KERNEL_NUM_ARGS)) }?
-            .value::<u32>() as usize;
-        let sizes = parameters
-            .iter()
-            .filter(|parameter| parameter.has_size())
-            .count();
+        let count = unsafe { query!(clGetKernelInfo(raw.get(), CL_KERNEL_NUM_ARGS)) }?.value::<u32>() as usize;
+        let sizes = parameters.iter().filter(|parameter| parameter.has_size()).count();
         let expected = parameters.len() + launch_name.map_or(0, |_| sizes + 2);
         if count != expected {
-            unsupported!(
-                "on {} it has {count} parameters, not the {expected} that it was bound with",
-                device.name()
-            );
+            unsupported!("on {} it has {count} parameters, not the {expected} that it was bound with", device.name());
         }
         // SAFETY: the kernel is live, and was built for this device.
         let ask = |name| unsafe { query!(clGetKernelWorkGroupInfo(raw.get(), device.id(), name)) };
@@ -81,31 +73,19 @@ impl Compiled {
     /// Sets the request's arguments, which have been checked. The sub-buffers that it returns must
     /// live until the kernel is enqueued.
     #[inline]
-    pub fn set_arguments(
-        &mut self,
-        request: &Request<'_>,
-        parameters: &[Parameter],
-    ) -> Result<Vec<RawMemory>> {
+    pub fn set_arguments(&mut self, request: &Request<'_>, parameters: &[Parameter]) -> Result<Vec<RawMemory>> {
         let mut parts = std::mem::take(&mut self.spare);
         for (index, (argument, parameter)) in request.arguments.iter().zip(parameters).enumerate() {
             match *argument {
-                Argument::Value { start, end } => {
-                    self.set_value(index, &request.values[start..end])?
-                }
+                Argument::Value { start, end } => self.set_value(index, &request.values[start..end])?,
                 Argument::Buffer { view, .. } => {
                     let part = match request.needs_sub_buffer(view, parameter.kind) {
                         true => view.sub_buffer(),
                         false => Ok(None),
                     };
-                    let part = part.map_err(|error| {
-                        error.within(format_args!("argument `{}`", parameter.name))
-                    })?;
+                    let part = part.map_err(|error| error.within(format_args!("argument `{}`", parameter.name)))?;
                     match part {
-                        None => self.set_object(
-                            index,
-                            Held::Object(view.memory.id),
-                            view.memory.raw.get(),
-                        )?,
+                        None => self.set_object(index, Held::Object(view.memory.id), view.memory.raw.get())?,
                         Some(part) => {
                             self.set_object(index, Held::Unknown, part.get())?;
                             parts.push(part);
@@ -115,9 +95,7 @@ impl Compiled {
                 Argument::Image { image, .. } => {
                     self.set_object(index, Held::Object(image.memory.id), image.memory.raw.get())?
                 }
-                Argument::Sampler(sampler) => {
-                    self.set_object(index, Held::Object(sampler.id), sampler.raw.get())?
-                }
+                Argument::Sampler(sampler) => self.set_object(index, Held::Object(sampler.id), sampler.raw.get())?,
                 Argument::Local(_) => {
                     let bytes = argument.bytes(parameter).unwrap_or(0);
                     // SAFETY: local memory has a size and no value.
@@ -149,15 +127,10 @@ impl Compiled {
         watch: &crate::fault::Watch,
     ) -> Result<()> {
         let mut index = parameters.len();
-        for size in request
-            .arguments
-            .iter()
-            .zip(parameters)
-            .filter_map(|(argument, parameter)| match argument {
-                Argument::Image { image, .. } => Some(image.extent[0]),
-                _ => argument.bytes(parameter),
-            })
-        {
+        for size in request.arguments.iter().zip(parameters).filter_map(|(argument, parameter)| match argument {
+            Argument::Image { image, .. } => Some(image.extent[0]),
+            _ => argument.bytes(parameter),
+        }) {
             self.set_value(index, &(size as u64).to_ne_bytes())?;
             index += 1;
         }
@@ -173,9 +146,7 @@ impl Compiled {
             _ if bytes.len() > 16 => Held::Unknown,
             _ => Held::Value(match bytes.try_into() {
                 Ok(word) => u64::from_ne_bytes(word).into(),
-                Err(_) => bytes
-                    .iter()
-                    .fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
+                Err(_) => bytes.iter().fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
             }),
         };
         // SAFETY: the parameter is passed by value and has this size.
@@ -185,27 +156,14 @@ impl Compiled {
     #[inline]
     fn set_object(&mut self, index: usize, held: Held, handle: *mut c_void) -> Result<()> {
         // SAFETY: the object is of the parameter's kind, and outlives the launch's enqueueing.
-        unsafe {
-            self.set(
-                index,
-                held,
-                size_of_val(&handle),
-                (&raw const handle).cast(),
-            )
-        }
+        unsafe { self.set(index, held, size_of_val(&handle), (&raw const handle).cast()) }
     }
 
     /// # Safety
     ///
     /// `size` and `value` must be what `clSetKernelArg` needs for this parameter.
     #[inline]
-    unsafe fn set(
-        &mut self,
-        index: usize,
-        held: Held,
-        size: usize,
-        value: *const c_void,
-    ) -> Result<()> {
+    unsafe fn set(&mut self, index: usize, held: Held, size: usize, value: *const c_void) -> Result<()> {
         if held == Held::Unknown || self.held[index] != held {
             self.held[index] = Held::Unknown;
             // SAFETY: the caller vouches for the value, and `&mut self` keeps other threads away.

@@ -18,9 +18,7 @@ impl Evidence<'_> {
     pub fn satisfies(&self, proof: &mut Proof) -> bool {
         // Proofs take alignment and 64-bit ids for granted, but a wrapped buffer may lie anywhere in the host's memory.
         let is_aligned = |argument: &Argument<'_>| match argument {
-            Argument::Buffer {
-                view, alignment, ..
-            } => view.memory.alignment >= (*alignment).max(128),
+            Argument::Buffer { view, alignment, .. } => view.memory.alignment >= (*alignment).max(128),
             _ => true,
         };
         let has_wide_ids = self.request.queue.device().info().address_bits == 64;
@@ -44,11 +42,7 @@ impl Launch for Evidence<'_> {
 
     #[inline]
     fn bytes(&self, parameter: usize) -> Option<u64> {
-        let bytes = self
-            .request
-            .arguments
-            .get(parameter)?
-            .bytes(self.parameters.get(parameter)?)?;
+        let bytes = self.request.arguments.get(parameter)?.bytes(self.parameters.get(parameter)?)?;
         Some(bytes as u64)
     }
 
@@ -69,18 +63,8 @@ impl Launch for Evidence<'_> {
 
     #[inline]
     fn range(&self) -> Range {
-        let Grid {
-            dimensions,
-            global,
-            offset,
-            local,
-        } = *self.grid;
-        Range {
-            dimensions: dimensions as u32,
-            global: widen(global),
-            offset: widen(offset),
-            local: local.map(widen),
-        }
+        let Grid { dimensions, global, offset, local } = *self.grid;
+        Range { dimensions: dimensions as u32, global: widen(global), offset: widen(offset), local: local.map(widen) }
     }
 }
 

@@ -43,9 +43,7 @@ impl Kernels {
     #[inline]
     pub(super) fn get(&mut self, request: &Request<'_>) -> Option<&mut Instance> {
         let position = match self.last {
-            Some((key, position)) if key == request.key() && request.constants.is_empty() => {
-                position
-            }
+            Some((key, position)) if key == request.key() && request.constants.is_empty() => position,
             _ => self.find(request)?,
         };
         self.instances.get_mut(position)
@@ -53,22 +51,17 @@ impl Kernels {
 
     fn find(&mut self, request: &Request<'_>) -> Option<usize> {
         let position = *self.positions.get(&request.key())?.get(request.constants)?;
-        self.last = request
-            .constants
-            .is_empty()
-            .then_some((request.key(), position));
+        self.last = request.constants.is_empty().then_some((request.key(), position));
         Some(position)
     }
 
     /// Keeps the one that is there, if another thread was first.
     fn add(&mut self, request: &Request<'_>, instance: Instance) {
         let by_constants = self.positions.entry(request.key()).or_default();
-        by_constants
-            .entry(request.constants.into())
-            .or_insert_with(|| {
-                self.instances.push(instance);
-                self.instances.len() - 1
-            });
+        by_constants.entry(request.constants.into()).or_insert_with(|| {
+            self.instances.push(instance);
+            self.instances.len() - 1
+        });
     }
 }
 
@@ -80,11 +73,7 @@ impl Request<'_> {
     }
 
     fn target(&self) -> Target<'_> {
-        Target {
-            device: self.queue.device(),
-            program: self.program,
-            constants: self.constants,
-        }
+        Target { device: self.queue.device(), program: self.program, constants: self.constants }
     }
 
     /// Finds out what the kernel is on this device.
@@ -92,11 +81,7 @@ impl Request<'_> {
     pub(super) fn add_instance(&self) -> Result<(&'static Branch, &'static Facts)> {
         let device = self.queue.device();
         if self.constants.len() != self.program.constants.len() {
-            invalid!(
-                "it takes {} run-time constants, not {}",
-                self.program.constants.len(),
-                self.constants.len()
-            );
+            invalid!("it takes {} run-time constants, not {}", self.program.constants.len(), self.constants.len());
         }
         let branch = self.target().branch()?;
         let facts = match &branch.kernels[self.kernel] {
@@ -108,15 +93,11 @@ impl Request<'_> {
         }
         let parameters = Parameter::parse_all(self.signature().parameters);
         limits::check_constant_count(&parameters, device.info())?;
-        let takes_local_memory = parameters
-            .iter()
-            .any(|parameter| matches!(parameter.kind, Kind::Local(_)));
+        let takes_local_memory = parameters.iter().any(|parameter| matches!(parameter.kind, Kind::Local(_)));
         let instance = Instance {
             branch,
             facts,
-            proof: facts
-                .proof
-                .and_then(|text| Proof::parse(text, device.info().is_pocl())),
+            proof: facts.proof.and_then(|text| Proof::parse(text, device.info().is_pocl())),
             splittable: facts.splittable && !takes_local_memory,
             takes_local_memory,
             parameters,
@@ -128,19 +109,13 @@ impl Request<'_> {
 
     /// Builds one form of a kernel whose instance has been added.
     #[cold]
-    pub(super) fn add_form(
-        &self,
-        branch: &'static Branch,
-        facts: &Facts,
-        form: Form,
-    ) -> Result<()> {
+    pub(super) fn add_form(&self, branch: &'static Branch, facts: &Facts, form: Form) -> Result<()> {
         let (device, signature) = (self.queue.device(), self.signature());
         let (program, launch_name) = match (form, &branch.checked) {
             (Form::AsWritten, _) => (self.target().as_written(branch)?, None),
-            (Form::Checked, Some(checked)) if facts.checked => (
-                self.target().checked(branch, checked)?,
-                Some(fault::launch_name(signature.name, checked)),
-            ),
+            (Form::Checked, Some(checked)) if facts.checked => {
+                (self.target().checked(branch, checked)?, Some(fault::launch_name(signature.name, checked)))
+            }
             (Form::Checked, _) => unsupported!(
                 "the code that its `#if`s select on {} cannot be bounds-checked; use `launch_unchecked`",
                 device.name()

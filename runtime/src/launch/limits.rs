@@ -13,24 +13,11 @@ use crate::{Error, Result};
 pub(super) fn check_ids(grid: &Grid, device: &DeviceInfo) -> Result<()> {
     let bits = device.address_bits.clamp(32, usize::BITS);
     let most = usize::MAX >> (usize::BITS - bits);
-    let (global, offset) = (
-        &grid.global[..grid.dimensions],
-        &grid.offset[..grid.dimensions],
-    );
-    if global
-        .iter()
-        .zip(offset)
-        .any(|(size, offset)| size.checked_add(*offset).is_none_or(|end| end > most))
-    {
-        invalid!(
-            "the offset {offset:?} plus the global size {global:?} overflows the device's {bits}-bit ids"
-        );
+    let (global, offset) = (&grid.global[..grid.dimensions], &grid.offset[..grid.dimensions]);
+    if global.iter().zip(offset).any(|(size, offset)| size.checked_add(*offset).is_none_or(|end| end > most)) {
+        invalid!("the offset {offset:?} plus the global size {global:?} overflows the device's {bits}-bit ids");
     }
-    if global
-        .iter()
-        .try_fold(1_usize, |count, size| count.checked_mul(*size))
-        .is_none_or(|count| count > most)
-    {
+    if global.iter().try_fold(1_usize, |count, size| count.checked_mul(*size)).is_none_or(|count| count > most) {
         invalid!("the global size {global:?} has more work-items than {bits} bits can count");
     }
     Ok(())
@@ -46,11 +33,7 @@ pub(super) fn settle_local(grid: &mut Grid, kernel: &Compiled, device: &DeviceIn
                 "its `reqd_work_group_size` is {required:?}, so its global size needs more than {used} dimension(s)"
             );
         }
-        if let Some(given) = grid
-            .local
-            .replace(required)
-            .filter(|given| *given != required)
-        {
+        if let Some(given) = grid.local.replace(required).filter(|given| *given != required) {
             invalid!(
                 "the local size is {:?}, but its `reqd_work_group_size` is {:?}; leave the local size out",
                 &given[..used],
@@ -61,12 +44,8 @@ pub(super) fn settle_local(grid: &mut Grid, kernel: &Compiled, device: &DeviceIn
     let Some(local) = &grid.local else {
         return Ok(());
     };
-    let (global, local, max_local, name) = (
-        &grid.global[..used],
-        &local[..used],
-        &device.max_local[..used],
-        &device.name,
-    );
+    let (global, local, max_local, name) =
+        (&grid.global[..used], &local[..used], &device.max_local[..used], &device.name);
     let count = group_size(local);
     if count > device.max_group {
         unsupported!(
@@ -81,11 +60,7 @@ pub(super) fn settle_local(grid: &mut Grid, kernel: &Compiled, device: &DeviceIn
     if !device.is_nvidia() {
         check_kernel_group(local, kernel, device)?;
     }
-    if global
-        .iter()
-        .zip(local)
-        .any(|(global, local)| !global.is_multiple_of(*local))
-    {
+    if global.iter().zip(local).any(|(global, local)| !global.is_multiple_of(*local)) {
         invalid!(
             "the global size {global:?} is not a multiple of the local size {local:?}; use \
              `Global::round_up` if the kernel tests its ids, or choose a local size that divides it"
@@ -97,8 +72,7 @@ pub(super) fn settle_local(grid: &mut Grid, kernel: &Compiled, device: &DeviceIn
 /// PoCL counts work-groups in 32 bits. With no local size, the groups may be as small as one.
 #[inline]
 pub(super) fn check_group_count(grid: &Grid, device: &DeviceInfo) -> Result<()> {
-    let groups =
-        || grid.global.iter().product::<usize>() / grid.local.map_or(1, |local| group_size(&local));
+    let groups = || grid.global.iter().product::<usize>() / grid.local.map_or(1, |local| group_size(&local));
     if device.is_pocl() && u32::try_from(groups()).is_err() {
         unsupported!(
             "the global size {:?} makes up to {} work-groups, but {} runs at most {}; give a larger \
@@ -114,23 +88,12 @@ pub(super) fn check_group_count(grid: &Grid, device: &DeviceInfo) -> Result<()> 
 
 /// Puts the numbers to a driver's refusal of a launch, if they explain it.
 #[cold]
-pub(super) fn explain_refusal(
-    error: Error,
-    grid: &Grid,
-    kernel: &Compiled,
-    device: &DeviceInfo,
-) -> Error {
+pub(super) fn explain_refusal(error: Error, grid: &Grid, kernel: &Compiled, device: &DeviceInfo) -> Error {
     use cl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
     match (&error, &grid.local) {
-        (
-            Error::Driver {
-                code: CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES,
-                ..
-            },
-            Some(local),
-        ) => check_kernel_group(&local[..grid.dimensions], kernel, device)
-            .err()
-            .unwrap_or(error),
+        (Error::Driver { code: CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES, .. }, Some(local)) => {
+            check_kernel_group(&local[..grid.dimensions], kernel, device).err().unwrap_or(error)
+        }
         _ => error,
     }
 }
@@ -147,9 +110,7 @@ fn check_kernel_group(local: &[usize], kernel: &Compiled, device: &DeviceInfo) -
 }
 
 fn group_size(local: &[usize]) -> usize {
-    local
-        .iter()
-        .fold(1, |count, size| count.saturating_mul(*size))
+    local.iter().fold(1, |count, size| count.saturating_mul(*size))
 }
 
 #[inline]
@@ -162,20 +123,11 @@ pub(super) fn check_local_memory(
     let locals = || {
         let all = parameters.iter().zip(request.arguments);
         all.filter(|(parameter, _)| matches!(parameter.kind, Kind::Local(_)))
-            .map(|(parameter, argument)| {
-                (
-                    parameter.name,
-                    argument.bytes(parameter).unwrap_or(0) as u64,
-                )
-            })
+            .map(|(parameter, argument)| (parameter.name, argument.bytes(parameter).unwrap_or(0) as u64))
     };
-    let total = locals().fold(kernel.local_memory, |total, (_, bytes)| {
-        total.saturating_add(bytes)
-    });
+    let total = locals().fold(kernel.local_memory, |total, (_, bytes)| total.saturating_add(bytes));
     if total > device.local_memory {
-        let parts: String = locals()
-            .map(|(name, bytes)| format!("{bytes} for `{name}`, "))
-            .collect();
+        let parts: String = locals().map(|(name, bytes)| format!("{bytes} for `{name}`, ")).collect();
         unsupported!(
             "it needs {total} bytes of local memory ({parts}{} for its own variables), but {} has {}",
             kernel.local_memory,
@@ -187,10 +139,7 @@ pub(super) fn check_local_memory(
 }
 
 pub(super) fn check_constant_count(parameters: &[Parameter], device: &DeviceInfo) -> Result<()> {
-    let count = parameters
-        .iter()
-        .filter(|parameter| parameter.kind == Kind::Constant)
-        .count();
+    let count = parameters.iter().filter(|parameter| parameter.kind == Kind::Constant).count();
     // PoCL reports the least that OpenCL allows, but has no limit.
     if count > device.max_constant_arguments as usize && !device.is_pocl() {
         unsupported!(

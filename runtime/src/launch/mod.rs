@@ -47,11 +47,7 @@ impl Request<'_> {
         let build = || {
             let (branch, facts) = self.add_instance()?;
             self.add_form(branch, facts, Form::AsWritten)?;
-            if facts.checked {
-                self.add_form(branch, facts, Form::Checked)
-            } else {
-                Ok(())
-            }
+            if facts.checked { self.add_form(branch, facts, Form::Checked) } else { Ok(()) }
         };
         build().map_err(|error| self.name_kernel(error))
     }
@@ -61,13 +57,8 @@ impl Request<'_> {
         self.build()?;
         let device = self.queue.device();
         let kernels = &mut device.lock().kernels;
-        let forms = kernels
-            .get(self)
-            .into_iter()
-            .flat_map(|instance| instance.forms.iter().flatten());
-        Ok(forms
-            .map(|form| form.max_group)
-            .fold(device.max_local_size(), usize::min))
+        let forms = kernels.get(self).into_iter().flat_map(|instance| instance.forms.iter().flatten());
+        Ok(forms.map(|form| form.max_group).fold(device.max_local_size(), usize::min))
     }
 
     /// # Safety
@@ -76,31 +67,18 @@ impl Request<'_> {
     pub unsafe fn launch(&self, grid: Option<Grid>, checking: Checking) -> Result<()> {
         let Some(grid) = grid else { return Ok(()) };
         // SAFETY: the caller's promise is the same.
-        unsafe { self.run(grid, checking, false) }
-            .map(drop)
-            .map_err(|error| self.name_kernel(error))
+        unsafe { self.run(grid, checking, false) }.map(drop).map_err(|error| self.name_kernel(error))
     }
 
     /// # Safety
     ///
     /// As for [`Request::launch`].
-    pub unsafe fn launch_with_event(
-        &self,
-        grid: Option<Grid>,
-        checking: Checking,
-    ) -> Result<Event> {
+    pub unsafe fn launch_with_event(&self, grid: Option<Grid>, checking: Checking) -> Result<Event> {
         // SAFETY: the caller's promise is the same.
-        let parts = grid
-            .map(|grid| unsafe { self.run(grid, checking, true) })
-            .transpose();
+        let parts = grid.map(|grid| unsafe { self.run(grid, checking, true) }).transpose();
         let parts = parts.map_err(|error| self.name_kernel(error))?;
         let accesses = self.accesses().filter(|_| grid.is_some());
-        Event::new(
-            &self.queue.device().lock().ledger,
-            self.queue,
-            accesses,
-            parts.unwrap_or_default(),
-        )
+        Event::new(&self.queue.device().lock().ledger, self.queue, accesses, parts.unwrap_or_default())
     }
 
     /// # Safety
@@ -122,13 +100,7 @@ impl Request<'_> {
             };
             self.check_arguments(&instance.parameters)?;
             let form = self.choose_form(instance, &grid, checking);
-            let Instance {
-                branch,
-                facts,
-                splittable,
-                takes_local_memory,
-                ..
-            } = *instance;
+            let Instance { branch, facts, splittable, takes_local_memory, .. } = *instance;
             let Some(compiled) = &mut instance.forms[form as usize] else {
                 drop(state);
                 self.add_form(branch, facts, form)?;
@@ -138,17 +110,11 @@ impl Request<'_> {
             if takes_local_memory || compiled.local_memory > device.info().local_memory {
                 limits::check_local_memory(self, &instance.parameters, compiled, device.info())?;
             }
-            let split = (splittable && grid.local.is_none())
-                .then(|| compiled.planner.split(&mut grid))
-                .flatten();
-            let grids = split
-                .as_ref()
-                .map_or(std::slice::from_ref(&grid), |parts| parts);
+            let split = (splittable && grid.local.is_none()).then(|| compiled.planner.split(&mut grid)).flatten();
+            let grids = split.as_ref().map_or(std::slice::from_ref(&grid), |parts| parts);
             limits::check_group_count(&grids[0], device.info())?;
             // SAFETY: the form is checked, or proved for this launch, or the caller vouches for it.
-            return unsafe {
-                self.enqueue(ledger, compiled, &instance.parameters, grids, with_events)
-            };
+            return unsafe { self.enqueue(ledger, compiled, &instance.parameters, grids, with_events) };
         }
     }
 
@@ -169,16 +135,8 @@ impl Request<'_> {
             };
             grid.local = built.required_local;
         }
-        let evidence = Evidence {
-            request: self,
-            parameters: &instance.parameters,
-            grid: &grid,
-        };
-        if evidence.satisfies(proof) {
-            Form::AsWritten
-        } else {
-            Form::Checked
-        }
+        let evidence = Evidence { request: self, parameters: &instance.parameters, grid: &grid };
+        if evidence.satisfies(proof) { Form::AsWritten } else { Form::Checked }
     }
 
     /// # Safety
@@ -193,29 +151,17 @@ impl Request<'_> {
         grids: &[Grid],
         with_events: bool,
     ) -> Result<Parts> {
-        let seclusion = self.seclusion(
-            self.queue.device(),
-            parameters.iter().map(|parameter| parameter.kind),
-        );
+        let seclusion = self.seclusion(self.queue.device(), parameters.iter().map(|parameter| parameter.kind));
         let sub_buffers = compiled.set_arguments(self, parameters)?;
         let mut watch = None;
         if let Some(launch_name) = compiled.launch_name {
-            compiled.set_checks(
-                self,
-                parameters,
-                launch_name,
-                watch.insert(ledger.watch(self.queue)?),
-            )?;
+            compiled.set_checks(self, parameters, launch_name, watch.insert(ledger.watch(self.queue)?))?;
         }
         let (queue, kernel) = (self.queue.raw().get(), compiled.raw.get());
         let parts = ledger.enqueue(self.queue, self.accesses(), watch, || {
             let mut parts = Parts::default();
             for (grid, part) in grids.iter().zip(&mut parts) {
-                let offset = if grid.offset == [0; 3] {
-                    null()
-                } else {
-                    grid.offset.as_ptr()
-                };
+                let offset = if grid.offset == [0; 3] { null() } else { grid.offset.as_ptr() };
                 let local = grid.local.as_ref().map_or(null(), |local| local.as_ptr());
                 // SAFETY: the arrays cover the dimensions, every argument is set to something that
                 // is alive, and the caller vouches for what the kernel does.
@@ -237,9 +183,7 @@ impl Request<'_> {
                     true => unsafe { RawEvent::of(enqueue) }.map(|event| *part = Some(event)),
                     false => enqueue(null_mut()),
                 };
-                result.map_err(|error| {
-                    limits::explain_refusal(error, grid, compiled, self.queue.device().info())
-                })?;
+                result.map_err(|error| limits::explain_refusal(error, grid, compiled, self.queue.device().info()))?;
             }
             Ok(parts)
         });
@@ -263,8 +207,6 @@ impl Request<'_> {
     #[cold]
     fn name_kernel(&self, error: Error) -> Error {
         let name = self.signature().name;
-        error
-            .in_kernel(name)
-            .within(format_args!("kernel `{name}`"))
+        error.in_kernel(name).within(format_args!("kernel `{name}`"))
     }
 }

@@ -44,10 +44,7 @@ impl Planner {
             group: GROUP.min(max_group),
             large: (device.kind == DeviceKind::Cpu).then(|| {
                 let group = CPU_GROUP.min(max_group);
-                (
-                    group,
-                    group * GROUPS_PER_CORE * device.compute_units as usize,
-                )
+                (group, group * GROUPS_PER_CORE * device.compute_units as usize)
             }),
             max_local: device.max_local,
             tail_in_one_group: device.kind != DeviceKind::Cpu,
@@ -88,9 +85,7 @@ impl Planner {
             [size, 1, 1] if self.chooses_even_groups => good_divisor(size, most.min(size)),
             _ => None,
         };
-        even.map(Plan::Groups)
-            .or_else(|| self.cut(global).map(Plan::Split))
-            .unwrap_or(Plan::LeaveToDriver)
+        even.map(Plan::Groups).or_else(|| self.cut(global).map(Plan::Split)).unwrap_or(Plan::LeaveToDriver)
     }
 
     fn cut(&self, global: [usize; 3]) -> Option<Cut> {
@@ -100,9 +95,7 @@ impl Planner {
         }
         let cut = self.cut_into(global, self.group)?;
         let large = self.large.filter(|&(_, from)| count >= from);
-        large
-            .and_then(|(group, _)| self.cut_into(global, group))
-            .or(Some(cut))
+        large.and_then(|(group, _)| self.cut_into(global, group)).or(Some(cut))
     }
 
     /// Groups take the first dimensions whole while they fit, and part of the next.
@@ -112,9 +105,7 @@ impl Planner {
             let most = room.min(self.max_local[dimension]).max(1);
             if size > most {
                 local[dimension] = most;
-                return good_divisor(size, most)
-                    .is_none()
-                    .then_some((dimension, local));
+                return good_divisor(size, most).is_none().then_some((dimension, local));
             }
             local[dimension] = size;
             room /= size;
@@ -125,9 +116,7 @@ impl Planner {
 
 /// The largest divisor of `size` from half of `most` to `most`.
 fn good_divisor(size: usize, most: usize) -> Option<usize> {
-    (most.div_ceil(2)..=most)
-        .rev()
-        .find(|&divisor| size.is_multiple_of(divisor))
+    (most.div_ceil(2)..=most).rev().find(|&divisor| size.is_multiple_of(divisor))
 }
 
 #[cfg(test)]
@@ -141,9 +130,7 @@ mod tests {
         for _ in 0..20_000 {
             let mut planner = Planner {
                 group: random.usize(1..=GROUP),
-                large: random
-                    .bool()
-                    .then(|| (random.usize(GROUP..=CPU_GROUP), 1 << 20)),
+                large: random.bool().then(|| (random.usize(GROUP..=CPU_GROUP), 1 << 20)),
                 max_local: [1024, random.usize(1..300), random.usize(1..65)],
                 tail_in_one_group: random.bool(),
                 chooses_even_groups: false,
@@ -153,37 +140,26 @@ mod tests {
                 let bits = random.u32(0..14);
                 random.usize(1..=1 << bits)
             });
-            let mut grid = Grid {
-                dimensions: 3,
-                global,
-                offset: [(); 3].map(|()| random.usize(..9)),
-                local: None,
-            };
+            let mut grid = Grid { dimensions: 3, global, offset: [(); 3].map(|()| random.usize(..9)), local: None };
             let Some([bulk, tail]) = planner.split(&mut grid) else {
                 continue;
             };
             splits += 1;
             for part in [bulk, tail] {
                 let local = part.local.unwrap();
+                assert!(local.iter().product::<usize>() <= planner.large.map_or(planner.group, |large| large.0));
                 assert!(
-                    local.iter().product::<usize>()
-                        <= planner.large.map_or(planner.group, |large| large.0)
+                    (0..3).all(|d| part.global[d] > 0
+                        && part.global[d] % local[d] == 0
+                        && local[d] <= planner.max_local[d])
                 );
-                assert!((0..3).all(|d| part.global[d] > 0
-                    && part.global[d] % local[d] == 0
-                    && local[d] <= planner.max_local[d]));
             }
             let cut: Vec<_> = (0..3).filter(|&d| bulk.global[d] != global[d]).collect();
-            let [d] = cut[..] else {
-                panic!("{grid:?} was cut along {cut:?}")
-            };
+            let [d] = cut[..] else { panic!("{grid:?} was cut along {cut:?}") };
             let (mut rest, mut after) = (global, grid.offset);
             rest[d] -= bulk.global[d];
             after[d] += bulk.global[d];
-            assert_eq!(
-                (bulk.offset, tail.offset, tail.global),
-                (grid.offset, after, rest)
-            );
+            assert_eq!((bulk.offset, tail.offset, tail.global), (grid.offset, after, rest));
         }
         assert!(splits > 1000, "only {splits} grids were split");
     }
@@ -198,12 +174,7 @@ mod tests {
             chooses_even_groups: false,
             last: ([0; 3], Plan::LeaveToDriver),
         };
-        for round in [
-            [1 << 24, 1, 1],
-            [1_000_000, 1, 1],
-            [1920, 1080, 1],
-            [1021, 1, 1],
-        ] {
+        for round in [[1 << 24, 1, 1], [1_000_000, 1, 1], [1920, 1080, 1], [1021, 1, 1]] {
             assert_eq!(planner.cut(round), None);
         }
         assert_eq!(planner.cut([16_777_213, 1, 1]), Some((0, [256, 1, 1])));
@@ -228,17 +199,9 @@ mod tests {
             ([1021, 1, 1], None),
             ([1920, 1080, 1], None),
         ] {
-            let mut grid = Grid {
-                dimensions: 2,
-                global,
-                offset: [0; 3],
-                local: None,
-            };
+            let mut grid = Grid { dimensions: 2, global, offset: [0; 3], local: None };
             assert_eq!(planner.split(&mut grid), None);
-            assert_eq!(
-                (grid.global, grid.local),
-                (global, local.map(|size| [size, 1, 1]))
-            );
+            assert_eq!((grid.global, grid.local), (global, local.map(|size| [size, 1, 1])));
         }
     }
 

@@ -14,28 +14,17 @@ impl Request<'_> {
     #[inline]
     pub(super) fn needs_sub_buffer(&self, view: &View, kind: Kind) -> bool {
         let is_later_part = |argument: &Argument<'_>| matches!(argument, Argument::Buffer { view: other, .. } if other.memory.id == view.memory.id && other.offset != 0);
-        view.len != view.memory.len
-            && (kind == Kind::Constant || self.arguments.iter().any(is_later_part))
+        view.len != view.memory.len && (kind == Kind::Constant || self.arguments.iter().any(is_later_part))
     }
 
     /// PoCL 7 walks a buffer's sub-buffers, with no lock, whenever a command on it is enqueued, and
     /// crashes if another thread frees one meanwhile. There, a launch with sub-buffers keeps the
     /// device to itself until it has freed them.
     #[inline]
-    pub(super) fn seclusion<'a>(
-        &self,
-        device: &'a Device,
-        kinds: impl Iterator<Item = Kind>,
-    ) -> Option<Seclusion<'a>> {
+    pub(super) fn seclusion<'a>(&self, device: &'a Device, kinds: impl Iterator<Item = Kind>) -> Option<Seclusion<'a>> {
         let has_part = |(argument, kind): (&Argument<'_>, Kind)| matches!(argument, Argument::Buffer { view, .. } if self.needs_sub_buffer(view, kind));
-        (device.info().is_pocl_since_7 && self.arguments.iter().zip(kinds).any(has_part)).then(
-            || Seclusion {
-                _transfers: device
-                    .host_gate()
-                    .write()
-                    .unwrap_or_else(PoisonError::into_inner),
-            },
-        )
+        (device.info().is_pocl_since_7 && self.arguments.iter().zip(kinds).any(has_part))
+            .then(|| Seclusion { _transfers: device.host_gate().write().unwrap_or_else(PoisonError::into_inner) })
     }
 }
 
@@ -50,12 +39,7 @@ impl Seclusion<'_> {
         let _ = queue.raw().finish();
         let is_shared = |part: &RawMemory| {
             // SAFETY: the sub-buffer is live.
-            let count = unsafe {
-                query!(clGetMemObjectInfo(
-                    part.get(),
-                    cl3::memory::CL_MEM_REFERENCE_COUNT
-                ))
-            };
+            let count = unsafe { query!(clGetMemObjectInfo(part.get(), cl3::memory::CL_MEM_REFERENCE_COUNT)) };
             count.is_ok_and(|count| count.value::<u32>() > 1)
         };
         let start = Instant::now();

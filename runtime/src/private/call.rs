@@ -21,9 +21,7 @@ pub struct Call<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS:
     constants: [Number; CONSTANTS],
 }
 
-impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize>
-    Call<'a, ARGUMENTS, BYTES, CONSTANTS>
-{
+impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Call<'a, ARGUMENTS, BYTES, CONSTANTS> {
     /// Starts a call of the program's kernel with this index.
     #[inline]
     pub fn new(queue: &'a Queue, program: &'static Program, kernel: usize) -> Self {
@@ -124,10 +122,7 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize>
     /// Like [`Self::launch`], and returns an event.
     pub fn launch_with_event(&self, global: impl AnyDimensions) -> Result<Event> {
         // SAFETY: a checked launch asks nothing of its caller.
-        unsafe {
-            self.request()
-                .launch_with_event(global.grid(), Checking::On)
-        }
+        unsafe { self.request().launch_with_event(global.grid(), Checking::On) }
     }
 
     /// Launches the kernel as written.
@@ -148,10 +143,7 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize>
     /// With these arguments and sizes, the kernel must have no undefined behaviour.
     pub unsafe fn launch_unchecked_with_event(&self, global: impl AnyDimensions) -> Result<Event> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe {
-            self.request()
-                .launch_with_event(global.grid(), Checking::Off)
-        }
+        unsafe { self.request().launch_with_event(global.grid(), Checking::Off) }
     }
 
     #[inline]

@@ -121,7 +121,5 @@ pub struct Checked {
 
 /// Splits each row of a table at its first space.
 pub(crate) fn rows(table: &str) -> impl Iterator<Item = (&str, &str)> {
-    table
-        .split_terminator('\n')
-        .map(|row| row.split_once(' ').unwrap_or((row, "")))
+    table.split_terminator('\n').map(|row| row.split_once(' ').unwrap_or((row, "")))
 }

@@ -16,12 +16,8 @@ const BLOCK: u64 = 4096;
 /// Files of any other name are not ours to remove.
 const EXTENSION: &str = "clbin";
 /// Variables through which drivers take more options.
-const DRIVER_VARIABLES: [&str; 4] = [
-    "POCL_EXTRA_BUILD_FLAGS",
-    "OCLGRIND_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS_APPEND",
-];
+const DRIVER_VARIABLES: [&str; 4] =
+    ["POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"];
 
 /// The place of one program in the cache.
 pub(super) struct Entry {
@@ -41,25 +37,12 @@ impl Entry {
         let info = device.info();
         let variables = format!("{:?}", DRIVER_VARIABLES.map(std::env::var_os));
         // No part holds a NUL, so each ends where its NUL is.
-        let parts = [
-            &info.platform,
-            &info.name,
-            &info.versions,
-            &info.extensions,
-            &variables,
-            options,
-            source,
-            "",
-        ];
+        let parts = [&info.platform, &info.name, &info.versions, &info.extensions, &variables, options, source, ""];
         Some(Self::with_key(folder, parts.join("\0").into_bytes()))
     }
 
     fn with_key(folder: PathBuf, key: Vec<u8>) -> Self {
-        let path = folder.join(format!(
-            "{:08x}-{:x}.{EXTENSION}",
-            crc32fast::hash(&key),
-            key.len()
-        ));
+        let path = folder.join(format!("{:08x}-{:x}.{EXTENSION}", crc32fast::hash(&key), key.len()));
         Self { folder, path, key }
     }
 
@@ -73,41 +56,22 @@ impl Entry {
         if u32::from_le_bytes(*checksum) != crc32fast::hash(binary) {
             return None;
         }
-        let _ = fs::File::options()
-            .write(true)
-            .open(&self.path)
-            .and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = fs::File::options().write(true).open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));
         Some(binary.to_vec())
     }
 
     /// Does not call `binary` unless there is somewhere to put it.
     pub fn store(&self, binary: impl FnOnce() -> Option<Vec<u8>>) {
         let unique = (std::process::id(), crate::queue::unique_id());
-        let temporary = self
-            .path
-            .with_extension(format!("{}-{}.{EXTENSION}", unique.0, unique.1));
-        let Ok(mut file) =
-            create_folder(&self.folder).and_then(|()| fs::File::create_new(&temporary))
-        else {
+        let temporary = self.path.with_extension(format!("{}-{}.{EXTENSION}", unique.0, unique.1));
+        let Ok(mut file) = create_folder(&self.folder).and_then(|()| fs::File::create_new(&temporary)) else {
             return;
         };
-        let written = binary()
-            .ok_or_else(|| io::ErrorKind::NotFound.into())
-            .and_then(|binary| {
-                file.write_all(
-                    &[
-                        &crc32fast::hash(&binary).to_le_bytes()[..],
-                        &self.key,
-                        &binary,
-                    ]
-                    .concat(),
-                )
-            });
+        let written = binary().ok_or_else(|| io::ErrorKind::NotFound.into()).and_then(|binary| {
+            file.write_all(&[&crc32fast::hash(&binary).to_le_bytes()[..], &self.key, &binary].concat())
+        });
         drop(file);
-        if written
-            .and_then(|()| fs::rename(&temporary, &self.path))
-            .is_err()
-        {
+        if written.and_then(|()| fs::rename(&temporary, &self.path)).is_err() {
             let _ = fs::remove_file(&temporary);
         }
         let _ = trim(&self.folder, MOST_BYTES);
@@ -126,9 +90,7 @@ fn trim(folder: &Path, most_bytes: u64) -> io::Result<()> {
     let mut entries: Vec<_> = fs::read_dir(folder)?
         .filter_map(|entry| {
             let path = entry.ok()?.path();
-            let metadata = fs::metadata(&path)
-                .ok()
-                .filter(|_| path.extension() == Some(EXTENSION.as_ref()))?;
+            let metadata = fs::metadata(&path).ok().filter(|_| path.extension() == Some(EXTENSION.as_ref()))?;
             Some((metadata.modified().ok()?, metadata.len().max(BLOCK), path))
         })
         .collect();
@@ -175,10 +137,7 @@ mod tests {
                 .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(age))?;
         }
         trim(folder.path(), 2 * BLOCK)?;
-        assert_eq!(
-            names.map(|name| folder.path().join(name).exists()),
-            [true, false, true, true]
-        );
+        assert_eq!(names.map(|name| folder.path().join(name).exists()), [true, false, true, true]);
         Ok(())
     }
 }

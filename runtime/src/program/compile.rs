@@ -11,15 +11,8 @@ use std::ptr::null_mut;
 
 /// Builds a program. A refusal is an [`Error::Build`] that holds only the driver's log.
 /// `written` is the user's file, from which `source` was made.
-pub(super) fn compile(
-    device: &Device,
-    source: &str,
-    options: &str,
-    written: &str,
-) -> Result<RawProgram> {
-    let (Ok(c_source), Ok(c_options)) =
-        (CString::new(format!("{source}\n")), CString::new(options))
-    else {
+pub(super) fn compile(device: &Device, source: &str, options: &str, written: &str) -> Result<RawProgram> {
+    let (Ok(c_source), Ok(c_options)) = (CString::new(format!("{source}\n")), CString::new(options)) else {
         invalid!("a program's source and options cannot hold a NUL");
     };
     let entry = Entry::new(device, source, options);
@@ -71,41 +64,20 @@ pub(super) fn kernel_names(program: &RawProgram) -> Result<String> {
 
 pub(super) fn build_log(device: &Device, program: &RawProgram) -> String {
     // SAFETY: the program is live, and the device is in its context.
-    let log = unsafe {
-        query!(clGetProgramBuildInfo(
-            program.get(),
-            device.id(),
-            CL_PROGRAM_BUILD_LOG
-        ))
-    };
+    let log = unsafe { query!(clGetProgramBuildInfo(program.get(), device.id(), CL_PROGRAM_BUILD_LOG)) };
     log.map(|log| log.text()).unwrap_or_default()
 }
 
 fn from_source(device: &Device, source: &CStr, options: &CStr) -> Result<RawProgram> {
-    let (context, text, len) = (
-        device.context()?.get(),
-        source.as_ptr(),
-        source.count_bytes(),
-    );
+    let (context, text, len) = (device.context()?.get(), source.as_ptr(), source.count_bytes());
     // SAFETY: the lists are one string and its length, and the new program is ours.
-    let program = unsafe {
-        RawProgram::own(create!(clCreateProgramWithSource(
-            context,
-            1,
-            &raw const text,
-            &raw const len
-        ))?)
-    };
+    let program =
+        unsafe { RawProgram::own(create!(clCreateProgramWithSource(context, 1, &raw const text, &raw const len))?) };
     build(device, program, options)
 }
 
 fn from_binary(device: &Device, binary: &[u8], options: &CStr) -> Result<RawProgram> {
-    let (context, id, start, len) = (
-        device.context()?.get(),
-        device.id(),
-        binary.as_ptr(),
-        binary.len(),
-    );
+    let (context, id, start, len) = (device.context()?.get(), device.id(), binary.as_ptr(), binary.len());
     // SAFETY: each list has one entry, and the binary is intact and from this very driver.
     let program = unsafe {
         RawProgram::own(create!(clCreateProgramWithBinary(
@@ -123,16 +95,7 @@ fn from_binary(device: &Device, binary: &[u8], options: &CStr) -> Result<RawProg
 fn build(device: &Device, program: RawProgram, options: &CStr) -> Result<RawProgram> {
     let id = device.id();
     // SAFETY: the list is one device of the program's context, and the options end in a NUL.
-    match unsafe {
-        call!(clBuildProgram(
-            program.get(),
-            1,
-            &raw const id,
-            options.as_ptr(),
-            None,
-            null_mut()
-        ))
-    } {
+    match unsafe { call!(clBuildProgram(program.get(), 1, &raw const id, options.as_ptr(), None, null_mut())) } {
         Ok(()) => Ok(program),
         Err(error @ Error::Driver { code, .. }) => {
             let log = build_log(device, &program);
@@ -151,27 +114,12 @@ fn binary(device: &Device, program: &RawProgram) -> Option<Vec<u8>> {
     // SAFETY: the program is live.
     let ask = |name| unsafe { query!(clGetProgramInfo(program.get(), name)) }.ok();
     // A context that the user made may have several devices.
-    let index = ask(CL_PROGRAM_DEVICES)?
-        .list::<usize>()
-        .iter()
-        .position(|&id| id == device.id().addr())?;
+    let index = ask(CL_PROGRAM_DEVICES)?.list::<usize>().iter().position(|&id| id == device.id().addr())?;
     let sizes = ask(CL_PROGRAM_BINARY_SIZES)?.list::<usize>();
     let mut binaries: Vec<_> = sizes.iter().map(|&size| vec![0_u8; size]).collect();
     let mut starts: Vec<_> = binaries.iter_mut().map(Vec::as_mut_ptr).collect();
     let (size, list) = (size_of_val(starts.as_slice()), starts.as_mut_ptr().cast());
     // SAFETY: each pointer has the room that the driver asked for.
-    unsafe {
-        call!(clGetProgramInfo(
-            program.get(),
-            CL_PROGRAM_BINARIES,
-            size,
-            list,
-            null_mut()
-        ))
-    }
-    .ok()?;
-    binaries
-        .into_iter()
-        .nth(index)
-        .filter(|binary| !binary.is_empty())
+    unsafe { call!(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, size, list, null_mut())) }.ok()?;
+    binaries.into_iter().nth(index).filter(|binary| !binary.is_empty())
 }

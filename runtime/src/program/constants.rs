@@ -49,11 +49,7 @@ fn write_float(f: &mut fmt::Formatter<'_>, value: f64, suffix: &str) -> fmt::Res
     if value.is_nan() {
         return write!(f, "({cast}NAN)");
     }
-    let (open, close) = if value.is_sign_negative() {
-        ("(-", ")")
-    } else {
-        ("", "")
-    };
+    let (open, close) = if value.is_sign_negative() { ("(-", ")") } else { ("", "") };
     if value.is_infinite() {
         return write!(f, "{open}({cast}INFINITY){close}");
     }
@@ -64,10 +60,7 @@ fn write_float(f: &mut fmt::Formatter<'_>, value: f64, suffix: &str) -> fmt::Res
         (0, _) => (0, -1022),
         _ => (1, exponent - 1023),
     };
-    write!(
-        f,
-        "{open}0x{lead}.{fraction:013x}p{exponent}{suffix}{close}"
-    )
+    write!(f, "{open}0x{lead}.{fraction:013x}p{exponent}{suffix}{close}")
 }
 
 /// The program's options, with a `-D` for each constant.

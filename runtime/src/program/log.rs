@@ -3,15 +3,8 @@
 use crate::private::description::rows;
 
 /// What drivers call a source that came from memory: NVIDIA, Apple, Oclgrind, Intel, Mesa and AMD.
-const SOURCE_NAMES: [&str; 7] = [
-    "<kernel>",
-    "<program source>",
-    "input.cl",
-    "1",
-    "<source>",
-    "<stdin>",
-    "CompileSource",
-];
+const SOURCE_NAMES: [&str; 7] =
+    ["<kernel>", "<program source>", "input.cl", "1", "<source>", "<stdin>", "CompileSource"];
 
 /// Rewrites each `SOURCE:LINE:` in `log`, and leaves all else alone.
 pub(super) fn locate(log: &str, origins: &str) -> String {
@@ -41,8 +34,7 @@ fn source_name_start(text: &str) -> Option<usize> {
     };
     let file = word.rsplit(['/', '\\']).next()?;
     // PoCL writes the source to a temporary file.
-    (SOURCE_NAMES.contains(&file) || file.starts_with("tempfile"))
-        .then_some(text.len() - word.len())
+    (SOURCE_NAMES.contains(&file) || file.starts_with("tempfile")).then_some(text.len() - word.len())
 }
 
 fn origin(origins: &str, embedded_line: u64) -> Option<(&str, u64)> {
@@ -50,9 +42,7 @@ fn origin(origins: &str, embedded_line: u64) -> Option<(&str, u64)> {
         let (line, file) = rest.split_once(' ')?;
         Some((start.parse::<u64>().ok()?, line.parse::<u64>().ok()?, file))
     });
-    let (start, line, file) = runs
-        .take_while(|(start, ..)| *start <= embedded_line)
-        .last()?;
+    let (start, line, file) = runs.take_while(|(start, ..)| *start <= embedded_line).last()?;
     Some((file, line.saturating_add(embedded_line - start)))
 }
 
@@ -63,19 +53,13 @@ mod tests {
         let origins = "1 1 <flags>\n3 1 my kernels/a.h\n10 2 a.cl\n";
         for (log, expected) in [
             ("<kernel>:12:5: error: no", "a.cl:4:5: error: no"),
-            (
-                "x\ninput.cl:3:1: error: no\n",
-                "x\nmy kernels/a.h:1:1: error: no\n",
-            ),
+            ("x\ninput.cl:3:1: error: no\n", "x\nmy kernels/a.h:1:1: error: no\n"),
             ("<program source>:10:2: note", "a.cl:2:2: note"),
             (
                 "error: /c/pocl/tempfile_Ab.cl:11:3 <Spelling=/c/pocl/tempfile_Ab.cl:4:9>: no",
                 "error: a.cl:3:3 <Spelling=my kernels/a.h:2:9>: no",
             ),
-            (
-                "/usr/include/opencl-c.h:12:5: note: é ? 1:2",
-                "/usr/include/opencl-c.h:12:5: note: é ? 1:2",
-            ),
+            ("/usr/include/opencl-c.h:12:5: note: é ? 1:2", "/usr/include/opencl-c.h:12:5: note: é ? 1:2"),
         ] {
             assert_eq!(super::locate(log, origins), expected);
         }

@@ -38,18 +38,14 @@ impl Target<'_> {
             return Ok(&self.program.branches[0]);
         };
         let built = self.build(selector, self.quiet_options());
-        let built = built
-            .map_err(|error| self.blame(error, "the device test of ", &self.program.branches[0]))?;
+        let built = built.map_err(|error| self.blame(error, "the device test of ", &self.program.branches[0]))?;
         let name = compile::kernel_names(&built)?;
-        let branch = name
-            .strip_prefix("branch_")
-            .and_then(|index| self.program.branches.get(index.parse::<usize>().ok()?));
+        let branch =
+            name.strip_prefix("branch_").and_then(|index| self.program.branches.get(index.parse::<usize>().ok()?));
         branch.ok_or_else(|| {
             let (path, device) = (self.program.path, self.device.name());
             Error::Unsupported {
-                message: format!(
-                    "on {device}, the `#if`s of {path} select code that has not been checked"
-                ),
+                message: format!("on {device}, the `#if`s of {path} select code that has not been checked"),
             }
         })
     }
@@ -62,10 +58,7 @@ impl Target<'_> {
                 if let Some(lack) = self.lack(branch.needs) {
                     message = format!("{message}: it {lack}");
                 }
-                Error::Build {
-                    message,
-                    log: log::locate(&log, self.program.origins),
-                }
+                Error::Build { message, log: log::locate(&log, self.program.origins) }
             }
             other => other,
         })
@@ -85,22 +78,14 @@ impl Target<'_> {
                 "fp16" => (self.device.has_fp16(), "`half` arithmetic (fp16)"),
                 _ => (self.device.has_images(), "images"),
             };
-            (!present).then(|| {
-                format!(
-                    "uses {name} at {place}, which {} does not support",
-                    self.device.name()
-                )
-            })
+            (!present).then(|| format!("uses {name} at {place}, which {} does not support", self.device.name()))
         })
     }
 
     fn options(self) -> String {
         let mut options = constants::options(self.program, self.constants);
         // Without this macro, PoCL 7 leaves the image built-ins out of OpenCL C 1.x.
-        if self.device.info().is_pocl()
-            && self.device.has_images()
-            && self.program.source.contains("image")
-        {
+        if self.device.info().is_pocl() && self.device.has_images() && self.program.source.contains("image") {
             options.push_str(" -D__opencl_c_images=1");
         }
         options
@@ -109,55 +94,34 @@ impl Target<'_> {
     /// Warnings about code of ours are of no use to the user, and must not fail a build.
     fn quiet_options(self) -> String {
         let options = self.options();
-        let words = options
-            .split_whitespace()
-            .filter(|word| !word.starts_with("-Werror"));
+        let words = options.split_whitespace().filter(|word| !word.starts_with("-Werror"));
         words.chain(["-w"]).collect::<Vec<_>>().join(" ")
     }
 
     /// When code of ours fails to build, the user's own usually does too, with a more useful log.
     fn blame(self, error: Error, form: &str, branch: &Branch) -> Error {
-        self.as_written(branch)
-            .err()
-            .unwrap_or_else(|| self.explain(error, form))
+        self.as_written(branch).err().unwrap_or_else(|| self.explain(error, form))
     }
 
     fn explain(self, mut error: Error, form: &str) -> Error {
         if let Error::Build { message, .. } = &mut error {
-            *message = format!(
-                "{form}{} failed to build on {}{message}",
-                self.program.path,
-                self.device.name()
-            );
+            *message = format!("{form}{} failed to build on {}{message}", self.program.path, self.device.name());
         }
         error
     }
 
     fn build(self, source: &'static str, options: String) -> Result<RawProgram> {
-        let key = Key {
-            source: (source.as_ptr().addr(), source.len()),
-            options: options.clone(),
-        };
-        let slot = lock(&self.device.programs().0)
-            .entry(key)
-            .or_default()
-            .clone();
+        let key = Key { source: (source.as_ptr().addr(), source.len()), options: options.clone() };
+        let slot = lock(&self.device.programs().0).entry(key).or_default().clone();
         let mut slot = lock(&slot);
         if let Some(program) = &*slot {
             return Ok(program.clone());
         }
-        crate::trace::span!(
-            "build",
-            file = self.program.path,
-            options = options.as_str()
-        );
+        crate::trace::span!("build", file = self.program.path, options = options.as_str());
         let program = compile::compile(self.device, source, &options, self.program.source)?;
         #[cfg(feature = "tracing")]
         if source == self.program.source {
-            let log = log::locate(
-                &compile::build_log(self.device, &program),
-                self.program.origins,
-            );
+            let log = log::locate(&compile::build_log(self.device, &program), self.program.origins);
             if !log.is_empty() {
                 tracing::warn!(target: "cl_kernels", log, "the driver has remarks on a program");
             }

@@ -12,10 +12,7 @@ pub(super) struct Interval {
 
 impl Interval {
     /// The result of an overflow or the like. No condition narrows it, and it satisfies no claim.
-    pub const UNDEFINED: Self = Self {
-        low: -LIMIT,
-        high: LIMIT,
-    };
+    pub const UNDEFINED: Self = Self { low: -LIMIT, high: LIMIT };
     const EMPTY: Self = Self { low: 1, high: 0 };
 
     #[inline]
@@ -72,10 +69,9 @@ impl Interval {
             b'^' => Self::new(low.max(other.low), high.min(other.high)),
             b'<' => Self::new(low, high.min(other.high)),
             b'>' => Self::new(low.max(other.low), high),
-            b'!' if other.low == other.high => Self::new(
-                low + i128::from(low == other.low),
-                high - i128::from(high == other.low),
-            ),
+            b'!' if other.low == other.high => {
+                Self::new(low + i128::from(low == other.low), high - i128::from(high == other.low))
+            }
             b'!' => self,
             _ if other.is_undefined() => Self::UNDEFINED,
             b'+' => Self::new(low + other.low, high + other.high),
@@ -85,10 +81,7 @@ impl Interval {
             b'M' => Self::new(low.max(other.low), high.max(other.high)),
             b'/' if other.low > 0 => self.corners(other, |a, b| a / b),
             b'_' if other.low > 0 => self.corners(other, i128::div_euclid),
-            b'%' if other.low > 0 => Self::new(
-                low.min(0).max(1 - other.high),
-                high.max(0).min(other.high - 1),
-            ),
+            b'%' if other.low > 0 => Self::new(low.min(0).max(1 - other.high), high.max(0).min(other.high - 1)),
             b'&' => match (low >= 0, other.low >= 0) {
                 (true, true) => Self::new(0, high.min(other.high)),
                 (true, false) => Self::new(0, high),
@@ -154,8 +147,7 @@ mod tests {
             for (x, y) in small_intervals().flat_map(|x| small_intervals().map(move |y| (x, y))) {
                 let result = x.apply(op, y);
                 for (a, b) in (x.low..=x.high).flat_map(|a| (y.low..=y.high).map(move |b| (a, b))) {
-                    let covered = concrete(op, a, b)
-                        .is_none_or(|value| (result.low..=result.high).contains(&value));
+                    let covered = concrete(op, a, b).is_none_or(|value| (result.low..=result.high).contains(&value));
                     assert!(covered, "{a} {} {b} is outside {result:?}", op as char);
                 }
             }
@@ -165,9 +157,7 @@ mod tests {
     #[test]
     fn an_overflow_stays_undefined_whatever_is_tested_later() {
         let overflowed = Interval::new(0, 300).apply(b'f', Interval::new(0, 255));
-        let narrowed = overflowed
-            .apply(b'<', Interval::new(3, 3))
-            .apply(b'>', Interval::new(0, 0));
+        let narrowed = overflowed.apply(b'<', Interval::new(3, 3)).apply(b'>', Interval::new(0, 0));
         assert!(!narrowed.satisfies(b'E', Interval::new(1000, 1000)));
         let huge = Interval::new(0, u64::MAX.into());
         assert_eq!(huge.apply(b'*', huge), Interval::UNDEFINED);

@@ -81,20 +81,11 @@ impl Proof {
                 b'?' => {}
                 _ if b"sukbiGLWglwo".contains(&op) => inputs.push((values.len(), entry()?)),
                 // A later step would still hold its value from the last launch.
-                _ => operations.push((
-                    values.len(),
-                    entry().filter(|&(_, a, b)| a.max(b) < values.len())?,
-                )),
+                _ => operations.push((values.len(), entry().filter(|&(_, a, b)| a.max(b) < values.len())?)),
             }
             values.push(value);
         }
-        (values.len() <= MAX_STEPS).then_some(Self {
-            inputs,
-            operations,
-            claims,
-            values,
-            verdict: None,
-        })
+        (values.len() <= MAX_STEPS).then_some(Self { inputs, operations, claims, values, verdict: None })
     }
 
     #[inline]
@@ -139,10 +130,8 @@ impl Range {
         let size = if is_used { self.global[dimension] } else { 1 };
         let offset = i128::from(if is_used { self.offset[dimension] } else { 0 });
         // With no local size given, the driver may choose any.
-        let (least, most) = self
-            .local
-            .filter(|_| is_used)
-            .map_or((1, size), |local| (local[dimension], local[dimension]));
+        let (least, most) =
+            self.local.filter(|_| is_used).map_or((1, size), |local| (local[dimension], local[dimension]));
         let groups = |local: u64| i128::from(size.div_ceil(local.max(1)));
         match query {
             b'G' => Interval::new(offset, offset + i128::from(size) - 1),
@@ -181,12 +170,7 @@ mod tests {
         }
 
         fn range(&self) -> Range {
-            Range {
-                dimensions: 1,
-                global: [self.2, 1, 1],
-                offset: [0; 3],
-                local: None,
-            }
+            Range { dimensions: 1, global: [self.2, 1, 1], offset: [0; 3], local: None }
         }
     }
 

@@ -2,9 +2,7 @@
 
 use fastrand::Rng;
 
-const SCALARS: [&str; 10] = [
-    "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
-];
+const SCALARS: [&str; 10] = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"];
 const HEADER: &str = "// Written by tests/attribute/layout/generator.rs.\n";
 /// Keeps sizes small, since each level multiplies them.
 const DEEPEST_NESTING: u32 = 2;
@@ -33,21 +31,14 @@ pub fn cases(seed: u64, count: usize) -> Cases {
             } else {
                 built_in(&mut rng)
             };
-            members += &format!(
-                " {ty} f{field}{}{};",
-                lengths(&mut rng),
-                attributes(12, &mut rng)
-            );
+            members += &format!(" {ty} f{field}{}{};", lengths(&mut rng), attributes(12, &mut rng));
             if !is_union {
                 measures += &format!(" OFFSET({name}, f{field})");
                 fields += &format!(" f{field}");
             }
         }
         let keyword = if is_union { "union" } else { "struct" };
-        types += &format!(
-            "typedef {keyword}{} {{{members} }} {name};\n",
-            attributes(4, &mut rng)
-        );
+        types += &format!("typedef {keyword}{} {{{members} }} {name};\n", attributes(4, &mut rng));
         measures += "\n";
         rust += &format!("    {name} {{{fields} }}\n");
         if depth <= DEEPEST_NESTING {
@@ -77,9 +68,7 @@ fn built_in(rng: &mut Rng) -> String {
 
 fn lengths(rng: &mut Rng) -> String {
     let count = pick(&[0, 0, 0, 0, 1, 1, 2], rng);
-    (0..count)
-        .map(|_| format!("[{}]", pick(&[1, 2, 3, 5, 33], rng)))
-        .collect()
+    (0..count).map(|_| format!("[{}]", pick(&[1, 2, 3, 5, 33], rng))).collect()
 }
 
 /// `packed` and `aligned`, each with one chance in `odds`.

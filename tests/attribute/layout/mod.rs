@@ -29,11 +29,7 @@ fn the_device_agrees_on_every_size_and_offset() {
     let in_rust = include!("cases.in");
     let on_device = output::<u32>(in_rust.len(), |queue, out| {
         // SAFETY: the kernel writes one number for each of `in_rust`, and reads nothing.
-        unsafe {
-            kernels::Measure::new(queue)
-                .out(out)
-                .launch_unchecked(global![1])
-        }
+        unsafe { kernels::Measure::new(queue).out(out).launch_unchecked(global![1]) }
     });
     for ((what, in_rust), on_device) in in_rust.into_iter().zip(on_device) {
         assert_eq!(in_rust, on_device as usize, "{what}");
@@ -49,12 +45,6 @@ fn the_committed_cases_are_the_generators() {
         return;
     }
     let kernel = include_str!("../../../kernels/tests/attribute/layout/random.cl");
-    assert!(
-        kernel.lines().eq(cases.kernel.lines()),
-        "random.cl is stale"
-    );
-    assert!(
-        include_str!("cases.in").lines().eq(cases.rust.lines()),
-        "cases.in is stale"
-    );
+    assert!(kernel.lines().eq(cases.kernel.lines()), "random.cl is stale");
+    assert!(include_str!("cases.in").lines().eq(cases.rust.lines()), "cases.in is stale");
 }
