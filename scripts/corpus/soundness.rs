@@ -98,7 +98,7 @@ fn main() -> cl_kernels::Result<()> {
                 unsafe { loaded.run(&queue, index, &launch, form) }
             };
             let outcome = match (run(Form::Checked), run(Form::Safe)) {
-                (Err(Error::Fault { .. }), Err(Error::Fault { .. })) => "faulted".to_owned(),
+                (Ok(_) | Err(Error::Fault { .. }), Err(Error::Fault { .. })) => "faulted".to_owned(),
                 // A division by zero may give any value, so there is nothing to compare with.
                 (Ok(_), Ok(_)) if trial == LAST => "finished".to_owned(),
                 (Ok(checked), Ok(_)) => if checked == run(Form::Unchecked)? { "equal" } else { "different" }.to_owned(),

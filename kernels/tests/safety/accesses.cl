@@ -315,3 +315,9 @@ CASE(after_a_loop_of_barriers) {
     }
     data[get_global_id(0) * i] = scratch[ID]; // 5 6 wrote `data[18]`
 }
+float third(int n) { return n / 3.0f; }
+CASE(product_fused_with_a_sum) { ONCE;
+    global float *real = (global float *)data;
+    real[15] = -1.0f;
+    real[i] += third(table[1]) * (float)table[3]; // 15 16 wrote `data[16]`
+}

@@ -130,6 +130,7 @@ fn a_barrier_that_the_whole_group_reaches_is_safe() {
         ("for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) if (j == id) break; B }", false),
         ("if (id >= n) goto meet; l[id] = 1; meet: B", false),
         ("for (int i = 0; i < n; i++) { if (id > i) goto next; l[id]++; next: B }", false),
+        ("while (1) { B if (--n == 0) break; }", true),
         ("for (int i = p[get_group_id(0)]; i < n; i++) { B }", true),
         ("if (id == 0) l[0] = p[0]; B if (l[0]) return; B", true),
     ];

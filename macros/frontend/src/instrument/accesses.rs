@@ -193,7 +193,7 @@ impl Writer<'_> {
             (None, _) => String::new(),
             (Some((value, ty)), Some(test)) if !is_pure(value) => {
                 self.check_now(&mut place.setup, test);
-                self.evaluate_now(&mut place.setup, value, ty)
+                self.evaluate_operands(&mut place.setup, value, ty)
             }
             (Some((value, _)), _) => self.value(value),
         };
@@ -218,6 +218,19 @@ impl Writer<'_> {
         let temporary = self.temporary(&ty);
         *setup += &format!("{temporary} = {}, ", self.value(value));
         temporary
+    }
+
+    /// The same, but a product keeps its last step, which a driver may fuse with a `+=`.
+    fn evaluate_operands(&mut self, setup: &mut String, value: &Expr, ty: &Type) -> String {
+        match &value.kind {
+            ExprKind::Binary(BinaryOp::Multiply, left, right)
+                if value.ty.lanes().is_some_and(|(scalar, _)| scalar.is_float()) =>
+            {
+                let [left, right] = [left, right].map(|factor| self.evaluate_now(setup, factor, &factor.ty));
+                format!("{left} * {right}")
+            }
+            _ => self.evaluate_now(setup, value, ty),
+        }
     }
 
     /// Locates the vector whose components `target` picks, and returns that and the suffix too.

@@ -309,7 +309,9 @@ impl<'a> Walker<'a> {
         }
         let jumps_on_memory = self.frame.jumped.values().any(|exit| exit.taint.loaded)
             || (self.frame.returned.loaded && contains(&looped.body, |kind| matches!(kind, StmtKind::Return(_))));
-        if self.plan.keeps_loop(extent) && (self.control.loaded || self.frame.broke.taint.loaded || jumps_on_memory) {
+        let has_no_limit = looped.condition.as_ref().is_none_or(|condition| self.unit.constant(condition).is_some());
+        let may_spin = has_no_limit || self.control.loaded || self.frame.broke.taint.loaded || jumps_on_memory;
+        if self.plan.keeps_loop(extent) && may_spin {
             self.plan.promises.insert(Promise::Vote(extent));
         }
         Self::merge(&mut self.work, &mut self.state, &self.frame.broke.state);
