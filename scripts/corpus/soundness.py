@@ -4,6 +4,7 @@
 PROGRAM is the `soundness` example. Oclgrind must report no invalid access and no divergent
 barrier in a safe launch, and a launch with no fault must give what the unchecked one gives, unless
 the unchecked one has a data race or uses uninitialised values. Exit status 0 means that this holds.
+A launch that times out is listed for you to read: random scalars can ask for billions of rounds.
 """
 
 import argparse
@@ -28,8 +29,8 @@ def oclgrind_library() -> str:
     return str(next(prefix.glob("lib*/oclgrind/liboclgrind-rt-icd.*")))
 
 
-def run(program: Path, source: corpus.Source, seed: int, **settings: str) -> tuple[str, str]:
-    """Return the program's log, and why it stopped early if it did."""
+def run(program: Path, source: corpus.Source, seed: int, **settings: str) -> tuple[str, tuple[str, str] | None]:
+    """Return the program's log, and an outcome and detail if it stopped early."""
     environment = {
         **os.environ,
         "OCL_ICD_VENDORS": oclgrind_library(),
@@ -42,8 +43,9 @@ def run(program: Path, source: corpus.Source, seed: int, **settings: str) -> tup
     try:
         result = subprocess.run(command, env=environment, capture_output=True, timeout=120, check=False)
     except subprocess.TimeoutExpired as error:
-        return (error.stderr or b"").decode(errors="replace"), "timed out"
-    return result.stderr.decode(errors="replace"), f"exit status {result.returncode}" if result.returncode else ""
+        return (error.stderr or b"").decode(errors="replace"), ("timed out", "")
+    crash = ("crashed", f"exit status {result.returncode}") if result.returncode else None
+    return result.stderr.decode(errors="replace"), crash
 
 
 def judge(program: Path, source: corpus.Source, seed: int) -> list[tuple[str, str, str]]:
@@ -64,7 +66,7 @@ def judge(program: Path, source: corpus.Source, seed: int) -> list[tuple[str, st
             outcome = "racy or uninitialised"
         trials.append((kernel, outcome, detail))
     if stopped:
-        trials.append((re.findall(r"^@ (.*)", "@ start\n" + log, re.MULTILINE)[-1], "stopped", stopped))
+        trials.append((re.findall(r"^@ (.*)", "@ start\n" + log, re.MULTILINE)[-1], *stopped))
     return trials
 
 
@@ -89,7 +91,7 @@ def main() -> int:
                     print(f"{source.path}: {kernel}: {outcome} {detail[:300]}", flush=True)
     print("kernels:", ", ".join(f"{len(kernels)} of {project}" for project, kernels in simulated.items()))
     print("trials:", ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
-    return 1 if any(outcomes[bad] for bad in ("unsound", "misproved", "different", "stopped")) else 0
+    return 1 if any(outcomes[bad] for bad in ("unsound", "misproved", "different", "crashed")) else 0
 
 
 if __name__ == "__main__":
