@@ -132,6 +132,15 @@ impl Checker<'_> {
                         "check the element types, vector widths and address spaces",
                     ),
                 };
+                let first = arguments.first().map(|first| first.ty.pointee().unwrap_or(&first.ty));
+                let is_on_floats = first.and_then(Type::lanes).is_some_and(|(scalar, _)| scalar.is_float());
+                let help = match &*name {
+                    "abs" if is_on_floats => "`abs` is for integers: use `fabs`",
+                    _ if is_on_floats && name.starts_with("atom") => {
+                        "it takes integers; for a float, loop on `atomic_cmpxchg` of its bits"
+                    }
+                    _ => help,
+                };
                 self.error(token, message, help);
                 return unknown();
             }

@@ -102,7 +102,8 @@ impl Checker<'_> {
             Role::Function => builtins::may_be_vendors(&name),
             Role::Type => builtins::may_be_vendors_type(&name),
         };
-        if may_be_vendors || self.lost_names.contains(&name) || self.is_overwhelmed() {
+        let from_cuda = cuda_counterpart(&name).map(|ours| format!("that is CUDA's name: use `{ours}`"));
+        if (may_be_vendors && from_cuda.is_none()) || self.lost_names.contains(&name) || self.is_overwhelmed() {
             return;
         }
         // Once is enough for a function, as every use has the same cure.
@@ -134,7 +135,10 @@ impl Checker<'_> {
             );
             fits.then_some(&**known)
         }));
-        let help = self.other_meaning(&name, role).or_else(|| did_you_mean(&name, known)).unwrap_or(advice);
+        let help = from_cuda
+            .or_else(|| self.other_meaning(&name, role))
+            .or_else(|| did_you_mean(&name, known))
+            .unwrap_or(advice);
         self.error(token, format!("cannot find {noun} `{name}`"), help);
     }
 
@@ -160,4 +164,15 @@ impl Checker<'_> {
             _ => None,
         }
     }
+}
+
+fn cuda_counterpart(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "threadIdx" => "get_local_id",
+        "blockIdx" => "get_group_id",
+        "blockDim" => "get_local_size",
+        "gridDim" => "get_num_groups",
+        "__syncthreads" => "barrier(CLK_LOCAL_MEM_FENCE)",
+        _ => return None,
+    })
 }

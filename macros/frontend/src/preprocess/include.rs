@@ -50,8 +50,13 @@ impl Run<'_, '_> {
                 [] => "a name in `<>` is looked for only in `-I` folders".to_owned(),
                 folders => format!("looked in `{}`", folders.join("`, `")),
             };
-            Problem::error(span, format!("cannot find the included file `{}`", header.name))
-                .help(format!("{looked}; add its folder with `flags = [\"-Ifolder\"]`"))
+            let help = match &*header.name {
+                "math.h" | "stdio.h" | "stdlib.h" | "stdint.h" | "stdbool.h" | "float.h" | "limits.h" => {
+                    "remove it: OpenCL C has no standard headers, and its own functions are built in".to_owned()
+                }
+                _ => format!("{looked}; add its folder with `flags = [\"-Ifolder\"]`"),
+            };
+            Problem::error(span, format!("cannot find the included file `{}`", header.name)).help(help)
         })?;
         self.library.include(found, span).map_err(|why| {
             let problem = Problem::error(span, why);
