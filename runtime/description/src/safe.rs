@@ -1,0 +1,169 @@
+//! The code that safe launches run, and how a program is put together from it.
+//!
+//! A check that only some launches need is written inside a macro, its *switch*, which keeps or
+//! drops its text. A *form* of a kernel is its code with some of the switches on. A launch may run
+//! any form that has on at least the switches that its [`Proof`] leaves on.
+
+use crate::proof::{Proof, StepId};
+use crate::{ConstantId, Id, Number, Object, ObjectId, ParameterId, Site, SiteId, Table};
+use borsh::{BorshDeserialize, BorshSerialize};
+use std::fmt::Write;
+
+crate::ids! {
+    /// A piece of [`SafeCode`].
+    #[derive(BorshSerialize, BorshDeserialize)]
+    pub struct PieceId;
+    /// A check, numbered within its file.
+    #[derive(BorshSerialize, BorshDeserialize)]
+    pub struct CheckId;
+}
+
+/// The code of all the safe kernels of one branch.
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
+pub struct SafeCode {
+    /// Types, variables and functions in OpenCL C. Kernels share them.
+    pub pieces: Table<PieceId, String>,
+    /// The accesses that can fault.
+    pub sites: Table<SiteId, Site>,
+    /// What they can refer to. The first stands for a null pointer.
+    pub objects: Table<ObjectId, Object>,
+}
+
+/// One kernel's safe launch.
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+pub struct SafeKernel {
+    /// Its name in the program.
+    pub entry: String,
+    /// The pieces that make up its program, in order. Kernels that share a program-scope variable
+    /// have the same pieces and no switches, and must run from one built program.
+    pub pieces: Vec<PieceId>,
+    /// The steps that decide the switches.
+    pub proof: Proof,
+    /// Every switch in its pieces.
+    pub switches: Vec<Switch>,
+    /// Whether it can fault even with every switch off.
+    pub always_guards: bool,
+    /// What every form takes after the user's parameters.
+    pub added: Vec<AddedParameter>,
+    /// What a form that can fault takes after those.
+    pub added_for_guards: Vec<AddedParameter>,
+    /// The bytes of `__local` memory that it needs beyond the user's own.
+    pub added_local_bytes: u64,
+}
+
+/// A check that a launch can do without if its claims hold.
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+pub struct Switch {
+    /// The check.
+    pub check: CheckId,
+    /// Whether it guards an access. The others make arithmetic defined, or end a loop after a fault.
+    pub can_fault: bool,
+    /// The steps that must all be true to turn it off, or `None` if this kernel always needs it.
+    pub claims: Option<Vec<StepId>>,
+}
+
+/// A parameter that a safe kernel takes after the user's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub enum AddedParameter {
+    /// A `ulong`: the bytes of a buffer or `__local` argument, or an image's width in pixels.
+    Size(ParameterId),
+    /// A `uint` of the host's choosing, which names the launch in a fault record.
+    Launch,
+    /// A `__global` pointer to a zeroed [`FaultRecord`](crate::FaultRecord), which the first fault fills in.
+    Record,
+}
+
+/// Which of a kernel's [`SafeKernel::switches`] are on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Switches(Vec<u64>);
+
+impl Switches {
+    /// Those that every launch needs.
+    pub fn fewest(kernel: &SafeKernel) -> Self {
+        let mut switches = Self(vec![0; kernel.switches.len().div_ceil(64)]);
+        kernel.switches.iter().enumerate().for_each(|(index, switch)| switches.set(index, switch.claims.is_none()));
+        switches
+    }
+
+    /// Those with which any launch is safe.
+    pub fn all(kernel: &SafeKernel) -> Self {
+        let mut switches = Self::fewest(kernel);
+        (0..kernel.switches.len()).for_each(|index| switches.set(index, true));
+        switches
+    }
+
+    /// Whether every switch that is on in `other` is on here.
+    #[inline]
+    pub fn covers(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(own, theirs)| theirs & !own == 0)
+    }
+
+    /// How many are on.
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// Whether the switch at this position is on.
+    pub fn is_on(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, is_on: bool) {
+        let word = &mut self.0[index / 64];
+        *word = *word & !(1 << (index % 64)) | u64::from(is_on) << (index % 64);
+    }
+}
+
+/// What the code must suit in a device and its driver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Dialect {
+    /// No barrier may stand under a condition. A group that would skip one walks to it, doing nothing on the way.
+    pub unconditional_barriers: bool,
+    /// A branch costs more than a few selects do, as on a GPU.
+    pub avoids_branches: bool,
+}
+
+impl SafeKernel {
+    /// Whether this form has a guard, and so takes [`Self::added_for_guards`].
+    pub fn can_fault(&self, on: &Switches) -> bool {
+        self.always_guards
+            || self.switches.iter().enumerate().any(|(index, switch)| switch.can_fault && on.is_on(index))
+    }
+
+    /// The program of one form. `constants` has a value for each of the file's run-time constants.
+    pub fn source(&self, code: &SafeCode, on: &Switches, constants: &[Number], dialect: Dialect) -> String {
+        let mut text = String::new();
+        let flags = [
+            ("CLK__CAN_FAULT", self.can_fault(on)),
+            ("CLK__UNCONDITIONAL_BARRIERS", dialect.unconditional_barriers),
+            ("CLK__AVOIDS_BRANCHES", dialect.avoids_branches),
+        ];
+        for (name, is_set) in flags {
+            let _ = writeln!(text, "#define {name} {}", u8::from(is_set));
+        }
+        for (index, value) in constants.iter().enumerate() {
+            let _ = writeln!(text, "#define {} {value}", ConstantId::at(index).macro_name());
+        }
+        for (index, switch) in self.switches.iter().enumerate() {
+            let kept = if on.is_on(index) { " code" } else { "" };
+            let _ = writeln!(text, "#define {}(code){kept}", switch.check.macro_name());
+        }
+        text.extend(self.pieces.iter().map(|&piece| code.pieces[piece].as_str()));
+        text
+    }
+}
+
+impl ConstantId {
+    /// What safe code calls the constant. The user's name for it could clash with one of ours.
+    pub fn macro_name(self) -> String {
+        format!("CLK__CONSTANT{self}")
+    }
+}
+
+impl CheckId {
+    /// The name of its switch.
+    pub fn macro_name(self) -> String {
+        format!("CHECK{self}")
+    }
+}
