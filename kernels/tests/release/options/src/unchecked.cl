@@ -1,0 +1,1 @@
+kernel void opted_out(global int *out) { *out = BIAS + 1; }
