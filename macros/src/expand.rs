@@ -77,7 +77,7 @@ fn check_everything_is_used(options: &Options, bound: &[Bound], report: &mut Rep
             let name = &constant.value.name;
             // The embedded text is the only place that holds names which are not defined.
             let words = programs().flat_map(|program| {
-                let text = &program.source.text;
+                let text = &program.description.source.text;
                 text.split(|c: char| !c.is_alphanumeric() && c != '_')
             });
             let message = format!("no file uses the constant `{name}`");

@@ -1,6 +1,8 @@
 //! The one error type.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 /// The result of anything that can fail in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -55,9 +57,14 @@ pub enum Error {
 
 impl Error {
     /// Names the kernel in an error from the driver.
-    pub(crate) fn in_kernel(mut self, name: &'static str) -> Self {
+    pub(crate) fn in_kernel(mut self, name: &str) -> Self {
+        // The field is `'static`, so each name that has ever failed is kept once.
+        static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
         if let Self::Driver { kernel, .. } = &mut self {
-            *kernel = Some(name);
+            let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+            let kept = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
+            names.insert(kept);
+            *kernel = Some(kept);
         }
         self
     }

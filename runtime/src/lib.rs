@@ -44,7 +44,6 @@ mod ledger;
 mod memory;
 mod pinned;
 mod program;
-mod proof;
 mod queue;
 mod range;
 mod sampler;
@@ -56,8 +55,6 @@ mod vector;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
-
-use __private as private;
 
 pub use crate::image::{
     Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Normalized, Pixel, shape,

@@ -12,8 +12,9 @@ pub(crate) use span;
 
 #[cfg(all(test, feature = "tracing"))]
 mod tests {
-    use crate::private::{Branch, Call, Description, Facts, Kernel, Program};
+    use crate::private::{Call, Program};
     use crate::{Buffer, Device, Queue, Result, global};
+    use cl_kernels_description::{self as description, Branch, Kernel, KernelFacts, Source};
     use std::sync::Mutex;
     use std::thread::{self, ThreadId};
     use tracing::span::{Attributes, Id, Record};
@@ -37,20 +38,18 @@ mod tests {
         fn exit(&self, _: &Id) {}
     }
 
-    static PROGRAM: Program = Program(Description {
-        path: "idle.cl",
-        options: "-cl-std=CL1.2",
-        source: "kernel void idle(void) {}",
-        origins: "",
-        selector: None,
-        constants: &[],
-        kernels: &[Kernel { name: "idle", parameters: "", requires_local_size: false }],
-        branches: &[Branch {
-            needs: "",
-            checked: None,
-            kernels: &[Ok(Facts { needs: "", splittable: false, checked: false, proof: None })],
-        }],
-    });
+    fn idle() -> Program {
+        let kernel = Kernel { name: "idle".into(), parameters: Default::default(), requires_local_size: false };
+        let kernels = [Ok(KernelFacts::default())].into_iter().collect();
+        let description = description::Program {
+            source: Source { text: "kernel void idle(void) {}".into(), origins: Vec::new() },
+            kernels: [kernel].into_iter().collect(),
+            branches: vec![Branch { needs: Vec::new(), kernels, code: Default::default() }],
+            ..Default::default()
+        };
+        // SAFETY: the kernel has no parameters, and no safe launch is claimed.
+        unsafe { Program::owned(description.encode()) }
+    }
 
     #[test]
     fn builds_launches_and_transfers_have_spans() -> Result<()> {
@@ -58,7 +57,7 @@ mod tests {
         let queue = Queue::new(&Device::best()?)?;
         Buffer::from_slice(&queue, &[1])?.to_vec()?;
         // SAFETY: the kernel does nothing.
-        unsafe { Call::<0, 0>::new(&queue, &PROGRAM, 0).launch_unchecked(global![1]) }?;
+        unsafe { Call::<0, 0>::new(&queue, &idle(), 0).launch_unchecked(global![1]) }?;
         let spans = SPANS.lock().unwrap();
         let ours = spans.iter().filter(|(thread, _)| *thread == thread::current().id());
         assert_eq!(ours.map(|(_, name)| *name).collect::<Vec<_>>(), ["upload", "download", "launch", "build"]);

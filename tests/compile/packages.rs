@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-const PACKAGES: [&str; 3] = ["cl-kernels", "cl-kernels-macros", "cl-kernels-frontend"];
+const PACKAGES: [&str; 4] = ["cl-kernels", "cl-kernels-description", "cl-kernels-macros", "cl-kernels-frontend"];
 
 fn succeed(program: &str, arguments: &[&str], folder: &Path) {
     let output = Command::new(program).args(arguments).current_dir(folder).output().unwrap();

@@ -6,16 +6,18 @@ use cl_kernels::__private::{self as rt, Call};
 use cl_kernels::{
     Addressing, Buffer, Coordinates, Filter, Global, Image2d, Image3d, Local, LocalMem, Queue, Result, Sampler,
 };
-use cl_kernels_frontend::model::{Access, ImageShape, Kernel, Parameter, ParameterKind, PixelUses, Program};
+use cl_kernels_frontend::description::proof::{self, Evaluator};
+use cl_kernels_frontend::description::{self, ConstantId, Id, KernelId, ParameterId, SafeKernel, Switches};
+use cl_kernels_frontend::model::{Access, ImageShape, Kernel, ParameterKind, PixelUses, Program};
 use cl_kernels_frontend::{Job, compile};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     /// What `launch` does.
     Safe,
-    /// With checks on the device, even where a proof holds.
+    /// With every switch on, even where a proof holds.
     Checked,
-    /// As written if the proof holds, else a build error.
+    /// What `launch` does if it needs no guard, else a build error.
     Proved,
     /// What `launch_unchecked` does.
     Unchecked,
@@ -24,10 +26,11 @@ pub enum Form {
 pub struct Loaded {
     pub program: Program,
     /// For `Safe` and `Unchecked`, `Checked` and `Proved`.
-    described: [&'static rt::Program; 3],
+    described: [rt::Program; 3],
 }
 
-/// Each argument is its bytes: a value, a buffer's contents, or as many as a local one has.
+/// Each argument is its bytes: a value, a buffer's contents, or as many as a local one has
+/// (rounded down to whole elements).
 /// Images are `IMAGE_SIDE` pixels of 16 bytes along each axis.
 pub struct Launch {
     pub arguments: Vec<Vec<u8>>,
@@ -37,67 +40,70 @@ pub struct Launch {
 
 pub const IMAGE_SIDE: usize = 8;
 
-fn leak(text: String) -> &'static str {
-    text.leak()
+/// The least that OpenCL lets a full-profile device align a buffer to.
+const BUFFER_ALIGNMENT: u64 = 128;
+const MOST_CONSTANTS: usize = 16;
+
+type AnyCall<'a, const N: usize> = Call<'a, N, 2048, MOST_CONSTANTS>;
+
+fn describe(program: &Program, form: Form) -> rt::Program {
+    let mut description = program.description.clone();
+    for branch in &mut description.branches {
+        let refusal = "#if CLK__CAN_FAULT\n#error the proof does not hold\n#endif\n";
+        let refusal = branch.code.pieces.push(refusal.to_owned());
+        for safe in branch.kernels.iter_mut().flatten().flat_map(|facts| &mut facts.safe) {
+            match form {
+                Form::Checked => safe.switches.iter_mut().for_each(|switch| switch.claims = None),
+                Form::Proved => safe.pieces.insert(0, refusal),
+                Form::Safe | Form::Unchecked => {}
+            }
+        }
+    }
+    // SAFETY: the front end derived the description from the source. The changes only make launches
+    // check more, or fail.
+    unsafe { rt::Program::owned(description.encode()) }
 }
 
-fn describe(program: &Program, form: Form) -> &'static rt::Program {
-    let parameter = |parameter: &Parameter| {
-        let kind = match &parameter.kind {
-            ParameterKind::Value(_) => format!("value:{}", parameter.metadata.layout.unwrap().size),
-            ParameterKind::Buffer { constant: true, .. } => "constant".to_owned(),
-            ParameterKind::Buffer { written, .. } => if *written { "write" } else { "read" }.to_owned(),
-            ParameterKind::Local(_) => "local:1".to_owned(),
-            ParameterKind::Image { access, .. } => {
-                format!("{}_image:", if *access == Access::ReadOnly { "read" } else { "write" })
-            }
-            ParameterKind::Sampler => "sampler".to_owned(),
-            ParameterKind::Raw(_) => "raw".to_owned(),
+/// A launch as its proof sees it, with no device.
+struct Inputs<'a> {
+    description: &'a description::Program,
+    kernel: &'a Kernel,
+    launch: &'a Launch,
+    grid: proof::Grid,
+}
+
+impl proof::Launch for Inputs<'_> {
+    fn value(&self, parameter: ParameterId) -> Option<&[u8]> {
+        self.launch.arguments.get(parameter.index()).map(Vec::as_slice)
+    }
+
+    fn constant(&self, constant: ConstantId) -> Option<i128> {
+        self.description.constants[constant].default.integer()
+    }
+
+    fn bytes(&self, parameter: ParameterId) -> Option<u64> {
+        let unit = match self.kernel.parameters[parameter.index()].kind {
+            ParameterKind::Local(element) => element,
+            _ => 1,
         };
-        format!("{}:{kind}", parameter.name)
-    };
-    let kernels = program.kernels.iter().map(|kernel| rt::Kernel {
-        name: leak(kernel.name.clone()),
-        parameters: leak(kernel.parameters.iter().map(parameter).collect::<Vec<_>>().join(" ")),
-        requires_local_size: kernel.required_local_size.is_some(),
-    });
-    let branches = program.branches.iter().map(|branch| rt::Branch {
-        needs: "",
-        checked: branch.checked.as_ref().map(|checked| rt::Checked {
-            source: if form == Form::Proved { "#error the proof does not hold\n" } else { leak(checked.text.clone()) },
-            sites: leak(
-                checked
-                    .sites
-                    .iter()
-                    .map(|site| format!("{} {}\n", if site.writes { 'w' } else { 'r' }, site.location))
-                    .collect(),
-            ),
-            objects: leak(
-                checked.objects.iter().map(|object| format!("{} {}\n", object.element_size, object.name)).collect(),
-            ),
-        }),
-        kernels: Vec::leak(Vec::from_iter(branch.kernels.iter().cloned().map(|facts| {
-            facts.map_err(leak).map(|facts| rt::Facts {
-                needs: "",
-                splittable: facts.splittable,
-                checked: facts.checked,
-                proof: facts.proof.filter(|_| form != Form::Checked).map(leak),
-            })
-        }))),
-    });
-    let description = rt::Description {
-        path: "test",
-        options: leak(program.build_options.clone()),
-        source: leak(program.source.text.clone()),
-        origins: "",
-        selector: program.selector.clone().map(leak),
-        constants: &[],
-        kernels: Vec::leak(kernels.collect()),
-        branches: Vec::leak(branches.collect()),
-    };
-    // SAFETY: the front end derived all of this from the source. Leaving out a proof, or the
-    // checked program, only makes launches check more or fail.
-    Box::leak(Box::new(unsafe { rt::Program::new(description) }))
+        Some(self.value(parameter)?.len() as u64 / unit * unit)
+    }
+
+    fn alignment(&self, _: ParameterId) -> Option<u64> {
+        Some(BUFFER_ALIGNMENT)
+    }
+
+    fn image_size(&self, parameter: ParameterId) -> Option<[u64; 3]> {
+        let side = IMAGE_SIDE as u64;
+        match self.kernel.parameters[parameter.index()].kind {
+            ParameterKind::Image { shape: ImageShape::Image3d, .. } => Some([side; 3]),
+            _ => Some([side, side, 1]),
+        }
+    }
+
+    fn grid(&self) -> &proof::Grid {
+        &self.grid
+    }
 }
 
 macro_rules! held {
@@ -114,7 +120,7 @@ macro_rules! held {
             fn new(queue: &Queue, kind: &ParameterKind, bytes: &[u8]) -> Result<Self> {
                 Ok(match kind {
                     ParameterKind::Buffer { .. } => Self::Buffer(Buffer::from_slice(queue, bytes)?),
-                    ParameterKind::Local(_) => Self::Local(bytes.len()),
+                    ParameterKind::Local(element) => Self::Local(bytes.len() / *element as usize),
                     ParameterKind::Sampler => Self::Sampler(Sampler::new(queue, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?),
                     ParameterKind::Image { shape, uses, .. } => match (shape, uses) {
                         $($pattern => Self::$variant($image::from_slice(queue, $size, &bytemuck::pod_collect_to_vec(bytes))?),)*
@@ -124,11 +130,11 @@ macro_rules! held {
                 })
             }
 
-            fn bind<'a, const N: usize>(&'a mut self, call: Call<'a, N, 2048>, at: usize, is_written: bool) -> Call<'a, N, 2048> {
+            fn bind<'a, const N: usize>(&'a mut self, call: AnyCall<'a, N>, at: usize, is_written: bool) -> AnyCall<'a, N> {
                 match self {
                     Self::Value(bytes) => by_size!(call, at, bytes; 1 2 4 8 12 16 24 32 64 128),
                     Self::Buffer(buffer) => if is_written { call.buffer_mut(at, buffer) } else { call.buffer(at, buffer) },
-                    Self::Local(bytes) => call.local(at, LocalMem::elements(*bytes)),
+                    Self::Local(count) => call.local(at, LocalMem::elements(*count)),
                     Self::Sampler(sampler) => call.sampler(at, sampler),
                     $(Self::$variant(image) => if is_written { call.image_mut(at, image) } else { call.image(at, image) },)*
                 }
@@ -173,6 +179,25 @@ impl Loaded {
         Self { program: compiled.program, described }
     }
 
+    /// The switches that a safe launch needs on the file's first branch. It uses no device.
+    pub fn needed(&self, kernel: usize, launch: &Launch) -> Switches {
+        let (safe, description) = (self.safe(kernel), &self.program.description);
+        let (kernel, widen) = (&self.program.kernels[kernel], |sizes: [usize; 3]| sizes.map(|size| size as u64));
+        let local = launch.local.map(widen).or(kernel.required_local_size);
+        let grid = proof::Grid { global: widen(launch.global), offset: [0; 3], local };
+        Evaluator::new(safe).needed(safe, &Inputs { description, kernel, launch, grid }).clone()
+    }
+
+    /// Whether a safe launch needs no guard. It uses no device.
+    pub fn is_proved(&self, kernel: usize, launch: &Launch) -> bool {
+        !self.safe(kernel).can_fault(&self.needed(kernel, launch))
+    }
+
+    fn safe(&self, kernel: usize) -> &SafeKernel {
+        let facts = self.program.description.branches[0].kernels[KernelId::at(kernel)].as_ref();
+        facts.ok().and_then(|facts| facts.safe.as_ref()).expect("the kernel has no safe launch")
+    }
+
     /// What the buffers and images hold afterwards.
     ///
     /// # Safety
@@ -185,7 +210,7 @@ impl Loaded {
             .zip(&launch.arguments)
             .map(|(kind, bytes)| Held::new(queue, kind, bytes))
             .collect::<Result<Vec<_>>>()?;
-        let program = self.described[form as usize % 3];
+        let program = &self.described[form as usize % 3];
         macro_rules! by_count {
             ($($count:literal)*) => {
                 match held.len() {
@@ -206,7 +231,7 @@ impl Loaded {
     }
 }
 
-fn bind<'a, const N: usize>(call: Call<'a, N, 2048>, kernel: &Kernel, held: &'a mut [Held]) -> Call<'a, N, 2048> {
+fn bind<'a, const N: usize>(call: AnyCall<'a, N>, kernel: &Kernel, held: &'a mut [Held]) -> AnyCall<'a, N> {
     held.iter_mut().zip(&kernel.parameters).enumerate().fold(call, |call, (at, (held, parameter))| {
         let is_written = matches!(
             parameter.kind,

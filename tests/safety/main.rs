@@ -2,6 +2,7 @@
 
 mod accesses;
 mod faults;
+#[allow(dead_code, reason = "the scripts use the rest")]
 mod harness;
 mod proofs;
 

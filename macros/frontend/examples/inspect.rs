@@ -3,7 +3,8 @@
 //! Diagnostics go to stderr. Status 1 means that the file has errors.
 //! With `--source` or `--checked` first, it prints the program that the driver gets instead.
 
-use cl_kernels_frontend::model::{Access, Kernel, KernelFacts, Parameter, ParameterKind};
+use cl_kernels_frontend::description::KernelFacts;
+use cl_kernels_frontend::model::{Access, Kernel, Parameter, ParameterKind};
 use cl_kernels_frontend::{Job, compile};
 use serde_json::{Value, json};
 use std::process::ExitCode;
@@ -28,10 +29,10 @@ fn main() -> ExitCode {
     match mode {
         None => println!(
             "{:#}",
-            json!({ "kernels": program.kernels.iter().zip(&program.branches[0].kernels).map(kernel).collect::<Value>() })
+            json!({ "kernels": program.kernels.iter().zip(program.description.branches[0].kernels.iter()).map(kernel).collect::<Value>() })
         ),
-        Some(mode) if mode == "--source" => print!("{}", program.source.text),
-        Some(_) => print!("{}", program.branches[0].checked.as_ref().map_or("", |checked| &checked.text)),
+        Some(mode) if mode == "--source" => print!("{}", program.description.source.text),
+        Some(_) => print!("{}", program.description.branches[0].code.pieces.concat()),
     }
     ExitCode::SUCCESS
 }
@@ -43,7 +44,7 @@ fn kernel((kernel, facts): (&Kernel, &Result<KernelFacts, String>)) -> Value {
         "args": kernel.parameters.iter().map(parameter).collect::<Value>(),
         "dimensions": kernel.dimensions,
         "safe_launch": kernel.unsafe_because.is_none(),
-        "proof": facts.as_ref().ok().map(|facts| &facts.proof),
+        "proof": facts.as_ref().ok().map(|facts| facts.safe.as_ref().map(|safe| safe.proof.len())),
         "unsafe_because": kernel.unsafe_because.as_ref().map(|reason| format!("{} ({})", reason.what, reason.location)),
     })
 }

@@ -2,9 +2,12 @@
 
 use crate::analysis::{self, Analysis};
 use crate::check::Checker;
+use crate::description::{
+    self, AddedParameter, Branch, ConstantId, KernelFacts, Need, ParameterId, PieceId, SafeCode, SafeKernel,
+};
 use crate::instrument::instrument;
 use crate::interface::{Interface, interface_assertions};
-use crate::model::{Branch, Feature, Kernel, KernelFacts, LineOrigin, Need, ParameterKind, Program, Reason};
+use crate::model::{Feature, Kernel, LineOrigin, Number, ParameterKind, Program, Reason, Scalar};
 use crate::preprocess::Stream;
 use crate::problem::Problem;
 use crate::sources::Sources;
@@ -95,8 +98,8 @@ pub(crate) fn combine(
                 kernel.unsafe_because.get_or_insert(Reason { what: what.clone(), location: sources.location(span) });
             }
         }
-        let branches = all.iter().zip(matches).map(|(branch, matched)| finish(sources, branch, matched, program));
-        program.branches = branches.collect();
+        let branches = all.iter().zip(matches).map(|(branch, matched)| finish(job, sources, branch, matched, program));
+        program.description.branches = branches.collect();
         if unexplored.is_some() {
             add_unexplored(&base.unit, program);
         }
@@ -107,7 +110,7 @@ pub(crate) fn combine(
             kernel.dimensions.filter(|&count| count > 0).map(|count| count.max(required.unwrap_or(0) as u8 + 1));
     }
     if first_error(&problems).is_some() {
-        program.branches.clear();
+        program.description.branches.clear();
     }
     problems
 }
@@ -185,6 +188,7 @@ fn absorb(kernel: &mut Kernel, other: &Kernel) {
 }
 
 fn finish(
+    job: &Job,
     sources: &Sources,
     branch: &Checked,
     matched: Vec<Result<&(FunctionId, Kernel), String>>,
@@ -203,23 +207,89 @@ fn finish(
         Ok(KernelFacts {
             needs: needs(&summary.needs),
             splittable: is_sound && !summary.observes_launch && unit.functions[id].required_local_size.is_none(),
-            checked,
-            proof: (checked && !summary.votes)
-                .then(|| analysis::proof::build(unit, &analysis.summaries, id, &program.constants_used))
-                .flatten(),
+            safe: checked.then(|| {
+                let sized = (0..).zip(&kernel.parameters).filter(|(_, parameter)| {
+                    matches!(
+                        parameter.kind,
+                        ParameterKind::Buffer { .. } | ParameterKind::Local(_) | ParameterKind::Image { .. }
+                    )
+                });
+                // The old prover still runs, so that its code stays in use.
+                drop(analysis::proof::build(unit, &analysis.summaries, id, &program.constants_used));
+                SafeKernel {
+                    entry: kernel.name.clone(),
+                    pieces: vec![PieceId(0)],
+                    proof: Default::default(),
+                    switches: Vec::new(),
+                    always_guards: true,
+                    added: sized.map(|(index, _)| AddedParameter::Size(ParameterId(index))).collect(),
+                    added_for_guards: vec![AddedParameter::Launch, AddedParameter::Record],
+                    added_local_bytes: if summary.votes { 4 } else { 0 },
+                }
+            }),
+            ..KernelFacts::default()
         })
     });
     let kernels = kernels.collect();
-    Branch {
-        needs: needs(&unit.needs),
-        checked: (!safe.is_empty()).then(|| instrument(sources, unit, analysis, &safe)),
-        kernels,
-    }
+    let code = (!safe.is_empty()).then(|| {
+        let checked = instrument(sources, unit, analysis, &safe);
+        let define = |(id, &index): (u32, &usize)| {
+            format!("#define {} {}\n", job.constants[index].name, ConstantId(id).macro_name())
+        };
+        let defines: String = (0..).zip(&program.constants_used).map(define).collect();
+        SafeCode {
+            pieces: [defines + &checked.text].into_iter().collect(),
+            sites: checked.sites.into_iter().collect(),
+            objects: checked.objects.into_iter().collect(),
+        }
+    });
+    Branch { needs: needs(&unit.needs), code: code.unwrap_or_default(), kernels }
+}
+
+/// Fills in the description's constants and signatures.
+pub(crate) fn describe(job: &Job, program: &mut Program) {
+    let constant = |&index: &usize| description::Constant {
+        name: job.constants[index].name.clone(),
+        default: match job.constants[index].default {
+            Number::Integer(scalar, value) if scalar.is_unsigned() => (value as u64).into(),
+            Number::Integer(_, value) => (value as i64).into(),
+            Number::Float(Scalar::Double, value) => value.into(),
+            Number::Float(_, value) => (value as f32).into(),
+        },
+    };
+    let parameter = |parameter: &crate::model::Parameter| {
+        use description::ParameterKind as Kind;
+        let layout = parameter.metadata.layout;
+        let kind = match parameter.kind {
+            ParameterKind::Value(_) => Kind::Value { bytes: layout.map_or(0, |layout| layout.size) },
+            ParameterKind::Buffer { constant, written, .. } => Kind::Buffer {
+                is_constant: constant,
+                is_written: written,
+                is_restrict: parameter
+                    .declaration
+                    .split(['*', ' ', '[', ']'])
+                    .any(|word| word.trim_matches('_') == "restrict"),
+                align: layout.map_or(1, |layout| layout.align),
+            },
+            ParameterKind::Local(element_bytes) => Kind::Local { element_bytes },
+            ParameterKind::Image { access, uses, .. } => Kind::Image { access, uses },
+            ParameterKind::Sampler => Kind::Sampler,
+            ParameterKind::Raw(_) => Kind::Raw,
+        };
+        description::Parameter { name: parameter.name.clone(), kind }
+    };
+    let kernel = |kernel: &Kernel| description::Kernel {
+        name: kernel.name.clone(),
+        parameters: kernel.parameters.iter().map(parameter).collect(),
+        requires_local_size: kernel.required_local_size.is_some(),
+    };
+    program.description.constants = program.constants_used.iter().map(constant).collect();
+    program.description.kernels = program.kernels.iter().map(kernel).collect();
 }
 
 /// Adds the branch that stands for all that were not explored, where the driver checks the interface.
 fn add_unexplored(base: &Unit, program: &mut Program) {
-    let source = &mut program.source;
+    let source = &mut program.description.source;
     let embedded_line = source.text.lines().count() as u32 + 1;
     source.origins.push(LineOrigin {
         embedded_line,
@@ -227,6 +297,6 @@ fn add_unexplored(base: &Unit, program: &mut Program) {
         line: 1,
     });
     source.text.push_str(&interface_assertions(base));
-    let facts = KernelFacts { needs: Vec::new(), splittable: false, checked: false, proof: None };
-    program.branches.push(Branch { needs: Vec::new(), checked: None, kernels: vec![Ok(facts); program.kernels.len()] });
+    let kernels = program.kernels.iter().map(|_| Ok(KernelFacts::default())).collect();
+    program.description.branches.push(Branch { needs: Vec::new(), code: SafeCode::default(), kernels });
 }

@@ -77,12 +77,18 @@ fn compile_here(job: &Job, parser: &Parser) -> Compiled {
     let mut program = Program {
         defines,
         constants_used: preprocessed.constants_used,
-        build_options: preprocessed.flags.build_options,
-        source: preprocessed.source,
-        selector: preprocessed.selector,
+        description: crate::description::Program {
+            path: job.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            safe_options: preprocessed.flags.build_options.clone(),
+            options: preprocessed.flags.build_options,
+            source: preprocessed.source,
+            selector: preprocessed.selector,
+            ..Default::default()
+        },
         ..Program::default()
     };
     let mut problems: Vec<Problem> = branches::combine(job, sources, checked, preprocessed.unexplored, &mut program);
+    branches::describe(job, &mut program);
     problems.retain(|problem| problem.lint.is_none_or(|lint| !job.allowed.contains(&lint)));
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for diagnostic in problems.iter().map(|problem| sources.render(problem)) {

@@ -21,7 +21,8 @@ mod syntax;
 mod token;
 mod typed;
 
+pub use cl_kernels_description::{self as description, Location};
 pub use compile::{compile, compile_all};
-pub use diagnostic::{Diagnostic, Lint, Location};
+pub use diagnostic::{Diagnostic, Lint};
 pub use flags::check_flags;
 pub use job::{Job, RuntimeConstant};

@@ -73,7 +73,6 @@ impl<'a> Programs<'a> {
     pub fn module(&self, file: usize) -> TokenStream {
         let Bound { unit, compiled } = self.files[file];
         let program = &compiled.program;
-        let path = unit.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let used = program.constants_used.iter();
         let constants: Vec<_> = used.map(|&index| &self.runtime_constants[index].value).collect();
         let import = |ty: &DataType| self.catalogue.import(file, &program.types, ty);
@@ -95,13 +94,13 @@ impl<'a> Programs<'a> {
             }
         });
         let owns_a_kernel = self.owners[file].iter().any(|(owner, _)| *owner == file);
-        let description = owns_a_kernel.then(|| description::item(&path, program, &constants, &size_of));
+        let description = owns_a_kernel.then(|| description::item(&program.description));
         let defines = self.constants[file].iter().map(NamedConstant::item);
         let types = self.types(file, &top);
 
         let flags = unit.job().flags.join(" ");
         let flags = if flags.is_empty() { flags } else { format!(", with {}", docs::code(&flags)) };
-        let doc = format!("The program in {}{flags}.", docs::code(&path));
+        let doc = format!("The program in {}{flags}.", docs::code(&program.description.path));
         let (name, imports) = (module_path.last(), self.imports);
         quote! {
             #[doc = #doc]
@@ -146,7 +145,7 @@ fn owners(files: &[Bound]) -> Vec<Vec<KernelId>> {
 
     let mut first = HashMap::new();
     for id in ids {
-        let (kernel, options) = (kernel(id), &files[id.0].compiled.program.build_options);
+        let (kernel, options) = (kernel(id), &files[id.0].compiled.program.description.options);
         let is_safe = kernel.unsafe_because.is_none();
         let identity = (&kernel.file, &kernel.name, kernel.fingerprint, is_safe, options);
         let owner = *first.entry(identity).or_insert(id);

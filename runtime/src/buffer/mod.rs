@@ -54,6 +54,14 @@ pub(crate) struct View {
     pub len: usize,
 }
 
+impl View {
+    /// A power of two that divides its address on the device.
+    #[inline]
+    pub fn alignment(&self) -> usize {
+        1 << (self.memory.alignment | self.offset).trailing_zeros()
+    }
+}
+
 impl<T: Pod> Buffer<T> {
     /// Makes a buffer of `len` elements whose bytes are all zero.
     pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {

@@ -9,14 +9,12 @@ pub(crate) use info::DeviceInfo;
 use crate::Result;
 use crate::driver::{RawContext, RawQueue, create, lock};
 use crate::error::unsupported;
-use crate::launch::Kernels;
 use crate::ledger::Ledger;
-use crate::program::Programs;
 use crate::staging::Staging;
 use std::ffi::c_void;
 use std::fmt;
 use std::ptr::{null, null_mut};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, RwLock, Weak};
 
 /// A GPU, CPU or accelerator that runs kernels.
 ///
@@ -41,7 +39,8 @@ pub(crate) struct Shared {
     info: DeviceInfo,
     state: Mutex<State>,
     host_gate: RwLock<()>,
-    programs: Programs,
+    unique_id: u64,
+    dependants: Mutex<Vec<Weak<dyn OnDeviceDrop>>>,
     staging: Staging,
     side_queue: OnceLock<RawQueue>,
     context: OnceLock<RawContext>,
@@ -51,7 +50,19 @@ pub(crate) struct Shared {
 #[derive(Default)]
 pub(crate) struct State {
     pub ledger: Ledger,
-    pub kernels: Kernels,
+}
+
+/// Something that keeps objects in devices' contexts, and may outlive those devices.
+pub(crate) trait OnDeviceDrop: Send + Sync {
+    /// Releases what it keeps for the device with this [`Device::unique_id`].
+    fn forget(&self, device: u64);
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        let dependants = std::mem::take(&mut *lock(&self.dependants));
+        dependants.iter().filter_map(Weak::upgrade).for_each(|dependant| dependant.forget(self.unique_id));
+    }
 }
 
 struct DeviceId(*mut c_void);
@@ -159,7 +170,8 @@ impl Device {
             info: unsafe { DeviceInfo::read(id) }?,
             state: Mutex::default(),
             host_gate: RwLock::default(),
-            programs: Programs::default(),
+            unique_id: crate::queue::unique_id(),
+            dependants: Mutex::default(),
             staging: Staging::default(),
             side_queue: OnceLock::new(),
             context: context.map_or_else(OnceLock::new, OnceLock::from),
@@ -187,8 +199,16 @@ impl Device {
         &self.0.host_gate
     }
 
-    pub(crate) fn programs(&self) -> &Programs {
-        &self.0.programs
+    /// Unlike an address, this is never reused.
+    #[inline]
+    pub(crate) fn unique_id(&self) -> u64 {
+        self.0.unique_id
+    }
+
+    pub(crate) fn on_drop(&self, dependant: Weak<dyn OnDeviceDrop>) {
+        let mut dependants = lock(&self.0.dependants);
+        dependants.retain(|other| other.strong_count() > 0);
+        dependants.push(dependant);
     }
 
     pub(crate) fn staging(&self) -> &Staging {

@@ -7,12 +7,12 @@
 
 mod record;
 
-pub(crate) use record::launch_name;
+pub(crate) use record::Origin;
 
 use crate::driver::{RawMemory, RawQueue, lock};
 use crate::{Device, Error, Queue, Result};
 use bytemuck::Zeroable;
-use record::Record;
+use cl_kernels_description::FaultRecord as Record;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, ThreadId};
@@ -28,6 +28,7 @@ pub(crate) struct Watch {
     cleared: AtomicU64,
     fault: OnceLock<Error>,
     threads: Mutex<Threads>,
+    origins: Mutex<Vec<Arc<Origin>>>,
 }
 
 #[derive(Default)]
@@ -43,6 +44,14 @@ fn this_thread() -> ThreadId {
 }
 
 impl Watch {
+    /// Notes a kernel that may fill in the record.
+    pub fn expect(&self, origin: &Arc<Origin>) {
+        let mut origins = lock(&self.origins);
+        if !origins.iter().any(|known| Arc::ptr_eq(known, origin)) {
+            origins.push(origin.clone());
+        }
+    }
+
     /// Counts a launch that has been enqueued.
     pub fn count_launch(self: Arc<Self>) -> Suspect {
         let launch = self.launched.fetch_add(1, Ordering::AcqRel) + 1;
@@ -72,11 +81,11 @@ impl Watch {
         let to = (&raw mut record).cast();
         // SAFETY: the read blocks, and any bytes make a record.
         unsafe { queue.read(from, 0, to, size_of::<Record>(), std::ptr::null_mut()) }?;
-        if record.is_empty() {
+        if record.is_filled == 0 {
             self.cleared.fetch_max(through, Ordering::AcqRel);
             lock(&self.threads).launchers.retain(|&(_, latest)| latest > through);
         } else {
-            self.fault.get_or_init(|| Error::Fault { message: record.describe() });
+            self.fault.get_or_init(|| Error::Fault { message: record::describe(&record, &lock(&self.origins)) });
         }
         Ok(())
     }
@@ -194,6 +203,7 @@ impl Watches {
             cleared: AtomicU64::new(0),
             fault: OnceLock::new(),
             threads: Mutex::default(),
+            origins: Mutex::default(),
         });
         self.0.push(watch.clone());
         Ok(watch)

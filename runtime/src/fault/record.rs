@@ -1,91 +1,59 @@
-//! The record that a checked kernel fills in, and its wording.
+//! What a fault record says, in words.
 
-use crate::driver::lock;
-use crate::private::Checked;
-use crate::private::description::rows;
-use std::sync::Mutex;
+use cl_kernels_description::{Fault, FaultKind, FaultRecord, KernelId, Program};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-/// Every checked kernel that has been built. A record names its launch by an index into this.
-static KERNELS: Mutex<Vec<(&str, &Checked)>> = Mutex::new(Vec::new());
+/// The kernel that a record's sites and objects belong to.
+pub(crate) struct Origin {
+    /// What its launches write in a record.
+    pub number: u32,
+    program: Arc<Program>,
+    branch: usize,
+    kernel: KernelId,
+}
 
-/// The number that stands for a kernel in fault records.
-pub(crate) fn launch_name(kernel: &'static str, checked: &'static Checked) -> u32 {
-    let mut kernels = lock(&KERNELS);
-    let known = kernels.iter().position(|&(name, source)| name == kernel && std::ptr::eq(source, checked));
-    let index = known.unwrap_or_else(|| {
-        kernels.push((kernel, checked));
-        kernels.len() - 1
+impl Origin {
+    pub fn new(program: Arc<Program>, branch: usize, kernel: KernelId) -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self { number: NEXT.fetch_add(1, Ordering::Relaxed), program, branch, kernel }
+    }
+}
+
+pub(super) fn describe(record: &FaultRecord, origins: &[Arc<Origin>]) -> String {
+    let sentence = origins.iter().find(|origin| origin.number == record.launch).and_then(|origin| {
+        let fault = record.fault(&origin.program.branches[origin.branch].code)?;
+        Some(sentence(&origin.program.kernels[origin.kernel].name, &fault))
     });
-    index as u32
+    sentence.unwrap_or_else(|| "a kernel overwrote the fault record; look for an unchecked launch".to_owned())
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Record {
-    kind: u32,
-    launch: u32,
-    site: u32,
-    object: u32,
-    /// The byte offset, the bytes accessed and the alignment needed; or a pixel's coordinates.
-    at: [i64; 3],
-    /// The object's bytes; or the image's size, 0 in unused dimensions.
-    extent: [u64; 3],
-    work_item: [u64; 3],
-}
-
-// SAFETY: the fields are integers, with no padding between them.
-unsafe impl bytemuck::Zeroable for Record {}
-// SAFETY: as for `Zeroable`.
-unsafe impl bytemuck::Pod for Record {}
-
-const MISALIGNED: u32 = 2;
-const OUTSIDE_IMAGE: u32 = 3;
-
-impl Record {
-    pub fn is_empty(&self) -> bool {
-        self.kind == 0
-    }
-
-    pub fn describe(&self) -> String {
-        match lock(&KERNELS).get(self.launch as usize) {
-            Some((kernel, checked)) => self.describe_in(kernel, checked),
-            None => "a kernel overwrote the fault record; look for an unchecked launch".to_owned(),
+fn sentence(kernel: &str, fault: &Fault<'_>) -> String {
+    let name = &fault.object.name;
+    let what = match fault.kind {
+        FaultKind::Null => "through a null pointer".to_owned(),
+        FaultKind::Misaligned { offset, align } => {
+            format!("`{name}` at byte {offset}, but that access must be aligned to {align} bytes")
         }
-    }
+        FaultKind::OutOfBounds { first, end, count } => {
+            // A wide access can start inside the object and end outside it.
+            let index = if end > first + 1 { format!("{first}..{end}") } else { first.to_string() };
+            let plural = if count == 1 { "" } else { "s" };
+            format!("`{name}[{index}]`, but `{name}` has {count} element{plural}")
+        }
+        FaultKind::OutsideImage { pixel, size } => {
+            let size: Vec<_> = used(&size).iter().map(u64::to_string).collect();
+            let pixel = coordinates(&pixel[..size.len()]);
+            format!("pixel {pixel} of `{name}`, but `{name}` has {} pixels", size.join(" x "))
+        }
+    };
+    let (verb, place) = (if fault.site.writes { "wrote" } else { "read" }, &fault.site.location);
+    format!("kernel `{kernel}` {verb} {what} ({place}, work-item {})", coordinates(used(&fault.work_item)))
+}
 
-    fn describe_in(&self, kernel: &str, checked: &Checked) -> String {
-        let (access, place) = rows(checked.sites).nth(self.site as usize).unwrap_or(("r", "unknown place"));
-        let (element, name) = rows(checked.objects).nth(self.object as usize).unwrap_or(("1", "?"));
-        let verb = if access == "w" { "wrote" } else { "read" };
-        let [offset, _, alignment] = self.at;
-        let what = match self.kind {
-            OUTSIDE_IMAGE => self.outside_image(name),
-            _ if self.object == 0 => "through a null pointer".to_owned(),
-            MISALIGNED => format!("`{name}` at byte {offset}, but that access must be aligned to {alignment} bytes"),
-            _ => self.out_of_bounds(name, element.parse().unwrap_or(1).max(1)),
-        };
-        let used = self.work_item.iter().rposition(|&id| id != 0).unwrap_or(0);
-        let work_item = coordinates(&self.work_item[..=used]);
-        format!("kernel `{kernel}` {verb} {what} ({place}, work-item {work_item})")
-    }
-
-    fn out_of_bounds(&self, name: &str, element: i128) -> String {
-        let [offset, len, _] = self.at.map(i128::from);
-        let count = i128::from(self.extent[0]) / element;
-        let first = offset.div_euclid(element);
-        let end = (offset + len - 1).div_euclid(element) + 1;
-        // A wide access can start inside the object and end outside it.
-        let index = if end > first + 1 { format!("{first}..{end}") } else { first.to_string() };
-        let plural = if count == 1 { "" } else { "s" };
-        format!("`{name}[{index}]`, but `{name}` has {count} element{plural}")
-    }
-
-    fn outside_image(&self, name: &str) -> String {
-        let used = self.extent.iter().rposition(|&size| size != 0).unwrap_or(0);
-        let size: Vec<_> = self.extent[..=used].iter().map(u64::to_string).collect();
-        let pixel = coordinates(&self.at[..=used]);
-        format!("pixel {pixel} of `{name}`, but `{name}` has {} pixels", size.join(" x "))
-    }
+/// Leaves out the zeros at the end, but for the first axis.
+fn used(values: &[u64; 3]) -> &[u64] {
+    &values[..=values.iter().rposition(|&value| value != 0).unwrap_or(0)]
 }
 
 fn coordinates(values: &[impl ToString]) -> String {
@@ -99,35 +67,38 @@ fn coordinates(values: &[impl ToString]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use cl_kernels_description::{Location, Object, Site, SiteKind};
 
     #[test]
     fn each_kind_of_fault_reads_as_a_sentence() {
-        let checked = Checked { source: "", sites: "w my dir/a.cl:5:5\nr a.cl:6:1\n", objects: "1 null\n4 y\n" };
-        let say = |kind, site, object, at, extent, work_item| {
-            Record { kind, launch: 0, site, object, at, extent, work_item }.describe_in("k", &checked)
+        let object = Object { name: "y".into(), element_bytes: 4, bytes: None };
+        let say = |writes, kind, work_item| {
+            let location = Location { file: "a.cl".into(), line: 6, column: 1 };
+            let site = Site { location, writes, kind: SiteKind::Pixel };
+            sentence("k", &Fault { site: &site, object: &object, kind, work_item })
         };
         assert_eq!(
-            say(1, 0, 1, [4096, 4, 4], [4096, 0, 0], [1024, 0, 0]),
-            "kernel `k` wrote `y[1024]`, but `y` has 1024 elements (my dir/a.cl:5:5, work-item 1024)"
+            say(true, FaultKind::OutOfBounds { first: 1024, end: 1025, count: 1024 }, [1024, 0, 0]),
+            "kernel `k` wrote `y[1024]`, but `y` has 1024 elements (a.cl:6:1, work-item 1024)"
         );
         assert_eq!(
-            say(1, 1, 1, [-4, 4, 4], [4, 0, 0], [0, 2, 0]),
+            say(false, FaultKind::OutOfBounds { first: -1, end: 0, count: 1 }, [0, 2, 0]),
             "kernel `k` read `y[-1]`, but `y` has 1 element (a.cl:6:1, work-item (0, 2))"
         );
         assert_eq!(
-            say(1, 1, 1, [8, 16, 4], [16, 0, 0], [0; 3]),
+            say(false, FaultKind::OutOfBounds { first: 2, end: 6, count: 4 }, [0; 3]),
             "kernel `k` read `y[2..6]`, but `y` has 4 elements (a.cl:6:1, work-item 0)"
         );
         assert_eq!(
-            say(2, 1, 1, [2, 4, 4], [16, 0, 0], [0; 3]),
+            say(false, FaultKind::Misaligned { offset: 2, align: 4 }, [0; 3]),
             "kernel `k` read `y` at byte 2, but that access must be aligned to 4 bytes (a.cl:6:1, work-item 0)"
         );
         assert_eq!(
-            say(1, 1, 0, [0, 4, 4], [0; 3], [0; 3]),
+            say(false, FaultKind::Null, [0; 3]),
             "kernel `k` read through a null pointer (a.cl:6:1, work-item 0)"
         );
         assert_eq!(
-            say(3, 1, 1, [8, -1, 0], [8, 4, 0], [1, 2, 3]),
+            say(false, FaultKind::OutsideImage { pixel: [8, -1, 0], size: [8, 4, 0] }, [1, 2, 3]),
             "kernel `k` read pixel (8, -1) of `y`, but `y` has 8 x 4 pixels (a.cl:6:1, work-item (1, 2, 3))"
         );
     }

@@ -1,6 +1,6 @@
 //! A kernel's parameters, and the arguments given for them.
 
-use super::Request;
+use super::{Checking, Request};
 use crate::buffer::View;
 use crate::error::{invalid, unsupported};
 use crate::image::Untyped;
@@ -8,6 +8,7 @@ use crate::ledger::{Access, same_device};
 use crate::shape::Shape;
 use crate::{Buffer, Image, LocalMem, Pixel, Result, Sampler};
 use bytemuck::Pod;
+use cl_kernels_description::{self as description, Parameter, ParameterKind as Kind, PixelUses};
 use std::mem::MaybeUninit;
 
 /// What a setter was given.
@@ -19,11 +20,9 @@ pub(crate) enum Argument<'a> {
         start: usize,
         end: usize,
     },
-    /// `alignment` is the element's.
     Buffer {
         view: &'a View,
         writes: bool,
-        alignment: usize,
     },
     Local(LocalMem),
     Image {
@@ -37,7 +36,7 @@ pub(crate) enum Argument<'a> {
 impl<'a> Argument<'a> {
     #[inline]
     pub fn buffer<T: Pod>(buffer: &'a Buffer<T>, writes: bool) -> Self {
-        Self::Buffer { view: buffer.view(), writes, alignment: align_of::<T>() }
+        Self::Buffer { view: buffer.view(), writes }
     }
 
     #[inline]
@@ -59,72 +58,23 @@ impl<'a> Argument<'a> {
     pub(super) fn bytes(&self, parameter: &Parameter) -> Option<usize> {
         match (self, parameter.kind) {
             (Self::Buffer { view, .. }, _) => Some(view.len),
-            (Self::Local(LocalMem(count)), Kind::Local(element)) => Some(count.saturating_mul(element)),
+            (Self::Local(LocalMem(count)), Kind::Local { element_bytes }) => {
+                Some(count.saturating_mul(element_bytes.try_into().unwrap_or(usize::MAX)))
+            }
             _ => None,
         }
     }
 }
 
-pub(super) struct Parameter {
-    pub name: &'static str,
-    pub kind: Kind,
-    is_restrict: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    /// With its size.
-    Value(usize),
-    Global {
-        written: bool,
-    },
-    Constant,
-    /// With its element's size.
-    Local(usize),
-    /// With the letters of the built-ins that use it.
-    Image {
-        written: bool,
-        uses: &'static str,
-    },
-    Sampler,
-    Raw,
-}
-
-impl Parameter {
-    /// Reads [`Kernel::parameters`](crate::private::Kernel::parameters).
-    pub fn parse_all(words: &'static str) -> Vec<Self> {
-        words.split_whitespace().map(Self::parse).collect()
-    }
-
-    fn parse(word: &'static str) -> Self {
-        let mut fields = word.split(':');
-        let [name, kind, detail] = [(); 3].map(|()| fields.next().unwrap_or(""));
-        let kind = match (kind, detail.parse()) {
-            ("value", Ok(size)) => Kind::Value(size),
-            ("read" | "write", _) => Kind::Global { written: kind == "write" },
-            ("constant", _) => Kind::Constant,
-            ("local", Ok(element)) => Kind::Local(element),
-            ("read_image" | "write_image", _) => Kind::Image { written: kind == "write_image", uses: detail },
-            ("sampler", _) => Kind::Sampler,
-            _ => Kind::Raw,
-        };
-        Self { name, kind, is_restrict: detail == "restrict" }
-    }
-
-    /// Whether the checked form takes its size too.
-    pub fn has_size(&self) -> bool {
-        matches!(self.kind, Kind::Global { .. } | Kind::Constant | Kind::Local(_) | Kind::Image { .. })
-    }
-}
-
 impl Request<'_> {
     /// Checks each argument against its parameter and the device.
-    pub(super) fn check_arguments(&self, parameters: &[Parameter]) -> Result<()> {
+    pub(super) fn check_arguments(&self, checking: Checking) -> Result<()> {
+        let parameters = &*self.signature.parameters;
         if parameters.len() != self.arguments.len() {
             invalid!("it takes {} arguments, not {}", parameters.len(), self.arguments.len());
         }
         for (parameter, argument) in parameters.iter().zip(self.arguments) {
-            self.check_argument(parameter.kind, argument)
+            self.check_argument(parameter.kind, argument, checking)
                 .and_then(|()| self.check_restrict(parameter, argument, parameters))
                 .map_err(|error| error.within(format_args!("argument `{}`", parameter.name)))?;
         }
@@ -134,7 +84,7 @@ impl Request<'_> {
     /// C leaves it undefined to write memory that a `restrict` pointer shares with another.
     #[inline]
     fn check_restrict(&self, own: &Parameter, argument: &Argument<'_>, parameters: &[Parameter]) -> Result<()> {
-        let (true, &Argument::Buffer { view, writes, .. }) = (own.is_restrict, argument) else {
+        let (Kind::Buffer { is_restrict: true, .. }, &Argument::Buffer { view, writes }) = (own.kind, argument) else {
             return Ok(());
         };
         for (parameter, other) in parameters.iter().zip(self.arguments) {
@@ -154,33 +104,40 @@ impl Request<'_> {
     }
 
     #[inline]
-    fn check_argument(&self, kind: Kind, argument: &Argument<'_>) -> Result<()> {
+    fn check_argument(&self, kind: Kind, argument: &Argument<'_>, checking: Checking) -> Result<()> {
         let device = self.queue.device();
         match (kind, *argument) {
-            (Kind::Value(size), Argument::Value { start, end }) if end - start == size => {}
-            (Kind::Global { written }, Argument::Buffer { view, writes, .. }) if writes || !written => {
+            (Kind::Value { bytes }, Argument::Value { start, end }) if (end - start) as u64 == bytes => {}
+            (Kind::Buffer { is_constant, is_written, align, .. }, Argument::Buffer { view, writes })
+                if writes || !is_written =>
+            {
                 same_device(self.queue, &view.queue)?;
-                if written && !view.memory.kernels_may_write {
+                if is_written && !view.memory.kernels_may_write {
                     invalid!("the kernel writes it, but the buffer was made with CL_MEM_READ_ONLY");
                 }
-            }
-            (Kind::Constant, Argument::Buffer { view, .. }) => {
-                same_device(self.queue, &view.queue)?;
                 let (len, limit) = (view.len, device.info().constant_memory);
-                if len as u64 > limit {
+                if is_constant && len as u64 > limit {
                     unsupported!(
                         "it takes {len} bytes of constant memory, but {} allows {limit}; pass a \
                          smaller buffer, or make the parameter `__global const`",
                         device.name()
                     );
                 }
+                if checking == Checking::On && (view.alignment() as u64) < align {
+                    unsupported!(
+                        "its elements must be aligned to {align} bytes, but the buffer is only known to be aligned to {}",
+                        view.alignment()
+                    );
+                }
             }
-            (Kind::Local(_), Argument::Local(LocalMem(0))) => {
+            (Kind::Local { .. }, Argument::Local(LocalMem(0))) => {
                 invalid!("local memory cannot have zero elements")
             }
-            (Kind::Image { written, uses }, Argument::Image { image, writes }) if writes || !written => {
+            (Kind::Image { access, uses }, Argument::Image { image, writes })
+                if writes || access == description::Access::ReadOnly =>
+            {
                 same_device(self.queue, &image.memory.home)?;
-                check_format(image, written, uses)?;
+                check_format(image, access != description::Access::ReadOnly, uses)?;
             }
             (Kind::Sampler, Argument::Sampler(sampler)) => {
                 if sampler.device != *device {
@@ -190,24 +147,26 @@ impl Request<'_> {
                     );
                 }
             }
-            (Kind::Local(_), Argument::Local(_)) | (Kind::Raw, Argument::Raw(_)) => {}
+            (Kind::Local { .. }, Argument::Local(_)) | (Kind::Raw, Argument::Raw(_)) => {}
             _ => invalid!("it is not set, or does not fit the parameter"),
         }
         Ok(())
     }
 }
 
-fn check_format(image: &Untyped, written: bool, uses: &str) -> Result<()> {
+fn check_format(image: &Untyped, written: bool, uses: PixelUses) -> Result<()> {
     let format = image.format;
-    if uses.is_empty() || uses.contains(&format.suffix[..1]) {
+    let families = [
+        (uses.float, "f", "float or `Normalized`"),
+        (uses.signed, "i", "signed integer"),
+        (uses.unsigned, "ui", "unsigned integer"),
+    ];
+    let mut called = families.iter().filter(|(is_called, ..)| *is_called);
+    if called.clone().any(|(_, suffix, _)| *suffix == format.suffix) {
         return Ok(());
     }
+    let Some((_, used, wanted)) = called.next() else { return Ok(()) };
     let function = if written { "write_image" } else { "read_image" };
-    let (used, wanted) = match uses.chars().next() {
-        Some('f') => ("f", "float or `Normalized`"),
-        Some('i') => ("i", "signed integer"),
-        _ => ("ui", "unsigned integer"),
-    };
     invalid!(
         "the kernel calls `{function}{used}`, which needs {wanted} pixels, but the image's are `{}`, \
          which are for `{function}{}`",

@@ -1,16 +1,19 @@
 //! A kernel object, and setting its arguments.
 
 use super::Request;
-use super::argument::{Argument, Parameter};
+use super::argument::Argument;
 use super::plan::Planner;
-use crate::driver::{RawKernel, RawMemory, RawProgram, call, create, query};
+use crate::driver::{RawKernel, RawMemory, call, create, query};
 use crate::error::unsupported;
+use crate::program::Form;
 use crate::{Device, Result};
+use cl_kernels_description::{AddedParameter, Id, Parameter};
 use cl3::kernel::*;
 use std::ffi::{CString, c_void};
 use std::ptr::null;
+use std::sync::Arc;
 
-/// One form of a kernel, built for a device. The device's lock covers it from its first argument
+/// One form of a kernel, built for a device. Its instance's lock covers it from its first argument
 /// until it is enqueued.
 pub(super) struct Compiled {
     pub raw: RawKernel,
@@ -20,8 +23,7 @@ pub(super) struct Compiled {
     /// The bytes of its own `__local` variables.
     pub local_memory: u64,
     pub planner: Planner,
-    /// What stands for it in a fault record, if it is the checked form.
-    pub launch_name: Option<u32>,
+    pub form: Arc<Form>,
     held: Vec<Held>,
     spare: Vec<RawMemory>,
 }
@@ -37,20 +39,13 @@ enum Held {
 }
 
 impl Compiled {
-    pub fn new(
-        device: &Device,
-        program: &RawProgram,
-        name: &str,
-        parameters: &[Parameter],
-        launch_name: Option<u32>,
-    ) -> Result<Self> {
-        let c_name = CString::new(name).unwrap_or_default();
+    pub fn new(device: &Device, form: Arc<Form>, parameters: &[Parameter]) -> Result<Self> {
+        let (program, c_name) = (&form.program, CString::new(&*form.entry).unwrap_or_default());
         // SAFETY: the program is built, the name ends in a NUL, and the new kernel is ours.
         let raw = unsafe { RawKernel::own(create!(clCreateKernel(program.get(), c_name.as_ptr()))?) };
         // SAFETY: the kernel is live.
         let count = unsafe { query!(clGetKernelInfo(raw.get(), CL_KERNEL_NUM_ARGS)) }?.value::<u32>() as usize;
-        let sizes = parameters.iter().filter(|parameter| parameter.has_size()).count();
-        let expected = parameters.len() + launch_name.map_or(0, |_| sizes + 2);
+        let expected = parameters.len() + form.added.len();
         if count != expected {
             unsupported!("on {} it has {count} parameters, not the {expected} that it was bound with", device.name());
         }
@@ -63,7 +58,7 @@ impl Compiled {
             required_local: (!required.contains(&0)).then_some(required),
             local_memory: ask(CL_KERNEL_LOCAL_MEM_SIZE)?.value(),
             planner: Planner::new(device.info(), max_group),
-            launch_name,
+            form,
             held: vec![Held::Unknown; count],
             spare: Vec::new(),
             raw,
@@ -118,24 +113,28 @@ impl Compiled {
         self.spare = parts;
     }
 
-    /// Sets what the checked form takes after the user's arguments.
-    pub fn set_checks(
-        &mut self,
-        request: &Request<'_>,
-        parameters: &[Parameter],
-        launch_name: u32,
-        watch: &crate::fault::Watch,
-    ) -> Result<()> {
-        let mut index = parameters.len();
-        for size in request.arguments.iter().zip(parameters).filter_map(|(argument, parameter)| match argument {
-            Argument::Image { image, .. } => Some(image.extent[0]),
-            _ => argument.bytes(parameter),
-        }) {
-            self.set_value(index, &(size as u64).to_ne_bytes())?;
-            index += 1;
+    /// Sets what a safe form takes after the user's arguments.
+    #[inline]
+    pub fn set_added(&mut self, request: &Request<'_>, guards: Option<(u32, &crate::fault::Watch)>) -> Result<()> {
+        let parameters = &request.signature.parameters;
+        for position in 0..self.form.added.len() {
+            let index = parameters.len() + position;
+            match (self.form.added[position], guards) {
+                (AddedParameter::Size(id), _) => {
+                    let size = match &request.arguments[id.index()] {
+                        Argument::Image { image, .. } => image.extent[0],
+                        argument => argument.bytes(&parameters[id]).unwrap_or(0),
+                    };
+                    self.set_value(index, &(size as u64).to_ne_bytes())?;
+                }
+                (AddedParameter::Launch, Some((number, _))) => self.set_value(index, &number.to_ne_bytes())?,
+                (AddedParameter::Record, Some((_, watch))) => {
+                    self.set_object(index, Held::Object(watch.id), watch.record.get())?
+                }
+                (_, None) => unsupported!("its description asks for a fault record in a form with no guard"),
+            }
         }
-        self.set_value(index, &launch_name.to_ne_bytes())?;
-        self.set_object(index + 1, Held::Object(watch.id), watch.record.get())
+        Ok(())
     }
 
     #[inline]

@@ -1,12 +1,12 @@
 //! What a launch must fit, checked here because drivers crash on it or give only a number.
 
 use super::Request;
-use super::argument::{Kind, Parameter};
 use super::compiled::Compiled;
 use crate::device::DeviceInfo;
 use crate::error::{invalid, unsupported};
 use crate::range::Grid;
 use crate::{Error, Result};
+use cl_kernels_description::{Parameter, ParameterKind as Kind};
 
 /// Checks that every id, and the number of work-items, fits the device's `size_t`.
 #[inline]
@@ -113,33 +113,48 @@ fn group_size(local: &[usize]) -> usize {
     local.iter().fold(1, |count, size| count.saturating_mul(*size))
 }
 
+/// The kernel has `own` bytes of `__local` variables, and its form `added` more.
 #[inline]
-pub(super) fn check_local_memory(
-    request: &Request<'_>,
-    parameters: &[Parameter],
-    kernel: &Compiled,
-    device: &DeviceInfo,
-) -> Result<()> {
+pub(super) fn check_local_memory(request: &Request<'_>, own: u64, added: u64, device: &DeviceInfo) -> Result<()> {
     let locals = || {
-        let all = parameters.iter().zip(request.arguments);
-        all.filter(|(parameter, _)| matches!(parameter.kind, Kind::Local(_)))
-            .map(|(parameter, argument)| (parameter.name, argument.bytes(parameter).unwrap_or(0) as u64))
+        let all = request.signature.parameters.iter().zip(request.arguments);
+        all.filter(|(parameter, _)| matches!(parameter.kind, Kind::Local { .. }))
+            .map(|(parameter, argument)| (&parameter.name, argument.bytes(parameter).unwrap_or(0) as u64))
     };
-    let total = locals().fold(kernel.local_memory, |total, (_, bytes)| total.saturating_add(bytes));
-    if total > device.local_memory {
+    let total = locals().fold(own, |total, (_, bytes)| total.saturating_add(bytes));
+    let (name, limit) = (&device.name, device.local_memory);
+    if total > limit {
         let parts: String = locals().map(|(name, bytes)| format!("{bytes} for `{name}`, ")).collect();
         unsupported!(
-            "it needs {total} bytes of local memory ({parts}{} for its own variables), but {} has {}",
-            kernel.local_memory,
-            device.name,
-            device.local_memory
+            "it needs {total} bytes of local memory ({parts}{own} for its own variables), but {name} has {limit}"
+        );
+    }
+    if added > limit - total {
+        unsupported!(
+            "its {total} bytes of local memory fit in the {limit} of {name}, but a safe launch adds {added} of its \
+             own; leave that much free, or use `launch_unchecked`"
+        );
+    }
+    Ok(())
+}
+
+/// More than this is a mistake in a constant, and building it can crash a driver.
+const MOST_PRIVATE_BYTES: u64 = 256 << 10;
+
+#[inline]
+pub(super) fn check_private_memory(bytes: u64) -> Result<()> {
+    if bytes > MOST_PRIVATE_BYTES {
+        unsupported!(
+            "each work-item needs {bytes} bytes of private memory, but a safe launch allows {MOST_PRIVATE_BYTES}; \
+             keep large arrays in a buffer"
         );
     }
     Ok(())
 }
 
 pub(super) fn check_constant_count(parameters: &[Parameter], device: &DeviceInfo) -> Result<()> {
-    let count = parameters.iter().filter(|parameter| parameter.kind == Kind::Constant).count();
+    let count =
+        parameters.iter().filter(|parameter| matches!(parameter.kind, Kind::Buffer { is_constant: true, .. })).count();
     // PoCL reports the least that OpenCL allows, but has no limit.
     if count > device.max_constant_arguments as usize && !device.is_pocl() {
         unsupported!(

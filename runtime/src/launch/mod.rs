@@ -2,26 +2,28 @@
 
 mod argument;
 mod compiled;
-mod evidence;
-mod instance;
+mod inputs;
+mod kernels;
 mod limits;
 mod plan;
 mod slices;
 
 pub(crate) use argument::Argument;
-pub(crate) use instance::Kernels;
+pub(crate) use kernels::Kernels;
 
-use crate::device::State;
 use crate::driver::{RawEvent, call};
-use crate::ledger::{Access, Ledger};
-use crate::private::{Description, Kernel, Number};
+use crate::error::unsupported;
+use crate::fault::Origin;
+use crate::ledger::Access;
+use crate::program::{Choice, Forms, choose};
 use crate::range::Grid;
 use crate::{Error, Event, Queue, Result};
-use argument::Parameter;
+use cl_kernels_description::{Kernel, KernelId, Number, SafeKernel, Switches};
 use compiled::Compiled;
-use evidence::Evidence;
-use instance::{Form, Instance};
+use inputs::Inputs;
+use kernels::Instance;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Checking {
@@ -32,8 +34,9 @@ pub(crate) enum Checking {
 /// A [`Call`](crate::private::Call) without its sizes, so that launching is compiled once.
 pub(crate) struct Request<'a> {
     pub queue: &'a Queue,
-    pub program: &'static Description,
-    pub kernel: usize,
+    pub program: &'a Arc<Kernels>,
+    pub kernel: KernelId,
+    pub signature: &'a Kernel,
     pub arguments: &'a [Argument<'a>],
     pub values: &'a [u8],
     pub constants: &'a [Number],
@@ -44,21 +47,58 @@ type Parts = [Option<RawEvent>; 2];
 
 impl Request<'_> {
     pub fn build(&self) -> Result<()> {
-        let build = || {
-            let (branch, facts) = self.add_instance()?;
-            self.add_form(branch, facts, Form::AsWritten)?;
-            if facts.checked { self.add_form(branch, facts, Form::Checked) } else { Ok(()) }
-        };
-        build().map_err(|error| self.name_kernel(error))
+        self.build_with(Switches::fewest).map_err(|error| self.name_kernel(error))
     }
 
-    /// The largest group that every form of the kernel allows.
+    /// The largest group that the kernel allows as written, and with the fewest and the most checks.
     pub fn max_local_size(&self) -> Result<usize> {
         self.build()?;
+        self.build_with(Switches::all).map_err(|error| self.name_kernel(error))?;
         let device = self.queue.device();
-        let kernels = &mut device.lock().kernels;
-        let forms = kernels.get(self).into_iter().flat_map(|instance| instance.forms.iter().flatten());
+        let mut instances = self.program.instances(self.kernel, self.queue);
+        let instance = instances.get(device, self.constants).into_iter();
+        let forms = instance.flat_map(|instance| instance.as_written.iter().chain(&instance.safe));
         Ok(forms.map(|form| form.max_group).fold(device.max_local_size(), usize::min))
+    }
+
+    fn build_with(&self, switches: fn(&SafeKernel) -> Switches) -> Result<()> {
+        let forms = self.add_instance()?;
+        let safe = forms.facts().safe.as_ref();
+        limits::check_local_memory(self, forms.local_bytes, 0, self.queue.device().info())?;
+        safe.map_or(Ok(()), |_| limits::check_private_memory(forms.private_bytes))?;
+        self.add_as_written(&forms)?;
+        safe.map_or(Ok(()), |safe| self.add_safe(&forms, safe, &switches(safe)))
+    }
+
+    #[cold]
+    fn add_instance(&self) -> Result<Arc<Forms>> {
+        let device = self.queue.device();
+        let forms = self.program.forms(device, self.kernel, self.constants)?;
+        limits::check_constant_count(&self.signature.parameters, device.info())?;
+        self.program.instances(self.kernel, self.queue).add(device, forms.clone());
+        Ok(forms)
+    }
+
+    #[cold]
+    fn add_as_written(&self, forms: &Forms) -> Result<()> {
+        let device = self.queue.device();
+        let compiled = Compiled::new(device, Arc::new(forms.as_written(device)?), &self.signature.parameters)?;
+        if let Some(instance) = self.program.instances(self.kernel, self.queue).get(device, self.constants) {
+            instance.as_written.get_or_insert(compiled);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_safe(&self, forms: &Forms, safe: &SafeKernel, needed: &Switches) -> Result<()> {
+        let device = self.queue.device();
+        let all = forms.cover(device, safe, needed)?;
+        if let Some(instance) = self.program.instances(self.kernel, self.queue).get(device, self.constants) {
+            for form in all.into_iter().skip(instance.safe.len()) {
+                instance.safe.push(Compiled::new(device, form, &self.signature.parameters)?);
+            }
+        }
+        Ok(())
     }
 
     /// # Safety
@@ -86,57 +126,73 @@ impl Request<'_> {
     /// As for [`Request::launch`].
     #[inline]
     unsafe fn run(&self, mut grid: Grid, checking: Checking, with_events: bool) -> Result<Parts> {
-        crate::trace::span!("launch", kernel = self.signature().name, global = ?&grid.global[..grid.dimensions]);
+        crate::trace::span!("launch", kernel = self.signature.name.as_str(), global = ?&grid.global[..grid.dimensions]);
         let device = self.queue.device();
         limits::check_ids(&grid, device.info())?;
         // Only a first launch goes round again, after building what it found missing.
         loop {
-            let mut state = device.lock();
-            let State { ledger, kernels } = &mut *state;
-            let Some(instance) = kernels.get(self) else {
-                drop(state);
+            let mut instances = self.program.instances(self.kernel, self.queue);
+            let Some(Instance { forms, origin, evaluator, as_written, safe: built, .. }) =
+                instances.get(device, self.constants)
+            else {
+                drop(instances);
                 self.add_instance()?;
                 continue;
             };
-            self.check_arguments(&instance.parameters)?;
-            let form = self.choose_form(instance, &grid, checking);
-            let Instance { branch, facts, splittable, takes_local_memory, .. } = *instance;
-            let Some(compiled) = &mut instance.forms[form as usize] else {
-                drop(state);
-                self.add_form(branch, facts, form)?;
-                continue;
+            self.check_arguments(checking)?;
+            let (facts, mut added_local) = (forms.facts(), 0);
+            let compiled = if checking == Checking::Off {
+                limits::check_local_memory(self, forms.local_bytes, 0, device.info())?;
+                as_written.as_mut().ok_or(None)
+            } else {
+                let (Some(safe), Some(evaluator)) = (&facts.safe, evaluator) else {
+                    unsupported!(
+                        "the code that its `#if`s select on {} cannot be bounds-checked; use `launch_unchecked`",
+                        device.name()
+                    );
+                };
+                added_local = safe.added_local_bytes;
+                limits::check_local_memory(self, forms.local_bytes, added_local, device.info())?;
+                limits::check_private_memory(forms.private_bytes)?;
+                // The proof may need a required local size, which only a built kernel knows.
+                grid.local = grid.local.or_else(|| built.first()?.required_local);
+                if self.signature.requires_local_size && grid.local.is_none() && built.is_empty() {
+                    Err(Some(Switches::fewest(safe)))
+                } else {
+                    let needed = evaluator.needed(safe, &Inputs::new(self, &grid));
+                    match choose(built.iter().map(|built| built.form.switches.as_ref().expect("a safe form")), needed) {
+                        Choice::Built(position) => Ok(&mut built[position]),
+                        Choice::Exact | Choice::All => Err(Some(needed.clone())),
+                    }
+                }
+            };
+            let compiled = match compiled {
+                Ok(compiled) => compiled,
+                Err(needed) => {
+                    let forms = forms.clone();
+                    drop(instances);
+                    match needed.zip(forms.facts().safe.as_ref()) {
+                        Some((needed, safe)) => self.add_safe(&forms, safe, &needed)?,
+                        None => self.add_as_written(&forms)?,
+                    }
+                    continue;
+                }
             };
             limits::settle_local(&mut grid, compiled, device.info())?;
-            if takes_local_memory || compiled.local_memory > device.info().local_memory {
-                limits::check_local_memory(self, &instance.parameters, compiled, device.info())?;
-            }
+            limits::check_local_memory(
+                self,
+                compiled.local_memory.saturating_sub(added_local),
+                added_local,
+                device.info(),
+            )?;
+            let splittable =
+                facts.splittable && !self.arguments.iter().any(|argument| matches!(argument, Argument::Local(_)));
             let split = (splittable && grid.local.is_none()).then(|| compiled.planner.split(&mut grid)).flatten();
             let grids = split.as_ref().map_or(std::slice::from_ref(&grid), |parts| parts);
             limits::check_group_count(&grids[0], device.info())?;
-            // SAFETY: the form is checked, or proved for this launch, or the caller vouches for it.
-            return unsafe { self.enqueue(ledger, compiled, &instance.parameters, grids, with_events) };
+            // SAFETY: the form has every check that this launch needs, or the caller vouches for it.
+            return unsafe { self.enqueue(compiled, origin, grids, with_events) };
         }
-    }
-
-    #[inline]
-    fn choose_form(&self, instance: &mut Instance, grid: &Grid, checking: Checking) -> Form {
-        if checking == Checking::Off {
-            return Form::AsWritten;
-        }
-        let Some(proof) = instance.proof.as_mut().filter(|_| instance.facts.checked) else {
-            return Form::Checked;
-        };
-        let mut grid = *grid;
-        if self.signature().requires_local_size && grid.local.is_none() {
-            // The proof may need the local size, which only the built kernel knows. This form is
-            // built first and the choice made again, so it is never launched from here.
-            let Some(built) = &instance.forms[Form::AsWritten as usize] else {
-                return Form::AsWritten;
-            };
-            grid.local = built.required_local;
-        }
-        let evidence = Evidence { request: self, parameters: &instance.parameters, grid: &grid };
-        if evidence.satisfies(proof) { Form::AsWritten } else { Form::Checked }
     }
 
     /// # Safety
@@ -145,18 +201,17 @@ impl Request<'_> {
     #[inline]
     unsafe fn enqueue(
         &self,
-        ledger: &mut Ledger,
         compiled: &mut Compiled,
-        parameters: &[Parameter],
+        origin: &Arc<Origin>,
         grids: &[Grid],
         with_events: bool,
     ) -> Result<Parts> {
+        let (parameters, ledger) = (&self.signature.parameters, &mut self.queue.device().lock().ledger);
         let seclusion = self.seclusion(self.queue.device(), parameters.iter().map(|parameter| parameter.kind));
         let sub_buffers = compiled.set_arguments(self, parameters)?;
-        let mut watch = None;
-        if let Some(launch_name) = compiled.launch_name {
-            compiled.set_checks(self, parameters, launch_name, watch.insert(ledger.watch(self.queue)?))?;
-        }
+        let watch = compiled.form.can_fault.then(|| ledger.watch(self.queue)).transpose()?;
+        watch.iter().for_each(|watch| watch.expect(origin));
+        compiled.set_added(self, watch.as_deref().map(|watch| (origin.number, watch)))?;
         let (queue, kernel) = (self.queue.raw().get(), compiled.raw.get());
         let parts = ledger.enqueue(self.queue, self.accesses(), watch, || {
             let mut parts = Parts::default();
@@ -199,14 +254,9 @@ impl Request<'_> {
         self.arguments.iter().filter_map(Argument::access)
     }
 
-    #[inline]
-    fn signature(&self) -> &'static Kernel {
-        &self.program.kernels[self.kernel]
-    }
-
     #[cold]
     fn name_kernel(&self, error: Error) -> Error {
-        let name = self.signature().name;
+        let name = &self.signature.name;
         error.in_kernel(name).within(format_args!("kernel `{name}`"))
     }
 }

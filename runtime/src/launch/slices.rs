@@ -1,10 +1,11 @@
 //! The sub-buffers that stand for slices during one launch.
 
 use super::Request;
-use super::argument::{Argument, Kind};
+use super::argument::Argument;
 use crate::buffer::View;
 use crate::driver::{RawMemory, query};
 use crate::{Device, Queue};
+use cl_kernels_description::ParameterKind as Kind;
 use std::sync::{PoisonError, RwLockWriteGuard};
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,8 @@ impl Request<'_> {
     #[inline]
     pub(super) fn needs_sub_buffer(&self, view: &View, kind: Kind) -> bool {
         let is_later_part = |argument: &Argument<'_>| matches!(argument, Argument::Buffer { view: other, .. } if other.memory.id == view.memory.id && other.offset != 0);
-        view.len != view.memory.len && (kind == Kind::Constant || self.arguments.iter().any(is_later_part))
+        view.len != view.memory.len
+            && (matches!(kind, Kind::Buffer { is_constant: true, .. }) || self.arguments.iter().any(is_later_part))
     }
 
     /// PoCL 7 walks a buffer's sub-buffers, with no lock, whenever a command on it is enqueued, and

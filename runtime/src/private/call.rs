@@ -1,30 +1,32 @@
 //! The arguments of one launch, recorded without the driver or the heap.
 
-use super::{AnyDimensions, Number, Program};
+use super::{AnyDimensions, Program};
+use crate::error::invalid;
 use crate::launch::{Argument, Checking, Request};
 use crate::shape::Shape;
 use crate::{AsBuffer, AsBufferMut, Event, Image, LocalMem, Pixel, Queue, Result, Sampler};
 use bytemuck::Pod;
+use cl_kernels_description::{Id, KernelId, Number};
 use std::mem::MaybeUninit;
 
 /// A kernel with `ARGUMENTS` parameters, of which those passed by value take `BYTES` in all, in a
-/// program with `CONSTANTS` run-time constants.
+/// program with at most `CONSTANTS` run-time constants.
 ///
 /// Each setter takes the index of its parameter.
 pub struct Call<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize = 0> {
     queue: &'a Queue,
-    program: &'static Program,
+    program: &'a Program,
     kernel: usize,
     arguments: [Argument<'a>; ARGUMENTS],
     values: [u8; BYTES],
     values_len: usize,
-    constants: [Number; CONSTANTS],
+    constants: [Option<Number>; CONSTANTS],
 }
 
 impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Call<'a, ARGUMENTS, BYTES, CONSTANTS> {
     /// Starts a call of the program's kernel with this index.
     #[inline]
-    pub fn new(queue: &'a Queue, program: &'static Program, kernel: usize) -> Self {
+    pub fn new(queue: &'a Queue, program: &'a Program, kernel: usize) -> Self {
         Self {
             queue,
             program,
@@ -32,14 +34,14 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
             arguments: [Argument::Unset; ARGUMENTS],
             values: [0; BYTES],
             values_len: 0,
-            constants: std::array::from_fn(|index| program.0.constants[index].default),
+            constants: [None; CONSTANTS],
         }
     }
 
     /// Sets the program's run-time constant with this index.
     #[inline]
     pub fn constant(mut self, index: usize, value: impl Into<Number>) -> Self {
-        self.constants[index] = value.into();
+        self.constants[index] = Some(value.into());
         self
     }
 
@@ -102,27 +104,27 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
         self.with(index, Argument::Raw(bytes))
     }
 
-    /// Builds every program that a launch with these constants could need.
+    /// Builds the kernel as written, and with the fewest checks.
     pub fn build(&self) -> Result<()> {
-        self.request().build()
+        self.with_request(|request| request.build())
     }
 
     /// Builds the kernel, and returns the most work-items that its driver promises to run in a group.
     pub fn max_local_size(&self) -> Result<usize> {
-        self.request().max_local_size()
+        self.with_request(|request| request.max_local_size())
     }
 
     /// Launches the kernel with every access checked or proved in bounds.
     #[inline]
     pub fn launch(&self, global: impl AnyDimensions) -> Result<()> {
         // SAFETY: a checked launch asks nothing of its caller.
-        unsafe { self.request().launch(global.grid(), Checking::On) }
+        self.with_request(|request| unsafe { request.launch(global.grid(), Checking::On) })
     }
 
     /// Like [`Self::launch`], and returns an event.
     pub fn launch_with_event(&self, global: impl AnyDimensions) -> Result<Event> {
         // SAFETY: a checked launch asks nothing of its caller.
-        unsafe { self.request().launch_with_event(global.grid(), Checking::On) }
+        self.with_request(|request| unsafe { request.launch_with_event(global.grid(), Checking::On) })
     }
 
     /// Launches the kernel as written.
@@ -133,7 +135,7 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     #[inline]
     pub unsafe fn launch_unchecked(&self, global: impl AnyDimensions) -> Result<()> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { self.request().launch(global.grid(), Checking::Off) }
+        self.with_request(|request| unsafe { request.launch(global.grid(), Checking::Off) })
     }
 
     /// Like [`Self::launch_unchecked`], and returns an event.
@@ -143,7 +145,7 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     /// With these arguments and sizes, the kernel must have no undefined behaviour.
     pub unsafe fn launch_unchecked_with_event(&self, global: impl AnyDimensions) -> Result<Event> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { self.request().launch_with_event(global.grid(), Checking::Off) }
+        self.with_request(|request| unsafe { request.launch_with_event(global.grid(), Checking::Off) })
     }
 
     #[inline]
@@ -153,14 +155,17 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     }
 
     #[inline]
-    fn request(&self) -> Request<'_> {
-        Request {
-            queue: self.queue,
-            program: &self.program.0,
-            kernel: self.kernel,
-            arguments: &self.arguments,
-            values: &self.values,
-            constants: &self.constants,
+    fn with_request<T>(&self, then: impl FnOnce(&Request<'_>) -> Result<T>) -> Result<T> {
+        let (program, kernel) = (self.program.kernels()?, KernelId::at(self.kernel));
+        let (defaults, kernels) = (&program.description.constants, &program.description.kernels);
+        let mut constants = [Number::Signed(0); CONSTANTS];
+        let (Some(signature), Some(constants)) = (kernels.get(kernel), constants.get_mut(..defaults.len())) else {
+            invalid!("the call does not fit the description of {}", program.description.path);
+        };
+        for ((value, chosen), constant) in constants.iter_mut().zip(&self.constants).zip(defaults.iter()) {
+            *value = chosen.unwrap_or(constant.default);
         }
+        let Self { queue, arguments, values, .. } = self;
+        then(&Request { queue, program, kernel, signature, arguments, values, constants })
     }
 }

@@ -1,9 +1,8 @@
 //! Everything that generated code uses. It is not part of the public API.
 //!
-//! The one unsafe promise is [`Program::new`]: that the description is true of the source. A
+//! The one unsafe promise is [`Program::embedded`]: that the description is true of the source. A
 //! [`Call`] checks its arguments against that description, so its methods are safe but for the
-//! unchecked launches and raw arguments. Compiled programs are kept by the device, so the statics
-//! here are plain data.
+//! unchecked launches and raw arguments.
 //!
 //! For `kernel void scale(float factor, global float *values) { values[get_global_id(0)] *= factor; }`
 //! the macro generates:
@@ -13,30 +12,7 @@
 //! use core::marker::PhantomData;
 //!
 //! // SAFETY: the front end derived the description from the source.
-//! static PROGRAM: rt::Program = unsafe {
-//!     rt::Program::new(rt::Description {
-//!         path: "kernels/scale.cl",
-//!         options: "-cl-std=CL1.2",
-//!         source: "kernel void scale(float factor, global float *values) { /* … */ }",
-//!         origins: "1 1 kernels/scale.cl\n",
-//!         selector: None,
-//!         constants: &[],
-//!         kernels: &[rt::Kernel {
-//!             name: "scale",
-//!             parameters: "factor:value:4 values:write",
-//!             requires_local_size: false,
-//!         }],
-//!         branches: &[rt::Branch {
-//!             needs: "",
-//!             checked: Some(rt::Checked {
-//!                 source: "kernel void scale(/* … */) { /* … */ }",
-//!                 sites: "w kernels/scale.cl:1:57\n",
-//!                 objects: "1 null\n4 values\n",
-//!             }),
-//!             kernels: &[Ok(rt::Facts { needs: "", splittable: true, checked: true, proof: None })],
-//!         }],
-//!     })
-//! };
+//! static PROGRAM: rt::Program = unsafe { rt::Program::embedded(b"the encoded description") };
 //!
 //! // Traits whose only use is to word rustc's messages.
 //! #[allow(non_camel_case_types)]
@@ -111,13 +87,13 @@
 //!
 //! Generated structs and unions implement [`Pod`], so each byte of them must belong to a field.
 
-pub(crate) mod call;
-pub(crate) mod description;
+mod call;
+mod program;
 mod typestate;
 
 pub use crate::range::{constant_global, constant_local, integer};
 pub use bytemuck::{self, Pod, Zeroable};
 pub use call::Call;
-pub use description::{Branch, Checked, Constant, Description, Facts, Kernel, Number, Program};
 pub use half;
+pub use program::Program;
 pub use typestate::{AnyDimensions, Char, Dimensions, Same, Set, Unset};

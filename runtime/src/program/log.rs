@@ -1,13 +1,13 @@
 //! Turning the places in a driver's log into the user's files and lines.
 
-use crate::private::description::rows;
+use cl_kernels_description::LineOrigin;
 
 /// What drivers call a source that came from memory: NVIDIA, Apple, Oclgrind, Intel, Mesa and AMD.
 const SOURCE_NAMES: [&str; 7] =
     ["<kernel>", "<program source>", "input.cl", "1", "<source>", "<stdin>", "CompileSource"];
 
 /// Rewrites each `SOURCE:LINE:` in `log`, and leaves all else alone.
-pub(super) fn locate(log: &str, origins: &str) -> String {
+pub(super) fn locate(log: &str, origins: &[LineOrigin]) -> String {
     let mut located = String::new();
     let mut rest = log;
     while let Some((before, after)) = rest.split_once(':') {
@@ -37,20 +37,17 @@ fn source_name_start(text: &str) -> Option<usize> {
     (SOURCE_NAMES.contains(&file) || file.starts_with("tempfile")).then_some(text.len() - word.len())
 }
 
-fn origin(origins: &str, embedded_line: u64) -> Option<(&str, u64)> {
-    let runs = rows(origins).filter_map(|(start, rest)| {
-        let (line, file) = rest.split_once(' ')?;
-        Some((start.parse::<u64>().ok()?, line.parse::<u64>().ok()?, file))
-    });
-    let (start, line, file) = runs.take_while(|(start, ..)| *start <= embedded_line).last()?;
-    Some((file, line.saturating_add(embedded_line - start)))
+fn origin(origins: &[LineOrigin], embedded_line: u32) -> Option<(&str, u32)> {
+    let run = origins.iter().take_while(|run| run.embedded_line <= embedded_line).last()?;
+    Some((&run.file, run.line.saturating_add(embedded_line - run.embedded_line)))
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn each_drivers_places_become_the_users() {
-        let origins = "1 1 <flags>\n3 1 my kernels/a.h\n10 2 a.cl\n";
+        let origins = &[(1, "<flags>", 1), (3, "my kernels/a.h", 1), (10, "a.cl", 2)]
+            .map(|(embedded_line, file, line)| super::LineOrigin { embedded_line, file: file.into(), line });
         for (log, expected) in [
             ("<kernel>:12:5: error: no", "a.cl:4:5: error: no"),
             ("x\ninput.cl:3:1: error: no\n", "x\nmy kernels/a.h:1:1: error: no\n"),

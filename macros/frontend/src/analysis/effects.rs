@@ -272,11 +272,3 @@ impl Reader<'_> {
         }
     }
 }
-
-impl PixelUses {
-    pub(crate) fn include(&mut self, other: Self) {
-        self.float |= other.float;
-        self.signed |= other.signed;
-        self.unsigned |= other.unsigned;
-    }
-}

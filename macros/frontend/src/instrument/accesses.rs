@@ -119,7 +119,8 @@ impl Writer<'_> {
 
     /// The call that checks an access to `place`, of type `ty`.
     fn check(&mut self, place: &Place, access: &Expr, writes: bool) -> String {
-        let site = self.site(self.place_token(access), writes);
+        let align = if let Anchor::Pointer(_, pointee) = &place.anchor { self.unit.align(pointee) } else { 1 };
+        let site = self.site(self.place_token(access), writes, Some(align));
         let bytes =
             if access.ty.lanes().is_some() { self.size_of(&access.ty) } else { format!("sizeof({})", place.path) };
         let offset = &place.offset;
@@ -254,7 +255,7 @@ impl Writer<'_> {
     /// An index into a vector, which becomes zero if it is out of range.
     pub(super) fn lane(&mut self, vector: &Expr, index: &Expr, writes: bool) -> String {
         let lanes = vector.ty.lanes().map_or(1, |(_, lanes)| lanes);
-        let site = self.site(self.place_token(vector), writes);
+        let site = self.site(self.place_token(vector), writes, Some(1));
         let name = vector.root().variable().map_or("vector", |id| &self.unit.variables[id].name);
         let object = self.object(name, &Scalar::Char.into());
         format!("clk__lane({STATE}, {site}, {object}, {}, {lanes})", self.index(index))

@@ -78,7 +78,7 @@ impl Writer<'_> {
         writes: bool,
     ) {
         let argument = &call.arguments[position];
-        let (ty, site) = (self.value_type(&argument.ty), self.site(call.token, writes));
+        let (ty, site) = (self.value_type(&argument.ty), self.site(call.token, writes, Some(align)));
         let temporary = self.temporary(&ty);
         call.setup += &format!("{temporary} = {pointer}, ");
         call.tests.push(format!("{ty}_check({STATE}, {site}, {temporary}, 0, {bytes}, {align})"));
@@ -172,7 +172,7 @@ impl Writer<'_> {
                 pixels[axis] = format!("clk__floor({} * {scale})", pixels[axis]);
             }
         }
-        let (site, object) = (self.site(call.token, writes), self.object(name, &Scalar::Char.into()));
+        let (site, object) = (self.site(call.token, writes, None), self.object(name, &Scalar::Char.into()));
         call.tests.push(format!("clk__pixel({STATE}, {site}, {object}, {}, {})", pixels.join(", "), sizes.join(", ")));
         call.texts[position] = Some(coordinates);
         Some(())

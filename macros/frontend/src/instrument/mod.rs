@@ -13,7 +13,8 @@ mod statements;
 
 use crate::analysis::{Analysis, Plan, Summary};
 use crate::builtins::Effect;
-use crate::model::{AddressSpace, CheckedSource, Feature, Object, Scalar, Site};
+use crate::description::{Object, Site, SiteKind};
+use crate::model::{AddressSpace, CheckedSource, Feature, Scalar};
 use crate::sources::Sources;
 use crate::syntax::Extent;
 use crate::token::TokenKind;
@@ -48,7 +49,7 @@ pub(crate) fn instrument(sources: &Sources, unit: &Unit, analysis: &Analysis, ke
         anchors_jumps: false,
         out: String::new(),
         checked: CheckedSource {
-            objects: vec![Object { name: "NULL".to_owned(), element_size: 1 }],
+            objects: vec![Object { name: "NULL".to_owned(), element_bytes: 1, bytes: None }],
             ..CheckedSource::default()
         },
         object_numbers: FxHashMap::default(),
@@ -222,8 +223,9 @@ impl Writer<'_> {
         name
     }
 
-    fn site(&mut self, token: usize, writes: bool) -> usize {
-        let site = Site { writes, location: self.sources.location(self.unit.span(token)) };
+    fn site(&mut self, token: usize, writes: bool, align: Option<u64>) -> usize {
+        let kind = align.map_or(SiteKind::Pixel, |align| SiteKind::Memory { bytes: None, align });
+        let site = Site { kind, writes, location: self.sources.location(self.unit.span(token)) };
         if self.checked.sites.last() != Some(&site) {
             self.checked.sites.push(site);
         }
@@ -237,7 +239,7 @@ impl Writer<'_> {
             element => self.unit.layout(element).map_or(1, |layout| layout.size.max(1)),
         };
         *self.object_numbers.entry((name.to_owned(), element_size)).or_insert_with(|| {
-            self.checked.objects.push(Object { name: name.to_owned(), element_size });
+            self.checked.objects.push(Object { name: name.to_owned(), element_bytes: element_size, bytes: None });
             self.checked.objects.len() - 1
         })
     }

@@ -3,7 +3,7 @@
 
 typedef struct {
     uint kind, launch, site, object;
-    long at[3];
+    long at[2];
     ulong extent[3];
     ulong work_item[3];
 } clk__record;
@@ -23,9 +23,8 @@ STATIC void clk__report(volatile __global clk__record *record, uint launch, uint
         record->launch = launch;
         record->site = site;
         record->object = object;
-        record->at[0] = a;
-        record->at[1] = b;
-        record->at[2] = c;
+        record->at[0] = kind == 3 ? (long)((ulong)(uint)a | (ulong)b << 32) : a;
+        record->at[1] = kind == 3 ? c : b;
         record->extent[0] = x;
         record->extent[1] = y;
         record->extent[2] = z;

@@ -1,6 +1,6 @@
 //! A kernel's signature, and what its body shows about how it is launched.
 
-use super::{DataType, Layout};
+use super::{Access, DataType, Layout, PixelUses};
 use crate::Location;
 use std::path::PathBuf;
 
@@ -93,28 +93,6 @@ pub enum ImageShape {
     Image2d,
     Image2dArray,
     Image3d,
-}
-
-/// An image's or pipe's access qualifier.
-#[allow(missing_docs)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Access {
-    ReadOnly,
-    WriteOnly,
-    ReadWrite,
-}
-
-/// Which families of `read_image*` and `write_image*` may be called on an image.
-///
-/// A kernel may choose between several at run time, so a format must suit one of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PixelUses {
-    /// The `f` and `h` forms.
-    pub float: bool,
-    /// The `i` forms.
-    pub signed: bool,
-    /// The `ui` forms.
-    pub unsigned: bool,
 }
 
 /// Where an object lives.

@@ -42,15 +42,8 @@ pub struct Program {
     pub defines: Vec<Define>,
     /// The run-time constants that the file mentions, as indices into the job's.
     pub constants_used: Vec<usize>,
-    /// The options for every build of this program: `-cl-std` and the like, never `-D` or `-I`.
-    pub build_options: String,
-    /// The file as written.
-    pub source: EmbeddedSource,
-    /// With several branches, a small program whose one kernel is named `branch_N` on a device
-    /// that selects `branches[N]`. It is built with the same options and constants.
-    pub selector: Option<String>,
-    /// What the file becomes on each kind of device. The bindings describe the first.
-    pub branches: Vec<Branch>,
+    /// What the runtime needs to build and launch the kernels.
+    pub description: crate::description::Program,
 }
 
 /// A numeric `#define`.

@@ -29,8 +29,12 @@ impl AddressSpace {
     }
 }
 
-impl Access {
-    pub(crate) fn qualifier(self) -> &'static str {
+pub(crate) trait Qualifier {
+    fn qualifier(self) -> &'static str;
+}
+
+impl Qualifier for Access {
+    fn qualifier(self) -> &'static str {
         match self {
             Self::ReadOnly => "__read_only",
             Self::WriteOnly => "__write_only",

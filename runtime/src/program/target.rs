@@ -1,0 +1,156 @@
+//! A file with values for its constants, on one device.
+
+use super::{compile, log};
+use crate::driver::{RawProgram, lock};
+use crate::error::unsupported;
+use crate::{Device, Error, Result};
+use cl_kernels_description::{
+    Branch, Dialect, Feature, KernelFacts, KernelId, Need, Number, Program, SafeKernel, Switches,
+};
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// The programs that have been built from a file. Every method takes the same device, which is not
+/// kept here, so that a program does not keep a context of the user's alive.
+pub(crate) struct Target {
+    pub description: Arc<Program>,
+    pub constants: Box<[Number]>,
+    branch: OnceLock<usize>,
+    /// By source and options, so that kernels with the same text share their program-scope variables.
+    built: Mutex<HashMap<(String, String), Slot>>,
+}
+
+/// Each program has its own lock, so that it is built once, and others meanwhile.
+type Slot = Arc<Mutex<Option<RawProgram>>>;
+
+impl Target {
+    pub fn new(description: Arc<Program>, constants: &[Number]) -> Self {
+        Self { description, constants: constants.into(), branch: OnceLock::new(), built: Mutex::default() }
+    }
+
+    /// The index of the branch that the device's compiler takes.
+    pub fn branch(&self, device: &Device) -> Result<usize> {
+        let Program { selector, branches, path, .. } = &*self.description;
+        if let Some(&known) = self.branch.get() {
+            return Ok(known);
+        }
+        let index = match (selector, branches.first()) {
+            (Some(selector), Some(first)) => {
+                let built = self.build(device, selector, quiet(&self.options()));
+                let built = built.map_err(|error| self.blame(device, error, "the device test of ", first))?;
+                compile::kernel_names(&built)?.strip_prefix("branch_").and_then(|index| index.parse().ok())
+            }
+            _ => Some(0),
+        };
+        match index.filter(|&index| index < branches.len()) {
+            Some(index) => Ok(*self.branch.get_or_init(|| index)),
+            None => unsupported!("on {}, the `#if`s of {path} select code that has not been checked", device.name()),
+        }
+    }
+
+    /// What a kernel is on the device, if it can be launched there.
+    pub fn facts(&self, device: &Device, kernel: KernelId) -> Result<&KernelFacts> {
+        let facts = match &self.description.branches[self.branch(device)?].kernels[kernel] {
+            Ok(facts) => facts,
+            Err(why) => unsupported!("it cannot be launched on {}: {why}", device.name()),
+        };
+        if let Some(lack) = lack(device, &facts.needs) {
+            unsupported!("it {lack}; choose another device with CL_KERNELS_DEVICE");
+        }
+        Ok(facts)
+    }
+
+    /// The file as written.
+    pub(super) fn as_written(&self, device: &Device, branch: &Branch) -> Result<RawProgram> {
+        let source = &self.description.source;
+        let built = self.build(device, &source.text, self.options());
+        #[cfg(feature = "tracing")]
+        if let Ok(program) = &built {
+            let log = log::locate(&compile::build_log(device, program), &source.origins);
+            if !log.is_empty() {
+                tracing::warn!(target: "cl_kernels", log, "the driver has remarks on a program");
+            }
+        }
+        built.map_err(|error| match self.explain(device, error, "") {
+            Error::Build { mut message, log } => {
+                if let Some(lack) = lack(device, &branch.needs) {
+                    message = format!("{message}: it {lack}");
+                }
+                Error::Build { message, log: log::locate(&log, &source.origins) }
+            }
+            other => other,
+        })
+    }
+
+    /// The program of a safe form.
+    pub(super) fn safe(
+        &self,
+        device: &Device,
+        branch: &Branch,
+        kernel: &SafeKernel,
+        on: &Switches,
+    ) -> Result<RawProgram> {
+        let dialect = Dialect {
+            unconditional_barriers: device.info().is_pocl(),
+            avoids_branches: device.kind() == crate::DeviceKind::Gpu,
+        };
+        let source = kernel.source(&branch.code, on, &self.constants, dialect);
+        self.build(device, &source, quiet(&self.description.safe_options))
+            .map_err(|error| self.blame(device, error, "the bounds-checked form of ", branch))
+    }
+
+    /// The file's options, with a `-D` for each constant.
+    fn options(&self) -> String {
+        let mut options = self.description.options.clone();
+        for (constant, value) in self.description.constants.iter().zip(&self.constants) {
+            let _ = write!(options, " -D{}={value}", constant.name);
+        }
+        options
+    }
+
+    /// When code of ours fails to build, the user's own usually does too, with a more useful log.
+    fn blame(&self, device: &Device, error: Error, form: &str, branch: &Branch) -> Error {
+        self.as_written(device, branch).err().unwrap_or_else(|| self.explain(device, error, form))
+    }
+
+    fn explain(&self, device: &Device, mut error: Error, form: &str) -> Error {
+        if let Error::Build { message, .. } = &mut error {
+            *message = format!("{form}{} failed to build on {}{message}", self.description.path, device.name());
+        }
+        error
+    }
+
+    fn build(&self, device: &Device, source: &str, mut options: String) -> Result<RawProgram> {
+        // Without this macro, PoCL 7 leaves the image built-ins out of OpenCL C 1.x.
+        if device.info().is_pocl() && device.has_images() && self.description.source.text.contains("image") {
+            options.push_str(" -D__opencl_c_images=1");
+        }
+        let slot = lock(&self.built).entry((source.to_owned(), options.clone())).or_default().clone();
+        let mut slot = lock(&slot);
+        if let Some(program) = &*slot {
+            return Ok(program.clone());
+        }
+        crate::trace::span!("build", file = self.description.path.as_str(), options = options.as_str());
+        let program = compile::compile(device, source, &options, &self.description.source.text)?;
+        Ok(slot.insert(program).clone())
+    }
+}
+
+/// Warnings about code of ours are of no use to the user, and must not fail a build.
+fn quiet(options: &str) -> String {
+    let words = options.split_whitespace().filter(|word| !word.starts_with("-Werror"));
+    words.chain(["-w"]).collect::<Vec<_>>().join(" ")
+}
+
+/// Completes "it …" for the first of `needs` that the device lacks.
+fn lack(device: &Device, needs: &[Need]) -> Option<String> {
+    needs.iter().find_map(|Need { feature, location }| {
+        let (is_present, name) = match feature {
+            Feature::Fp64 => (device.has_fp64(), "`double` (fp64)"),
+            Feature::Fp16 => (device.has_fp16(), "`half` arithmetic (fp16)"),
+            Feature::Images => (device.has_images(), "images"),
+        };
+        (!is_present).then(|| format!("uses {name} at {location}, which {} does not support", device.name()))
+    })
+}
