@@ -4,7 +4,8 @@
 
 use cl_kernels::__private::{self as rt, Call};
 use cl_kernels::{
-    Addressing, Buffer, Coordinates, Filter, Global, Image2d, Image3d, Local, LocalMem, Queue, Result, Sampler,
+    Addressing, Buffer, Coordinates, Error, Filter, Global, Image2d, Image3d, Local, LocalMem, Queue, Result, Sampler,
+    SliceMut,
 };
 use cl_kernels_frontend::description::proof::{self, Evaluator};
 use cl_kernels_frontend::description::{self, ConstantId, Id, KernelId, ParameterId, SafeKernel, Switches};
@@ -108,15 +109,16 @@ impl proof::Launch for Inputs<'_> {
 
 macro_rules! held {
     ($($variant:ident: $image:ident<$channel:ty>, $size:expr, $pattern:pat,)*) => {
-        enum Held {
+        enum Held<'b> {
             Value(Vec<u8>),
             Buffer(Buffer<u8>),
+            Slice(SliceMut<'b, u8>),
             Local(usize),
             Sampler(Sampler),
             $($variant($image<[$channel; 4]>),)*
         }
 
-        impl Held {
+        impl Held<'_> {
             fn new(queue: &Queue, kind: &ParameterKind, bytes: &[u8]) -> Result<Self> {
                 Ok(match kind {
                     ParameterKind::Buffer { .. } => Self::Buffer(Buffer::from_slice(queue, bytes)?),
@@ -134,6 +136,7 @@ macro_rules! held {
                 match self {
                     Self::Value(bytes) => by_size!(call, at, bytes; 1 2 4 8 12 16 24 32 64 128),
                     Self::Buffer(buffer) => if is_written { call.buffer_mut(at, buffer) } else { call.buffer(at, buffer) },
+                    Self::Slice(slice) => if is_written { call.buffer_mut(at, slice) } else { call.buffer(at, slice) },
                     Self::Local(count) => call.local(at, LocalMem::elements(*count)),
                     Self::Sampler(sampler) => call.sampler(at, sampler),
                     $(Self::$variant(image) => if is_written { call.image_mut(at, image) } else { call.image(at, image) },)*
@@ -204,18 +207,69 @@ impl Loaded {
     ///
     /// In the unchecked form, the launch must stay in bounds.
     pub unsafe fn run(&self, queue: &Queue, kernel: usize, launch: &Launch, form: Form) -> Result<Vec<Vec<u8>>> {
-        let signature = &self.program.kernels[kernel];
-        let kinds = signature.parameters.iter().map(|parameter| &parameter.kind);
+        let kinds = self.program.kernels[kernel].parameters.iter().map(|parameter| &parameter.kind);
         let mut held = kinds
             .zip(&launch.arguments)
             .map(|(kind, bytes)| Held::new(queue, kind, bytes))
             .collect::<Result<Vec<_>>>()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.launch(queue, kernel, launch, form, &mut held) }?;
+        held.iter().map(Held::contents).collect()
+    }
+
+    /// Like [`Self::run`], but each buffer is a slice between two copies of `margin`, whose length must suit the
+    /// device's alignment. It gives the fault, if any, and the buffers with their margins. Other arguments are empty.
+    ///
+    /// # Safety
+    ///
+    /// In the unchecked form, the launch must stay in bounds.
+    pub unsafe fn run_between(
+        &self,
+        queue: &Queue,
+        kernel: usize,
+        launch: &Launch,
+        form: Form,
+        margin: &[u8],
+    ) -> Result<(Option<Error>, Vec<Vec<u8>>)> {
+        let arguments = || self.program.kernels[kernel].parameters.iter().zip(&launch.arguments);
+        let wholes = arguments().map(|(parameter, bytes)| {
+            let is_buffer = matches!(parameter.kind, ParameterKind::Buffer { .. });
+            is_buffer.then(|| Buffer::from_slice(queue, &[margin, bytes, margin].concat())).transpose()
+        });
+        let mut wholes = wholes.collect::<Result<Vec<_>>>()?;
+        let held = arguments().zip(&mut wholes).map(|((parameter, bytes), whole)| match whole {
+            Some(whole) => whole.slice_mut(margin.len()..margin.len() + bytes.len()).map(Held::Slice),
+            None => Held::new(queue, &parameter.kind, bytes),
+        });
+        let mut held = held.collect::<Result<Vec<_>>>()?;
+        // SAFETY: the caller's promise.
+        let fault = match unsafe { self.launch(queue, kernel, launch, form, &mut held) } {
+            Err(fault @ Error::Fault { .. }) => Some(fault),
+            other => other.map(|()| None)?,
+        };
+        drop(held);
+        let contents = wholes.iter().map(|whole| whole.as_ref().map_or(Ok(Vec::new()), Buffer::to_vec));
+        Ok((fault, contents.collect::<Result<_>>()?))
+    }
+
+    /// # Safety
+    ///
+    /// In the unchecked form, the launch must stay in bounds.
+    unsafe fn launch(
+        &self,
+        queue: &Queue,
+        kernel: usize,
+        launch: &Launch,
+        form: Form,
+        held: &mut [Held],
+    ) -> Result<()> {
+        let signature = &self.program.kernels[kernel];
         let program = &self.described[form as usize % 3];
         macro_rules! by_count {
             ($($count:literal)*) => {
                 match held.len() {
                     $($count => {
-                        let call = bind::<$count>(Call::new(queue, program, kernel), signature, &mut held);
+                        let call = bind::<$count>(Call::new(queue, program, kernel), signature, held);
                         let global = Global::new(launch.global)?;
                         let global = launch.local.map_or(Ok(global), |local| Local::new(local).map(|local| global.local(local)))?;
                         // SAFETY: the caller's promise.
@@ -226,8 +280,7 @@ impl Loaded {
             };
         }
         by_count!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37)?;
-        queue.finish()?;
-        held.iter().map(Held::contents).collect()
+        queue.finish()
     }
 }
 

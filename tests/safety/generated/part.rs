@@ -1,0 +1,39 @@
+//! The templates that kernels are put together from.
+
+/// A block of a kernel, with a buffer of its own, so that no other block hides how much of it is needed.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub name: &'static str,
+    /// Goes before the kernel.
+    pub helpers: &'static str,
+    /// If it mentions `tile$k`, the kernel declares that as 64 `__local` integers.
+    pub body: &'static str,
+    pub effect: Effect,
+}
+
+/// What a part means for the rest of its kernel.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    None,
+    /// Some work-items of a group return, so no barrier may follow.
+    DivergentReturn,
+    Barrier,
+    /// A barrier that a whole group may skip.
+    SkippedBarrier,
+    /// The file is built with `-cl-fast-relaxed-math`.
+    FastMath,
+}
+
+impl Part {
+    pub const fn new(name: &'static str, body: &'static str) -> Self {
+        Self { name, helpers: "", body, effect: Effect::None }
+    }
+
+    pub const fn after(self, helpers: &'static str) -> Self {
+        Self { helpers, ..self }
+    }
+
+    pub const fn with(self, effect: Effect) -> Self {
+        Self { effect, ..self }
+    }
+}
