@@ -87,7 +87,7 @@ typedef struct { char tag; int value; short last; } Packed$k;
     Part::new(
         "string",
         r#"int v = sizeof(text$k);
-        for (int i = 0; i < sizeof(text$k); i++) hash = hash * 31 + text$k[i];
+        for (int i = 0; i < $(sizeof(text$k) ~ 4 ~ 6); i++) hash = hash * 31 + text$k[i];
         $touch($b[v]) $touch($b[text$k[x % sizeof(text$k)] & 31])"#,
     )
     .after(r#"constant char text$k[] = "$(\u00e9x ~ a\0b ~ \x41\101\n ~ \U0001F600 ~ é\\ ~ \1234)" $(~ "\t\"");"#),
