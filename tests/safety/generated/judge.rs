@@ -55,7 +55,9 @@ impl Judge<'_> {
     fn run(&mut self, rng: &mut Rng) {
         let kernel = self.launcher.kernel;
         for set in 0..ARGUMENT_SETS {
-            let roomy = Arguments::new(rng, kernel, set % 2 == 0);
+            // The first set decides which form is built, and only a launch with no fault has output to compare.
+            let fitting = (set == 0).then(|| self.fitting_arguments(rng)).flatten();
+            let roomy = fitting.unwrap_or_else(|| Arguments::new(rng, kernel, set % 2 == 0));
             let Some(fits) = self.compare_forms(&roomy) else { return };
             let mut tight = roomy.clone();
             for part in 0..kernel.parts.len() {
@@ -76,6 +78,11 @@ impl Judge<'_> {
                 }
             }
         }
+    }
+
+    fn fitting_arguments(&mut self, rng: &mut Rng) -> Option<Arguments> {
+        let kernel = self.launcher.kernel;
+        (0..ARGUMENT_SETS).map(|_| Arguments::new(rng, kernel, true)).find(|arguments| self.fits(arguments))
     }
 
     fn needed(&self, arguments: &Arguments) -> Switches {
