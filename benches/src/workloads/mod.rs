@@ -74,7 +74,7 @@ fn checked_programs(kernel: &str) -> Result<usize> {
     for entry in std::fs::read_dir(std::env::var(CACHE_VARIABLE)?)? {
         let bytes = std::fs::read(entry?.path())?;
         let text = String::from_utf8_lossy(&bytes);
-        count += usize::from(text.contains("clk__fault") && text.contains(kernel));
+        count += usize::from(text.contains("#define CLK__CAN_FAULT 1") && text.contains(kernel));
     }
     Ok(count)
 }

@@ -3,7 +3,7 @@
 //! Diagnostics go to stderr. Status 1 means that the file has errors.
 //! With `--source` or `--checked` first, it prints the program that the driver gets instead.
 
-use cl_kernels_frontend::description::KernelFacts;
+use cl_kernels_frontend::description::{Dialect, KernelFacts, Program, Switches};
 use cl_kernels_frontend::model::{Access, Kernel, Parameter, ParameterKind};
 use cl_kernels_frontend::{Job, compile};
 use serde_json::{Value, json};
@@ -32,9 +32,20 @@ fn main() -> ExitCode {
             json!({ "kernels": program.kernels.iter().zip(program.description.branches[0].kernels.iter()).map(kernel).collect::<Value>() })
         ),
         Some(mode) if mode == "--source" => print!("{}", program.description.source.text),
-        Some(_) => print!("{}", program.description.branches[0].code.pieces.concat()),
+        Some(_) => print_safe_code(&program.description),
     }
     ExitCode::SUCCESS
+}
+
+/// The program of each safe kernel, with every check on.
+fn print_safe_code(program: &Program) {
+    let (branch, constants) = (&program.branches[0], program.constants.map(|constant| constant.default));
+    for (kernel, facts) in program.kernels.iter().zip(branch.kernels.iter()) {
+        if let Some(safe) = facts.as_ref().ok().and_then(|facts| facts.safe.as_ref()) {
+            println!("/* The program of `{}`. */", kernel.name);
+            print!("{}", safe.source(&branch.code, &Switches::all(safe), &constants, Dialect::default()));
+        }
+    }
 }
 
 fn kernel((kernel, facts): (&Kernel, &Result<KernelFacts, String>)) -> Value {

@@ -1,13 +1,9 @@
 //! Joins the outcomes of a file's device-dependent `#if`s into one program.
 
-use crate::analysis::{self, Analysis};
-use crate::check::Checker;
-use crate::description::{
-    self, AddedParameter, Branch, ConstantId, KernelFacts, Need, ParameterId, PieceId, SafeCode, SafeKernel,
-};
-use crate::instrument::instrument;
-use crate::interface::{Interface, interface_assertions};
-use crate::model::{Feature, Kernel, LineOrigin, Number, ParameterKind, Program, Reason, Scalar};
+use crate::analysis::Analysis;
+use crate::interface::Interface;
+use crate::ir::Module;
+use crate::model::{Kernel, ParameterKind, Program, Reason};
 use crate::preprocess::Stream;
 use crate::problem::Problem;
 use crate::sources::Sources;
@@ -17,31 +13,39 @@ use crate::{Job, Lint};
 
 /// One branch, taken as far as it goes on its own.
 pub(crate) struct Checked {
-    stream: Stream,
-    unit: Unit,
-    analysis: Analysis,
-    interface: Interface,
-    problems: Vec<Problem>,
+    pub stream: Stream,
+    pub unit: Unit,
+    pub module: Module,
+    pub analysis: Analysis,
+    pub interface: Interface,
+    pub problems: Vec<Problem>,
 }
 
+/// For each kernel of the program, its function on one branch, or why it has none there.
+pub(crate) type Counterparts = Vec<Result<FunctionId, String>>;
+
 impl Checked {
-    pub fn new(job: &Job, sources: &Sources, mut stream: Stream, checker: Checker<'_>) -> Self {
-        let (unit, checker_problems) = checker.finish();
-        let mut analysis = analysis::analyse(&unit);
-        let mut interface = Interface::new(job, sources, &unit, &analysis);
-        let mut problems = std::mem::take(&mut stream.problems);
+    /// Puts the problems of every stage together with the checker's, in order.
+    pub fn gather_problems(mut self) -> Self {
+        let mut problems = std::mem::take(&mut self.stream.problems);
         // After a missing include or an `#error`, the rest would be noise.
         if first_error(&problems).is_none() {
-            problems.extend(checker_problems);
-            problems.append(&mut interface.problems);
+            problems.append(&mut self.problems);
+            problems.append(&mut self.interface.problems);
         }
         if first_error(&problems).is_none() {
-            problems.append(&mut analysis.warnings);
+            problems.append(&mut self.analysis.warnings);
         } else {
             // What is missing from a broken body must not turn into errors in the Rust that calls it.
-            interface.kernels.iter_mut().for_each(|(_, kernel)| assume_nothing(kernel));
+            self.interface.kernels.iter_mut().for_each(|(_, kernel)| assume_nothing(kernel));
         }
-        Self { stream, unit, analysis, interface, problems }
+        Self { problems, ..self }
+    }
+
+    /// The functions of the kernels that have a safe launch here.
+    pub fn safe_kernels(&self, counterparts: &Counterparts, program: &Program) -> Vec<FunctionId> {
+        let safe = counterparts.iter().zip(&program.kernels).filter(|(_, kernel)| kernel.unsafe_because.is_none());
+        safe.filter_map(|(found, _)| found.clone().ok()).filter(|_| !self.has_errors()).collect()
     }
 
     pub fn has_errors(&self) -> bool {
@@ -61,16 +65,17 @@ fn assume_nothing(kernel: &mut Kernel) {
     (kernel.dimensions, kernel.unsafe_because) = (Some(0), None);
 }
 
-/// Fills in the kernels, types and branches of `program`, and returns what to report.
-pub(crate) fn combine(
+/// Fills in the kernels and types of `program`. Returns what to report, and the counterparts on
+/// each branch unless that is an error.
+pub(crate) fn join(
     job: &Job,
     sources: &Sources,
-    mut all: Vec<Checked>,
+    all: &[Checked],
     unexplored: Option<Span>,
     program: &mut Program,
-) -> Vec<Problem> {
-    let mut problems = std::mem::take(&mut all[0].problems);
+) -> (Vec<Problem>, Vec<Counterparts>) {
     let base = &all[0];
+    let (mut problems, mut counterparts) = (base.problems.clone(), Vec::new());
     program.types.clone_from(&base.interface.types);
     program.kernels = base.interface.kernels.iter().map(|(_, kernel)| kernel.clone()).collect();
     let is_broken = first_error(&problems).is_some();
@@ -80,7 +85,9 @@ pub(crate) fn combine(
             .map(|branch| program.kernels.iter().map(|kernel| counterpart(sources, base, kernel, branch)).collect())
             .collect();
         for (branch, matched) in all.iter().zip(&matches) {
-            problems.extend(branch_problems(job, base, branch, matched));
+            if !std::ptr::eq(branch, base) {
+                problems.extend(branch_problems(job, base, branch, matched));
+            }
             for (kernel, theirs) in program.kernels.iter_mut().zip(matched) {
                 if let Ok((_, theirs)) = theirs {
                     absorb(kernel, theirs);
@@ -98,11 +105,7 @@ pub(crate) fn combine(
                 kernel.unsafe_because.get_or_insert(Reason { what: what.clone(), location: sources.location(span) });
             }
         }
-        let branches = all.iter().zip(matches).map(|(branch, matched)| finish(job, sources, branch, matched, program));
-        program.description.branches = branches.collect();
-        if unexplored.is_some() {
-            add_unexplored(&base.unit, program);
-        }
+        counterparts.extend(matches.into_iter().map(|matched| matched.into_iter().map(|found| Ok(found?.0)).collect()));
     }
     for kernel in &mut program.kernels {
         let required = kernel.required_local_size.and_then(|sizes| sizes.iter().rposition(|&size| size > 1));
@@ -110,9 +113,9 @@ pub(crate) fn combine(
             kernel.dimensions.filter(|&count| count > 0).map(|count| count.max(required.unwrap_or(0) as u8 + 1));
     }
     if first_error(&problems).is_some() {
-        program.description.branches.clear();
+        counterparts.clear();
     }
-    problems
+    (problems, counterparts)
 }
 
 /// The kernel of `branch` that the bindings of `kernel` can launch, or why there is none.
@@ -177,6 +180,7 @@ fn branch_problems(
 /// Widens `kernel` to cover its form on another branch.
 fn absorb(kernel: &mut Kernel, other: &Kernel) {
     for (ours, theirs) in kernel.parameters.iter_mut().zip(&other.parameters) {
+        ours.metadata.is_restrict |= theirs.metadata.is_restrict;
         match (&mut ours.kind, &theirs.kind) {
             (ParameterKind::Buffer { written, .. }, ParameterKind::Buffer { written: also, .. }) => *written |= also,
             (ParameterKind::Image { uses, .. }, ParameterKind::Image { uses: also, .. }) => uses.include(*also),
@@ -185,118 +189,4 @@ fn absorb(kernel: &mut Kernel, other: &Kernel) {
     }
     kernel.dimensions = kernel.dimensions.zip(other.dimensions).map(|(ours, theirs)| ours.max(theirs));
     kernel.unsafe_because = kernel.unsafe_because.take().or_else(|| other.unsafe_because.clone());
-}
-
-fn finish(
-    job: &Job,
-    sources: &Sources,
-    branch: &Checked,
-    matched: Vec<Result<&(FunctionId, Kernel), String>>,
-    program: &Program,
-) -> Branch {
-    let Checked { unit, analysis, .. } = branch;
-    let needs = |needs: &[(Feature, usize)]| {
-        needs.iter().map(|&(feature, token)| Need { feature, location: sources.location(unit.span(token)) }).collect()
-    };
-    let is_sound = !branch.has_errors();
-    let mut safe = Vec::new();
-    let kernels = matched.into_iter().zip(&program.kernels).map(|(found, kernel)| {
-        let id = found?.0;
-        let (summary, checked) = (&analysis.summaries[id], is_sound && kernel.unsafe_because.is_none());
-        safe.extend(checked.then_some(id));
-        Ok(KernelFacts {
-            needs: needs(&summary.needs),
-            splittable: is_sound && !summary.observes_launch && unit.functions[id].required_local_size.is_none(),
-            safe: checked.then(|| {
-                let sized = (0..).zip(&kernel.parameters).filter(|(_, parameter)| {
-                    matches!(
-                        parameter.kind,
-                        ParameterKind::Buffer { .. } | ParameterKind::Local(_) | ParameterKind::Image { .. }
-                    )
-                });
-                // The old prover still runs, so that its code stays in use.
-                drop(analysis::proof::build(unit, &analysis.summaries, id, &program.constants_used));
-                SafeKernel {
-                    entry: kernel.name.clone(),
-                    pieces: vec![PieceId(0)],
-                    proof: Default::default(),
-                    switches: Vec::new(),
-                    always_guards: true,
-                    added: sized.map(|(index, _)| AddedParameter::Size(ParameterId(index))).collect(),
-                    added_for_guards: vec![AddedParameter::Launch, AddedParameter::Record],
-                    added_local_bytes: if summary.votes { 4 } else { 0 },
-                }
-            }),
-            ..KernelFacts::default()
-        })
-    });
-    let kernels = kernels.collect();
-    let code = (!safe.is_empty()).then(|| {
-        let checked = instrument(sources, unit, analysis, &safe);
-        let define = |(id, &index): (u32, &usize)| {
-            format!("#define {} {}\n", job.constants[index].name, ConstantId(id).macro_name())
-        };
-        let defines: String = (0..).zip(&program.constants_used).map(define).collect();
-        SafeCode {
-            pieces: [defines + &checked.text].into_iter().collect(),
-            sites: checked.sites.into_iter().collect(),
-            objects: checked.objects.into_iter().collect(),
-        }
-    });
-    Branch { needs: needs(&unit.needs), code: code.unwrap_or_default(), kernels }
-}
-
-/// Fills in the description's constants and signatures.
-pub(crate) fn describe(job: &Job, program: &mut Program) {
-    let constant = |&index: &usize| description::Constant {
-        name: job.constants[index].name.clone(),
-        default: match job.constants[index].default {
-            Number::Integer(scalar, value) if scalar.is_unsigned() => (value as u64).into(),
-            Number::Integer(_, value) => (value as i64).into(),
-            Number::Float(Scalar::Double, value) => value.into(),
-            Number::Float(_, value) => (value as f32).into(),
-        },
-    };
-    let parameter = |parameter: &crate::model::Parameter| {
-        use description::ParameterKind as Kind;
-        let layout = parameter.metadata.layout;
-        let kind = match parameter.kind {
-            ParameterKind::Value(_) => Kind::Value { bytes: layout.map_or(0, |layout| layout.size) },
-            ParameterKind::Buffer { constant, written, .. } => Kind::Buffer {
-                is_constant: constant,
-                is_written: written,
-                is_restrict: parameter
-                    .declaration
-                    .split(['*', ' ', '[', ']'])
-                    .any(|word| word.trim_matches('_') == "restrict"),
-                align: layout.map_or(1, |layout| layout.align),
-            },
-            ParameterKind::Local(element_bytes) => Kind::Local { element_bytes },
-            ParameterKind::Image { access, uses, .. } => Kind::Image { access, uses },
-            ParameterKind::Sampler => Kind::Sampler,
-            ParameterKind::Raw(_) => Kind::Raw,
-        };
-        description::Parameter { name: parameter.name.clone(), kind }
-    };
-    let kernel = |kernel: &Kernel| description::Kernel {
-        name: kernel.name.clone(),
-        parameters: kernel.parameters.iter().map(parameter).collect(),
-        requires_local_size: kernel.required_local_size.is_some(),
-    };
-    program.description.constants = program.constants_used.iter().map(constant).collect();
-    program.description.kernels = program.kernels.iter().map(kernel).collect();
-}
-
-/// Adds the branch that stands for all that were not explored, where the driver checks the interface.
-fn add_unexplored(base: &Unit, program: &mut Program) {
-    let source = &mut program.description.source;
-    let embedded_line = source.text.lines().count() as u32 + 1;
-    source.origins.push(LineOrigin {
-        embedded_line,
-        file: "<check that the Rust bindings fit this device>".to_owned(),
-        line: 1,
-    });
-    source.text.push_str(&interface_assertions(base));
-    let kernels = program.kernels.iter().map(|_| Ok(KernelFacts::default())).collect();
-    program.description.branches.push(Branch { needs: Vec::new(), code: SafeCode::default(), kernels });
 }

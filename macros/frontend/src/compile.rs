@@ -1,12 +1,18 @@
-//! The pipeline: preprocess, then parse, check, analyse and instrument each branch.
+//! Runs the stages of the front end on each file.
 
+use crate::analysis::analyse;
 use crate::branches::{self, Checked};
 use crate::check::Checker;
+use crate::emit::emit;
+use crate::interface::Interface;
+use crate::lower::lower;
 use crate::model::{Compiled, Define, Program};
-use crate::preprocess::preprocess;
+use crate::plan::plan;
+use crate::preprocess::{Preprocessed, preprocess};
 use crate::problem::Problem;
+use crate::sources::Sources;
 use crate::syntax::Parser;
-use crate::{Diagnostic, Job};
+use crate::{Diagnostic, Job, describe};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -28,7 +34,7 @@ pub fn compile_all(jobs: &[Job]) -> Vec<Compiled> {
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(job) = jobs.get(index) else { break };
-            results[index].get_or_init(|| compile_here(job, parser));
+            results[index].get_or_init(|| run_stages(job, parser));
         }
     };
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(jobs.len());
@@ -55,40 +61,51 @@ pub fn compile_all(jobs: &[Job]) -> Vec<Compiled> {
     results.into_iter().zip(jobs).map(|(result, job)| result.into_inner().unwrap_or_else(|| not_started(job))).collect()
 }
 
-fn compile_here(job: &Job, parser: &Parser) -> Compiled {
+/// Every stage of the front end, in order.
+fn run_stages(job: &Job, parser: &Parser) -> Compiled {
     let mut preprocessed = preprocess(job);
-    let sources = &preprocessed.sources;
-    let mut defines = Vec::new();
-    let mut checked: Vec<Checked> = Vec::new();
-    for mut stream in std::mem::take(&mut preprocessed.streams) {
+    let (streams, mut program) = (std::mem::take(&mut preprocessed.streams), Program::default());
+    let (sources, constants_used) = (&preprocessed.sources, &preprocessed.constants_used);
+
+    // Each outcome of the `#if`s on device macros and run-time constants is a branch.
+    let mut all: Vec<Checked> = Vec::new();
+    for mut stream in streams {
         let mut checker = Checker::run(job, parser, preprocessed.flags.version, std::mem::take(&mut stream.tokens));
-        if checked.is_empty() {
-            defines.extend(preprocessed.defines.iter().filter_map(|(name, span, body)| {
-                let location = (!sources.is_command_line(*span)).then(|| sources.location(*span));
-                Some(Define { name: name.clone(), value: checker.define_value(body)?, location })
-            }));
+        if all.is_empty() {
+            program.defines = numeric_defines(&preprocessed, &mut checker);
         }
-        checked.push(Checked::new(job, sources, stream, checker));
-        if checked[0].has_errors() {
+        let (unit, problems) = checker.finish();
+        let module = lower(&unit, constants_used);
+        let analysis = analyse(&module);
+        let interface = Interface::new(job, sources, &unit, &analysis);
+        all.push(Checked { stream, unit, module, analysis, interface, problems }.gather_problems());
+        if all[0].has_errors() {
             break;
         }
     }
+    let (problems, counterparts) = branches::join(job, sources, &all, preprocessed.unexplored, &mut program);
 
-    let mut program = Program {
-        defines,
-        constants_used: preprocessed.constants_used,
-        description: crate::description::Program {
-            path: job.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-            safe_options: preprocessed.flags.build_options.clone(),
-            options: preprocessed.flags.build_options,
-            source: preprocessed.source,
-            selector: preprocessed.selector,
-            ..Default::default()
-        },
-        ..Program::default()
-    };
-    let mut problems: Vec<Problem> = branches::combine(job, sources, checked, preprocessed.unexplored, &mut program);
-    branches::describe(job, &mut program);
+    let mut described = Vec::new();
+    for (branch, counterparts) in all.iter().zip(counterparts) {
+        let plan = plan(&branch.module, &branch.analysis, &branch.safe_kernels(&counterparts, &program));
+        let emitted = emit(&branch.module, &branch.analysis, &plan, sources);
+        described.push(describe::branch(sources, branch, counterparts, plan, emitted));
+    }
+    let (diagnostics, files_read) = (render(job, sources, problems), sources.files_read());
+    describe::program(job, preprocessed, &all[0].unit, described, &mut program);
+    Compiled { program, diagnostics, files_read }
+}
+
+fn numeric_defines(preprocessed: &Preprocessed, checker: &mut Checker<'_>) -> Vec<Define> {
+    let sources = &preprocessed.sources;
+    let defines = preprocessed.defines.iter().filter_map(|(name, span, body)| {
+        let location = (!sources.is_command_line(*span)).then(|| sources.location(*span));
+        Some(Define { name: name.clone(), value: checker.define_value(body)?, location })
+    });
+    defines.collect()
+}
+
+fn render(job: &Job, sources: &Sources, mut problems: Vec<Problem>) -> Vec<Diagnostic> {
     problems.retain(|problem| problem.lint.is_none_or(|lint| !job.allowed.contains(&lint)));
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for diagnostic in problems.iter().map(|problem| sources.render(problem)) {
@@ -96,5 +113,5 @@ fn compile_here(job: &Job, parser: &Parser) -> Compiled {
             diagnostics.push(diagnostic);
         }
     }
-    Compiled { program, diagnostics, files_read: sources.files_read() }
+    diagnostics
 }

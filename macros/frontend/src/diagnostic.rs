@@ -15,17 +15,23 @@ pub enum Lint {
     DeviceBranch,
     /// A `#warning` directive.
     WarningDirective,
+    /// A `#pragma pack` that compilers ignore.
+    IgnoredPragma,
+    /// A `long long` whose result depends on whether it has 64 bits or 128.
+    LongLong,
 }
 
 impl Lint {
     /// Every kind.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 8] = [
         Self::DivergentBarrier,
         Self::PrintfFormat,
         Self::ZeroLengthArray,
         Self::UndefinedFunction,
         Self::DeviceBranch,
         Self::WarningDirective,
+        Self::IgnoredPragma,
+        Self::LongLong,
     ];
 
     /// The name to write in `allow(..)`.
@@ -37,6 +43,8 @@ impl Lint {
             Self::UndefinedFunction => "undefined_function",
             Self::DeviceBranch => "device_branch",
             Self::WarningDirective => "warning_directive",
+            Self::IgnoredPragma => "ignored_pragma",
+            Self::LongLong => "long_long",
         }
     }
 }

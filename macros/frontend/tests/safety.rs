@@ -1,5 +1,6 @@
 //! Which kernels get a safe launch, and the reason given for those that do not.
 
+use cl_kernels_frontend::description::{KernelId, SafeKernel};
 use cl_kernels_frontend::model::Program;
 use cl_kernels_frontend::{Job, compile};
 
@@ -20,6 +21,10 @@ fn reason(helpers: &str, body: &str) -> Option<String> {
     program(helpers, body, &[]).kernels.pop().unwrap().unsafe_because.map(|reason| reason.what)
 }
 
+fn safe_code(program: &Program, kernel: u32) -> Option<&SafeKernel> {
+    program.description.branches[0].kernels[KernelId(kernel)].as_ref().unwrap().safe.as_ref()
+}
+
 const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 
 #[test]
@@ -31,8 +36,8 @@ fn what_cannot_be_checked_keeps_an_unsafe_launch() {
         ("", "global int *both[2] = {p, p}; *(int *)both = 1;", "array of pointers"),
         ("", "global int *both[2] = {p, p}; *(int *)&both = 1;", "array of pointers"),
         ("", "global int *both[2] = {p, p}; *(int *)&both[1] = 1;", "array of pointers"),
-        ("", "global int *both[2] = {p, p}; both[1]++;", "array of pointers"),
-        ("struct S { global int *q; };", "struct S s; s.q = p;", "loads a pointer"),
+        ("", "if (n) goto in; p[0] = p[1] + ({ in: ; 1; });", "jumps into a statement expression"),
+        ("struct S { global int *q; };", "struct S s; s.q = p;", "pointer in memory"),
         ("void set(global int **q) {}", "global int *q = p; set(&q);", "pointer in memory"),
         ("", "intel_sub_group_block_write(p, 1);", "effects are not known"),
         ("", "if (n) __builtin_unreachable();", "effects are not known"),
@@ -45,16 +50,15 @@ fn what_cannot_be_checked_keeps_an_unsafe_launch() {
             "const int fixed[1] = {0}; set(fixed);",
             "writes to the constant",
         ),
-        ("", "p[0] = *(global bool *)p;", "reinterprets a `bool`"),
-        ("", "switch (n) { case 0: ; global int *q = p; case 1: *q = 1; }", "jump past the declaration of `q`"),
-        ("", "if (n) goto end; int at = 1; end: p[at] = 1;", "jump past the declaration of `at`"),
-        ("struct S { int a[2]; }; struct S make(void) { struct S s; return s; }", "p[0] = make().a[n];", "temporary"),
-        ("int wait(void) { barrier(CLK_LOCAL_MEM_FENCE); return 1; }", "p[id] = n && wait();", "barrier through"),
+        (
+            "struct S { int a[2]; }; struct S make(void) { struct S s; return s; }",
+            "int *q = make().a; p[0] = *q;",
+            "temporary",
+        ),
         ("", "int large[20000]; large[n] = 1;", "private variables"),
         ("", "printf(\"%s\", n);", "does not fit"),
         ("", "const sampler_t s = 0;", "sampler"),
         ("", "int x __attribute__((cleanup(f))) = 0;", "unknown attribute `cleanup`"),
-        ("int clk__within(void) { return 1; }", "", "starts with `clk__`"),
         ("", "#ifdef __NV_CL_C_VERSION\nasm(\"exit;\");\n#endif", "inline assembly"),
     ];
     for (helpers, body, expected) in cases {
@@ -64,11 +68,26 @@ fn what_cannot_be_checked_keeps_an_unsafe_launch() {
 }
 
 #[test]
+fn what_lowering_defines_has_a_safe_launch() {
+    let bodies = [
+        "p[0] = *(global bool *)p;",
+        "global int *both[2] = {p, p}; both[1]++;",
+        "switch (n) { case 0: do { p[0]++; case 1: p[1]++; } while (--n > 0); }",
+        "switch (n) { case 0: ; global int *q = p; case 1: *q = 1; }",
+        "if (n) goto end; int at = 1; end: p[at] = 1;",
+        "int clk__test = 1, state = 2; p[clk__test] = state;",
+    ];
+    for body in bodies {
+        assert_eq!(reason("", body), None, "{body}");
+    }
+}
+
+#[test]
 fn the_reason_names_its_place_and_spares_other_kernels() {
     let program = program("kernel void other(global int *p) { *p = 1; }", "  asm(\"exit;\");", &[]);
     assert_eq!(program.kernels[0].unsafe_because, None);
     assert_eq!(program.kernels[1].unsafe_because.as_ref().unwrap().location.to_string(), "k.cl:3:3");
-    assert!(!program.branches[0].checked.as_ref().unwrap().text.contains("exit"));
+    assert!(safe_code(&program, 0).is_some() && safe_code(&program, 1).is_none());
 }
 
 #[test]
@@ -77,7 +96,7 @@ fn a_file_that_opts_out_of_checking_is_unsafe() {
     std::fs::write(folder.path().join("k.cl"), "kernel void k(global int *p) { *p = 1; }").unwrap();
     let program = compile(&Job { check_bodies: false, ..Job::new(folder.path(), "k.cl") }).program;
     assert!(program.kernels[0].unsafe_because.as_ref().unwrap().what.contains("not checked"));
-    assert!(program.branches[0].checked.is_none());
+    assert!(safe_code(&program, 0).is_none());
 }
 
 #[test]
@@ -130,6 +149,7 @@ fn a_barrier_that_the_whole_group_reaches_is_safe() {
         ("for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) if (j == id) break; B }", false),
         ("if (id >= n) goto meet; l[id] = 1; meet: B", false),
         ("for (int i = 0; i < n; i++) { if (id > i) goto next; l[id]++; next: B }", false),
+        ("p[id] = n && (({ B }), 1);", false),
         ("while (1) { B if (--n == 0) break; }", true),
         ("for (int i = p[get_group_id(0)]; i < n; i++) { B }", true),
         ("if (id == 0) l[0] = p[0]; B if (l[0]) return; B", true),
@@ -137,9 +157,7 @@ fn a_barrier_that_the_whole_group_reaches_is_safe() {
     for (body, votes) in bodies {
         let program = program("", &body.replace('B', BARRIER), &[]);
         assert_eq!(program.kernels[0].unsafe_because, None, "{body}");
-        let checked = &program.branches[0].checked.as_ref().unwrap().text;
-        assert_eq!(checked.contains("clk__ballot"), votes, "{body}");
-        assert!(!votes || program.branches[0].kernels[0].as_ref().unwrap().proof.is_none(), "{body}");
+        assert_eq!(safe_code(&program, 0).unwrap().added_local_bytes > 0, votes, "{body}");
     }
 }
 
@@ -155,7 +173,7 @@ fn generic_pointers_are_checked_until_they_are_cast_back() {
 fn kernels_that_share_a_program_scope_variable_run_in_one_program() {
     let flags = ["-cl-std=CL2.0"];
     let counter = "global int count; int next(void) { return count++; }";
-    let has_proof = |program: Program| program.branches[0].kernels[0].as_ref().unwrap().proof.is_some();
+    let has_proof = |program: Program| !safe_code(&program, 0).unwrap().switches.is_empty();
     assert!(has_proof(program("global const int fixed = 1;", "p[0] = fixed;", &flags)));
     assert!(!has_proof(program("", "static int calls; p[0] = calls++;", &flags)));
     let counting = program(counter, "p[0] = next();", &flags);
@@ -170,8 +188,7 @@ fn kernels_that_share_a_program_scope_variable_run_in_one_program() {
 
 #[test]
 fn a_bool_spread_over_a_vector_is_not_proved_to_be_an_index() {
-    let proof = |body| program("", body, &[]).branches.remove(0).kernels.remove(0).unwrap().proof.unwrap();
-    let least_int = format!("c {} ", i32::MIN);
-    assert!(proof("bool b = n; int4 v = (int4)b; p[v.x] = 1;").contains(&least_int));
-    assert!(!proof("bool b = n; p[b] = 1;").contains(&least_int));
+    let always_guards = |body| safe_code(&program("", body, &[]), 0).unwrap().always_guards;
+    assert!(always_guards("int t[2]; bool b = n; int4 v = (int4)b; t[v.x] = 1;"));
+    assert!(!always_guards("int t[2]; bool b = n; t[b] = 1;"));
 }

@@ -30,3 +30,31 @@ impl fmt::Display for DecodeError {
 }
 
 impl std::error::Error for DecodeError {}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Kernel, Parameter, ParameterKind, Program};
+
+    fn with_parameter(kind: ParameterKind) -> Program {
+        let parameters = [Parameter { name: "x".to_owned(), kind }].into_iter().collect();
+        let kernel = Kernel { name: "k".to_owned(), parameters, requires_local_size: false };
+        Program { kernels: [kernel].into_iter().collect(), ..Program::default() }
+    }
+
+    #[test]
+    fn an_unknown_code_is_an_error() {
+        let (sampler, mut raw) =
+            (with_parameter(ParameterKind::Sampler).encode(), with_parameter(ParameterKind::Raw).encode());
+        let code = sampler.iter().zip(&raw).position(|(a, b)| a != b).unwrap();
+        assert_eq!(Program::decode(&raw).unwrap(), with_parameter(ParameterKind::Raw));
+        raw[code] += 1;
+        assert!(Program::decode(&raw).unwrap_err().to_string().contains("variant"));
+    }
+
+    #[test]
+    fn bytes_that_end_early_or_late_are_an_error() {
+        let bytes = with_parameter(ParameterKind::Value { bytes: 4 }).encode();
+        assert!((0..bytes.len()).all(|end| Program::decode(&bytes[..end]).is_err()));
+        assert!(Program::decode(&[&bytes[..], &[0]].concat()).is_err());
+    }
+}

@@ -23,6 +23,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     job.check_bodies = data.len() % 16 != 0;
 
     let compiled = compile(&job);
-    assert!(compiled.has_errors() || !compiled.program.branches.is_empty());
-    assert!(!compiled.program.source.text.contains('\0'));
+    assert!(compiled.has_errors() || !compiled.program.description.branches.is_empty());
+    assert!(!compiled.program.description.source.text.contains('\0'));
 });

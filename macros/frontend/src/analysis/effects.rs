@@ -1,10 +1,13 @@
 //! What each function does, with the functions that it calls.
 
-use super::pointers::{Pointers, Root, Roots, is_plain_pointer};
-use super::{barriers, hazards};
-use crate::builtins::{Effect, Query};
+use super::pointers::{Pointers, Root, Roots};
+use super::{ObjectUse, hazards};
+use crate::builtins::Effect;
+use crate::ir::*;
 use crate::model::{AddressSpace, Feature, PixelUses};
-use crate::typed::{Expr, ExprKind, Function, Kind, Node, Stmt, StmtKind, Type, Unit};
+use crate::token::Span;
+use cl_kernels_description::Table;
+use cl_kernels_description::proof::Query;
 
 #[derive(Clone, Default)]
 pub(crate) struct Summary {
@@ -14,34 +17,31 @@ pub(crate) struct Summary {
     stored: [Roots; 2],
     /// For each parameter.
     pub pixel_uses: Vec<PixelUses>,
-    /// One more than the highest dimension that is asked for by a constant.
+    /// One more than the highest axis that is asked for by a constant.
     dimensions: u8,
     any_dimension: bool,
     /// It could tell how a launch is grouped, how large it is or where it starts.
     pub observes_launch: bool,
     /// It has a barrier, or something else that a whole group must reach.
     pub synchronises: bool,
-    /// A whole group may go past one of those.
-    pub(super) may_skip_barrier: bool,
-    /// It uses pointers, indices or images.
-    pub(super) accesses_memory: bool,
-    /// Its checked form makes the work-items of a group agree on some condition.
-    pub votes: bool,
     /// A use of a variable that keeps its value between launches. Each built program has its own.
-    pub(super) lasting_variable: Option<usize>,
-    pub needs: Vec<(Feature, usize)>,
+    pub lasting_variable: Option<Span>,
+    pub needs: Vec<(Feature, Span)>,
+    /// The private variables and parameters whose size is fixed, along its deepest chain of calls.
     pub(super) private_bytes: u64,
-    /// Why it cannot be checked, completing "this kernel …", and where.
-    pub uncheckable: Option<(String, usize)>,
+    pub hazard: Option<Hazard>,
 }
 
 impl Summary {
     pub fn writes_parameter(&self, position: usize) -> bool {
-        let root = Root::Parameter(position);
-        let through_memory = |to_const| {
-            self.written.contains(&Root::Stored { to_const }) && self.stored[usize::from(to_const)].contains(&root)
-        };
-        self.written.contains(&root) || through_memory(false) || through_memory(true)
+        let mut written = self.written.clone();
+        // A pointer can be loaded as one kind, stored as the other, and loaded again.
+        for to_const in [false, true, false] {
+            if written.contains(&Root::Stored { to_const }) {
+                written.extend(&self.stored[usize::from(to_const)]);
+            }
+        }
+        written.contains(&Root::Parameter(position))
     }
 
     /// How many dimensions a launch needs: `Some(0)` if none is read, `None` if it is computed.
@@ -50,151 +50,124 @@ impl Summary {
     }
 }
 
-pub(super) fn summarise(unit: &Unit) -> Vec<Summary> {
-    let mut summaries = vec![Summary::default(); unit.functions.len()];
-    for &id in &unit.callees_first {
-        summaries[id] = summarise_one(unit, &summaries, &unit.functions[id]);
+pub(super) fn summarise(
+    module: &Module,
+    objects: &Table<ObjectId, ObjectUse>,
+) -> (Table<FunctionId, Summary>, Table<VariableId, Roots>) {
+    let mut summaries = module.functions.map(|_| Summary::default());
+    let mut variables = module.variables.map(|_| Roots::new());
+    for &id in &module.callees_first {
+        let pointers =
+            Pointers { module, summaries: &summaries, objects, variables: &mut variables, tables: Default::default() };
+        summaries[id] = summarise_one(pointers, &module.functions[id]);
     }
-    summaries
+    (summaries, variables)
 }
 
 fn may_be_written(ty: &Type) -> bool {
-    ty.pointee().is_some_and(|pointee| !pointee.is_read_only())
+    matches!(ty, Type::Pointer { to_const: false, .. })
 }
 
-fn summarise_one(unit: &Unit, summaries: &[Summary], function: &Function) -> Summary {
-    let declared = &function.signature.parameters;
-    let mut summary = Summary { pixel_uses: vec![PixelUses::default(); declared.len()], ..Summary::default() };
-    if let Some(definition) = &function.definition {
-        summary.needs.clone_from(&definition.notes.needs);
-        summary.uncheckable.clone_from(&definition.notes.uncheckable);
-    }
-    let Some((parameters, body)) = function.code() else {
-        let all = || declared.iter().enumerate().filter(|(_, parameter)| parameter.ty.is_pointer());
-        summary.written =
-            all().filter(|(_, parameter)| may_be_written(&parameter.ty)).map(|(at, _)| Root::Parameter(at)).collect();
-        summary.returned = all().map(|(position, _)| Root::Parameter(position)).collect();
-        (summary.any_dimension, summary.observes_launch) = (true, true);
-        let what = match function.definition {
-            Some(_) => "is in a file whose function bodies are not checked".to_owned(),
-            None => format!("calls `{}`, which has no body", function.name),
+fn summarise_one(mut pointers: Pointers<'_>, function: &Function) -> Summary {
+    let module = pointers.module;
+    let types = || function.parameters.iter().map(|parameter| &module.variables[parameter.variable].ty);
+    let mut summary = Summary {
+        pixel_uses: vec![PixelUses::default(); function.parameters.len()],
+        needs: function.needs.clone(),
+        hazard: function.hazard.clone(),
+        ..Summary::default()
+    };
+    let Some(body) = &function.body else {
+        let having = |test: fn(&Type) -> bool| {
+            types().enumerate().filter(|(_, ty)| test(ty)).map(|(at, _)| Root::Parameter(at)).collect()
         };
-        summary.uncheckable = Some((what, function.token));
+        (summary.written, summary.returned) = (having(may_be_written), having(Type::is_pointer));
+        (summary.any_dimension, summary.observes_launch) = (true, true);
         return summary;
     };
-    let mut reader = Reader { unit, summaries, pointers: Pointers::solve(unit, summaries, parameters, body), summary };
-    for &id in parameters {
-        reader.summary.observes_launch |= unit.variables[id].ty.pointee().is_some_and(is_local);
-        if unit.variables[id].ty.is_pointer() && !is_plain_pointer(unit, id) {
-            reader.store(reader.pointers.of_variable(id), &unit.variables[id].ty);
-        }
+    summary.observes_launch = types().any(|ty| matches!(ty, Type::Pointer { space: AddressSpace::Local, .. }))
+        || function.objects.iter().any(|&id| module.objects[id].space == AddressSpace::Local);
+    for &(query, axis) in &function.queries {
+        summary.observes_launch |= query != Query::GlobalId;
+        summary.any_dimension |= axis.is_none();
+        summary.dimensions = summary.dimensions.max(axis.filter(|&axis| axis < 3).map_or(0, |axis| axis + 1));
     }
-    Node::Stmt(body).walk(&mut |node| match node {
-        Node::Expr(expr) => reader.expression(expr),
-        Node::Stmt(stmt) => reader.statement(stmt),
-    });
+    pointers.solve(function, body);
+    summary.returned = function.result.map(|result| pointers.variables[result].clone()).unwrap_or_default();
+    let mut reader = Reader { pointers, summary, function };
+    walk(body, &mut |stmt| reader.statement(stmt));
     let Reader { pointers, mut summary, .. } = reader;
-    summary.may_skip_barrier = summary.synchronises && barriers::may_skip_one(summaries, body);
-    let own = hazards::find(unit, function, &pointers, &mut summary, summaries);
-    let inherited = || function.calls().iter().find_map(|call| summaries[call.0].uncheckable.clone());
-    summary.uncheckable = summary.uncheckable.take().or(own).or_else(inherited);
+    let own = hazards::find(function, &pointers, &mut summary);
+    let inherited = || function.callees.iter().find_map(|&callee| pointers.summaries[callee].hazard.clone());
+    summary.hazard = summary.hazard.take().or(own).or_else(inherited);
     // Callers have no use for these, and a long chain of calls would pile them up.
-    summary.written.retain(|root| !matches!(root, Root::Variable(_)));
+    summary.written.retain(|root| !matches!(root, Root::Object(_)));
     summary
 }
 
-fn is_local(ty: &Type) -> bool {
-    ty.space() == AddressSpace::Local
-}
-
-/// Whether a built-in must be reached by a whole group.
-pub(super) fn is_collective(name: &str, effect: Effect) -> bool {
-    match effect {
-        Effect::Barrier | Effect::GroupValue | Effect::AsyncCopy | Effect::WaitEvents => true,
-        Effect::Unknown => name.contains("group") || name.contains("barrier"),
-        _ => false,
-    }
-}
-
 struct Reader<'a> {
-    unit: &'a Unit,
-    summaries: &'a [Summary],
     pointers: Pointers<'a>,
+    function: &'a Function,
     summary: Summary,
 }
 
 impl Reader<'_> {
-    fn store(&mut self, roots: Roots, ty: &Type) {
-        self.summary.stored[usize::from(!may_be_written(ty))].extend(roots);
-    }
-
-    fn store_pointers<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr>) {
-        for value in values.into_iter().filter(|value| value.ty.is_pointer()) {
-            self.store(self.pointers.of(value), &value.ty);
+    fn store(&mut self, value: &Expr) {
+        if value.ty.is_pointer() {
+            self.summary.stored[usize::from(!may_be_written(&value.ty))].extend(self.pointers.of(value));
         }
     }
 
-    fn write_through(&mut self, pointer: Option<&Expr>) {
-        self.summary.written.extend(pointer.map(|pointer| self.pointers.of(pointer)).unwrap_or_default());
+    fn note_lasting(&mut self, base: Base) {
+        if let Base::Object(id) = base
+            && let object = &self.pointers.module.objects[id]
+            && object.space == AddressSpace::Global
+            && !object.is_const
+        {
+            self.summary.lasting_variable.get_or_insert(object.span);
+        }
     }
 
     fn statement(&mut self, stmt: &Stmt) {
-        match &stmt.kind {
-            StmtKind::Return(Some(value)) if value.ty.is_pointer() => {
-                self.summary.returned.extend(self.pointers.of(value))
-            }
-            StmtKind::Declaration(declaration) => {
-                for declared in &declaration.variables {
-                    self.summary.observes_launch |= is_local(&self.unit.variables[declared.variable].ty);
-                    self.summary.accesses_memory |= self.unit.variables[declared.variable].ty.is_array();
-                    if !is_plain_pointer(self.unit, declared.variable) {
-                        self.store_pointers(declared.values());
-                    }
+        let module = self.pointers.module;
+        stmt.each_expr(module, &mut |expr| {
+            expr.walk(&mut |part| match &*part.node {
+                // An integer can come back as a pointer of either kind.
+                Node::Bits(pointer) => {
+                    self.summary.stored.iter_mut().for_each(|stored| stored.extend(self.pointers.of(pointer)))
+                }
+                Node::Pointer(address) => self.note_lasting(address.base),
+                _ => {}
+            });
+        });
+        match stmt {
+            Stmt::Guard(id) => {
+                let access = &module.accesses[*id];
+                access.memory().into_iter().for_each(|memory| self.note_lasting(memory.address.base));
+                if access.writes && !access.initialises {
+                    self.summary.written.extend(self.pointers.of_access(*id));
                 }
             }
+            Stmt::Store { access, value, .. } if self.pointers.table(*access).is_none() => self.store(value),
+            Stmt::Assign { variable, value, .. } if module.variables[*variable].ty == Type::Foreign => {
+                self.store(value)
+            }
+            Stmt::Opaque(pointers) => {
+                self.write_anything(pointers.iter());
+                self.summary.any_dimension = true;
+            }
+            Stmt::Call { function, arguments, .. } => self.call(&self.pointers.summaries[*function], arguments),
+            Stmt::Builtin(call) => self.builtin(call),
             _ => {}
         }
     }
 
-    fn expression(&mut self, expr: &Expr) {
-        self.summary.accesses_memory |=
-            matches!(expr.ty.kind, Kind::Pointer(_) | Kind::Image(_)) || matches!(expr.kind, ExprKind::Lane(..));
-        if let Some(target) = expr.target() {
-            self.summary.written.extend(self.pointers.of_place(target));
+    fn write_anything<'e>(&mut self, values: impl Iterator<Item = &'e Expr>) {
+        for pointer in values.filter(|value| may_be_written(&value.ty)) {
+            self.summary.written.extend(self.pointers.of(pointer));
         }
-        match &expr.kind {
-            ExprKind::Assign(None, target, value)
-                if !target.variable().is_some_and(|id| is_plain_pointer(self.unit, id)) =>
-            {
-                self.store_pointers([&**value]);
-            }
-            ExprKind::Variable(_) if expr.ty.space() == AddressSpace::Global && !expr.ty.is_read_only() => {
-                self.summary.lasting_variable.get_or_insert(expr.extent.start);
-            }
-            ExprKind::CompoundLiteral(values) => self.store_pointers(values),
-            ExprKind::Statements(block) if expr.ty.is_pointer() => Node::Stmt(block).each_child(&mut |child| {
-                if let Node::Stmt(Stmt { kind: StmtKind::Expr(value), .. }) = child {
-                    self.store_pointers([value]);
-                }
-            }),
-            // An integer can come back as a pointer of either kind.
-            ExprKind::Convert(operand)
-                if operand.ty.is_pointer() && matches!(expr.ty.kind, Kind::Scalar(_) | Kind::Unknown) =>
-            {
-                let roots = self.pointers.of(operand);
-                self.summary.stored.iter_mut().for_each(|stored| stored.extend(&roots));
-            }
-            ExprKind::Opaque(mentioned) => {
-                for &id in mentioned.iter().filter(|&&id| may_be_written(&self.unit.variables[id].ty)) {
-                    self.summary.written.extend(self.pointers.of_variable(id));
-                }
-                self.summary.written.insert(Root::Stored { to_const: false });
-                (self.summary.any_dimension, self.summary.observes_launch) = (true, true);
-            }
-            ExprKind::Call(id, arguments) => self.call(&self.summaries[*id], arguments),
-            ExprKind::Builtin { name, effect, arguments } => self.builtin(name, *effect, arguments),
-            _ => {}
-        }
+        self.summary.written.insert(Root::Stored { to_const: false });
+        self.summary.observes_launch = true;
     }
 
     fn call(&mut self, callee: &Summary, arguments: &[Expr]) {
@@ -207,7 +180,6 @@ impl Reader<'_> {
         summary.any_dimension |= callee.any_dimension;
         summary.observes_launch |= callee.observes_launch;
         summary.synchronises |= callee.synchronises;
-        summary.accesses_memory |= callee.accesses_memory;
         summary.lasting_variable = summary.lasting_variable.or(callee.lasting_variable);
         for need in &callee.needs {
             if summary.needs.iter().all(|known| known.0 != need.0) {
@@ -220,53 +192,29 @@ impl Reader<'_> {
     }
 
     fn use_pixels(&mut self, image: &Expr, added: PixelUses) {
-        if !matches!(image.ty.kind, Kind::Image(_)) {
-            return;
-        }
-        for root in self.pointers.of(image) {
-            if let Root::Parameter(position) = root {
-                self.summary.pixel_uses[position].include(added);
-            }
+        let is_it = |parameter: &Parameter| Some(parameter.variable) == image.variable();
+        if let Some(position) = self.function.parameters.iter().position(is_it) {
+            self.summary.pixel_uses[position].include(added);
         }
     }
 
-    fn builtin(&mut self, name: &str, effect: Effect, arguments: &[Expr]) {
-        if is_collective(name, effect) {
+    fn builtin(&mut self, call: &BuiltinCall) {
+        if call.is_collective() {
             (self.summary.synchronises, self.summary.observes_launch) = (true, true);
         }
-        match effect {
-            Effect::WorkItem(query) => {
-                self.summary.observes_launch |= !matches!(query, Query::GlobalId | Query::Dimensions);
-                match arguments.first().and_then(|dimension| self.unit.fixed_integer(dimension)) {
-                    Some(dimension @ 0..3) => {
-                        self.summary.dimensions = self.summary.dimensions.max(dimension as u8 + 1)
-                    }
-                    Some(_) => {}
-                    None => self.summary.any_dimension = true,
-                }
-            }
-            Effect::OutPointer | Effect::Store(_) => self.write_through(arguments.last()),
-            Effect::AsyncCopy => self.write_through(arguments.first()),
-            Effect::Atomic { writes: true } => {
-                arguments
-                    .iter()
-                    .filter(|argument| argument.ty.is_pointer())
-                    .for_each(|pointer| self.write_through(Some(pointer)));
-            }
+        match call.effect {
+            Effect::Dimensions => self.summary.any_dimension = true,
+            Effect::LinearId => (self.summary.any_dimension, self.summary.observes_launch) = (true, true),
             Effect::ReadImage | Effect::WriteImage => {
-                let unsigned = name.ends_with("ui");
-                let signed = name.ends_with('i') && !unsigned;
-                self.use_pixels(&arguments[0], PixelUses { float: !signed && !unsigned, signed, unsigned });
+                let unsigned = call.name.ends_with("ui");
+                let signed = call.name.ends_with('i') && !unsigned;
+                let uses = PixelUses { float: !signed && !unsigned, signed, unsigned };
+                call.values().take(1).for_each(|image| self.use_pixels(image, uses));
             }
             Effect::Unknown => {
-                arguments
-                    .iter()
-                    .filter(|argument| may_be_written(&argument.ty))
-                    .for_each(|pointer| self.write_through(Some(pointer)));
-                self.store_pointers(arguments);
-                self.summary.written.insert(Root::Stored { to_const: false });
-                self.summary.observes_launch = true;
-                self.summary.any_dimension |= name.starts_with("get_");
+                self.write_anything(call.values());
+                call.values().for_each(|value| self.store(value));
+                self.summary.any_dimension |= call.name.starts_with("get_");
             }
             _ => {}
         }

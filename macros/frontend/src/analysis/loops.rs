@@ -1,70 +1,95 @@
-//! The shapes of loops.
+//! The shapes of loops that matter after a fault.
 
 use crate::builtins::Effect;
-use crate::typed::{BinaryOp, Expr, ExprKind, Loop, Node, StmtKind, Unit, VariableId};
+use crate::ir::*;
+use cl_kernels_description::Table;
+use rustc_hash::FxHashSet;
 
-/// Few enough that running on after a fault does no harm.
-const SHORT: i128 = 1024;
-
-/// Whether the loop runs a small, constant number of times whatever its body reads.
-pub(crate) fn is_short(unit: &Unit, looped: &Loop) -> bool {
-    let integer = |value: &Expr| unit.constant(value)?.integer();
-    let Some(condition) = &looped.condition else { return false };
-    let counted = || {
-        let ExprKind::Binary(op, counter, limit) = &condition.kind else { return None };
-        let (counter, limit) = (counter.variable()?, integer(limit)?);
-        let start = match &looped.init.as_ref()?.kind {
-            StmtKind::Declaration(declaration) => {
-                declaration.variables.iter().find(|declared| declared.variable == counter)?.values().first()?
-            }
-            StmtKind::Expr(Expr { kind: ExprKind::Assign(None, target, value), .. })
-                if target.variable() == Some(counter) =>
-            {
-                value
-            }
-            _ => return None,
-        };
-        let step = looped.step.as_ref().filter(|step| step.target().and_then(Expr::variable) == Some(counter))?;
-        let rises = match &step.kind {
-            ExprKind::Step { op: BinaryOp::Add, .. } => true,
-            ExprKind::Assign(Some(BinaryOp::Add), _, by) => unit.fixed_integer(by)? > 0,
-            _ => false,
-        };
-        let is_safe_from_body = !unit.variables[counter].addressed && !assigns(Node::Stmt(&looped.body), counter);
-        // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256.
-        let is_wide = unit.variables[counter].ty.integer()?.size() >= 4;
-        Some(
-            rises
-                && is_wide
-                && matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual)
-                && (0..=SHORT).contains(&(limit - integer(start)?))
-                && is_safe_from_body,
-        )
-    };
-    unit.fixed_integer(condition) == Some(0) || counted() == Some(true)
+#[derive(Default)]
+pub(crate) struct Loops {
+    short: FxHashSet<BranchId>,
+    waiting: FxHashSet<BranchId>,
 }
 
-fn assigns(node: Node<'_>, variable: VariableId) -> bool {
-    node.any(&|node| matches!(node, Node::Expr(expr) if expr.target().and_then(|target| target.root().variable()) == Some(variable)))
-}
+impl Loops {
+    /// Few enough rounds that running on after a fault does no harm.
+    pub const SHORT: i128 = 1024;
 
-/// Whether the loop may be waiting for another work-item, which a fault may have stopped.
-pub(crate) fn may_wait(unit: &Unit, looped: &Loop) -> bool {
-    fn polls(unit: &Unit, node: Node<'_>, depth: usize) -> bool {
-        node.any(&|node| match node {
-            Node::Expr(Expr {
-                kind: ExprKind::Builtin { effect: Effect::Atomic { .. } | Effect::Ordering, .. },
-                ..
-            }) => true,
-            Node::Expr(Expr { kind: ExprKind::Call(id, _), .. }) => {
-                depth == 0
-                    || unit.functions[*id].code().is_some_and(|(_, body)| polls(unit, Node::Stmt(body), depth - 1))
-            }
-            Node::Expr(expr) => expr.ty.qualifiers.is_volatile,
-            Node::Stmt(_) => false,
-        })
+    pub(super) fn new(module: &Module) -> Self {
+        let (mut loops, mut polling) = (Self::default(), module.functions.map(|_| false));
+        for &id in &module.callees_first {
+            let Some(body) = &module.functions[id].body else { continue };
+            loops.read(module, &polling, body);
+            polling[id] = polls(module, &polling, body);
+        }
+        loops
     }
-    // A loop that counts is asked only about its condition: histograms are full of atomics.
-    let body = looped.step.as_ref().and(looped.condition.as_ref()).is_none().then_some(Node::Stmt(&looped.body));
-    looped.condition.iter().map(Node::Expr).chain(body).any(|node| polls(unit, node, 1))
+
+    /// Whether a loop runs a small, constant number of times whatever its body reads.
+    pub fn is_short(&self, looped: BranchId) -> bool {
+        self.short.contains(&looped)
+    }
+
+    /// Whether a loop may be waiting for another work-item, which a fault may have stopped.
+    pub fn may_wait(&self, looped: BranchId) -> bool {
+        self.waiting.contains(&looped)
+    }
+
+    fn read(&mut self, module: &Module, polling: &Table<FunctionId, bool>, block: &[Stmt]) {
+        for (position, stmt) in block.iter().enumerate() {
+            match stmt {
+                Stmt::If(branch) => {
+                    [&branch.then, &branch.otherwise].into_iter().for_each(|arm| self.read(module, polling, arm))
+                }
+                Stmt::Loop(looped) => {
+                    if is_short(module, &block[..position], looped) == Some(true) {
+                        self.short.insert(looped.id);
+                    } else if polls(module, polling, &looped.body[..looped.polled]) {
+                        self.waiting.insert(looped.id);
+                    }
+                    self.read(module, polling, &looped.body);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn polls(module: &Module, polling: &Table<FunctionId, bool>, block: &[Stmt]) -> bool {
+    any(block, &|stmt| match stmt {
+        Stmt::Builtin(call) => matches!(call.effect, Effect::Atomic { .. } | Effect::Ordering),
+        Stmt::Call { function, .. } => polling[*function],
+        Stmt::Load { access, .. } => module.accesses[*access].memory().is_some_and(|memory| memory.is_volatile),
+        _ => false,
+    })
+}
+
+/// For `for (i = 0; i < 8; i++)` and its like. `before` are the statements that lead to it.
+fn is_short(module: &Module, before: &[Stmt], looped: &Loop) -> Option<bool> {
+    let [Stmt::If(test), body @ .., Stmt::Assign { variable: counter, value: next, .. }] = &looped.body[..] else {
+        return None;
+    };
+    let Node::Binary(BinaryOp::Less | BinaryOp::LessOrEqual, tested, limit, _) = &*test.condition.node else {
+        return None;
+    };
+    let Node::Binary(BinaryOp::Add, stepped, step, _) = &*next.unconverted().node else { return None };
+    let is_counter = |value: &Expr| value.unconverted().variable() == Some(*counter);
+    let sets_counter = |stmt: &Stmt| stmt.assigned(module) == Some(*counter);
+    let start =
+        before.iter().rev().take_while(|stmt| matches!(stmt, Stmt::Assign { .. })).find(|stmt| sets_counter(stmt));
+    let Stmt::Assign { value: start, .. } = start? else { return None };
+    // A bound that run-time constants give is taken to be small.
+    let is_near = match start.integer().zip(limit.integer()) {
+        Some((start, limit)) => {
+            (0..=Loops::SHORT).contains(&(limit - start)) && limit < i128::from(i32::MAX) - Loops::SHORT
+        }
+        None => start.is_constant && limit.is_constant,
+    };
+    // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256.
+    let is_wide = module.variables[*counter].ty.integer_lanes()?.0.size() >= 4;
+    let leaves = matches!(test.otherwise[..], [Stmt::Goto(label)] if label == looped.exit);
+    let rises = (1..=Loops::SHORT).contains(&step.integer()?);
+    Some(
+        leaves && is_counter(tested) && is_counter(stepped) && rises && is_near && is_wide && !any(body, &sets_counter),
+    )
 }

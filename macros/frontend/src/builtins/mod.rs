@@ -10,6 +10,7 @@ pub(crate) use overload::{Mismatch, resolve};
 pub(crate) use type_names::{type_named, type_names};
 
 use crate::model::Scalar;
+use cl_kernels_description::proof::Query;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
@@ -17,7 +18,12 @@ use std::sync::OnceLock;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effect {
     Pure,
+    /// An id or a size along one axis.
     WorkItem(Query),
+    /// `get_work_dim`.
+    Dimensions,
+    /// An id that mixes all axes, or a sub-group's id or size.
+    LinearId,
     /// A fence, or a result that can differ between work-items whatever the arguments.
     Ordering,
     /// Every work-item of the group must reach it.
@@ -42,21 +48,6 @@ pub(crate) enum Effect {
     Printf,
     /// A vendor's, or one that is not modelled.
     Unknown,
-}
-
-/// What a work-item function asks for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Query {
-    GlobalId,
-    LocalId,
-    GroupId,
-    GlobalSize,
-    LocalSize,
-    GroupCount,
-    GlobalOffset,
-    Dimensions,
-    /// An id that mixes all dimensions, or a sub-group's.
-    LinearId,
 }
 
 /// How a vector load or store walks memory, in elements.
@@ -105,14 +96,18 @@ pub(crate) struct Conversion {
     pub lanes: u8,
     /// `as_`, which keeps the bits and needs equal sizes rather than equal lane counts.
     pub reinterprets: bool,
+    pub saturates: bool,
+    /// A suffix such as `_rte`, or nothing.
+    pub rounding: &'static str,
 }
 
 pub(crate) fn conversion(name: &str) -> Option<Conversion> {
     let reinterprets = name.starts_with("as_");
     let mut target = name.strip_prefix(if reinterprets { "as_" } else { "convert_" })?;
-    let mut saturates = false;
+    let (mut saturates, mut rounding) = (false, "");
     if !reinterprets {
-        target = table::ROUNDINGS.iter().find_map(|mode| target.strip_suffix(mode)).unwrap_or(target);
+        rounding = table::ROUNDINGS.into_iter().find(|mode| target.ends_with(mode)).unwrap_or("");
+        target = &target[..target.len() - rounding.len()];
         saturates = target.ends_with("_sat");
         target = target.strip_suffix("_sat").unwrap_or(target);
     }
@@ -121,7 +116,7 @@ pub(crate) fn conversion(name: &str) -> Option<Conversion> {
         "ptrdiff_t" | "intptr_t" if reinterprets => (Scalar::Long, 1),
         _ => type_names::numeric(target)?,
     };
-    (!(saturates && scalar.is_float())).then_some(Conversion { scalar, lanes, reinterprets })
+    (!(saturates && scalar.is_float())).then_some(Conversion { scalar, lanes, reinterprets, saturates, rounding })
 }
 
 fn starts_with_any(name: &str, prefixes: &str) -> bool {

@@ -193,7 +193,7 @@ fn fit_pointer(wanted: Type, letters: &str, given: &Type) -> Option<(Rank, Type)
     };
     let is_const = letters.contains('k');
     let rank = if wanted.same_as(given) { Rank::Exact } else { Rank::Dubious };
-    let qualifiers = Qualifiers { is_const, is_volatile: false, space: given.qualifiers.space };
+    let qualifiers = Qualifiers { is_const, space: given.qualifiers.space, ..Qualifiers::default() };
     allowed.then(|| (rank, Type::pointer_to(wanted.qualified(qualifiers))))
 }
 

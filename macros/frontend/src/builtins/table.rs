@@ -219,11 +219,11 @@ fn work_items(table: &mut Table) {
     for (name, query, since) in by_dimension {
         table.plain(name, "size_t uint", Effect::WorkItem(query), since);
     }
-    table.plain("get_work_dim", "uint", Effect::WorkItem(Query::Dimensions), 100);
-    table.plain("get_global_linear_id get_local_linear_id", "size_t", Effect::WorkItem(Query::LinearId), 200);
+    table.plain("get_work_dim", "uint", Effect::Dimensions, 100);
+    table.plain("get_global_linear_id get_local_linear_id", "size_t", Effect::LinearId, 200);
     let sub_groups = "get_sub_group_size get_max_sub_group_size get_num_sub_groups \
         get_enqueued_num_sub_groups get_sub_group_id get_sub_group_local_id";
-    table.plain(sub_groups, "uint", Effect::WorkItem(Query::LinearId), 100);
+    table.plain(sub_groups, "uint", Effect::LinearId, 100);
 }
 
 fn synchronisation(table: &mut Table) {

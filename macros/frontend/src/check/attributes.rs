@@ -1,9 +1,7 @@
-//! `__attribute__` lists and the pragmas that bear on types.
+//! `__attribute__` lists.
 
 use super::Checker;
-use crate::model::Number;
-use crate::syntax::{Attribute, Extent, literal};
-use crate::token::{Token, TokenKind};
+use crate::syntax::{Attribute, Extent};
 use crate::typed::{Constant, Kind, RecordId, Type, Varies};
 use rustc_hash::FxHashMap;
 
@@ -44,62 +42,25 @@ const MAX_ALIGN: i128 = 1 << 28;
 pub(super) struct Attributes {
     /// Each with whether a declaration has claimed it.
     all: Vec<(Attribute, bool)>,
-    /// The `#pragma pack` value from each token on.
-    packing: Vec<(usize, Option<u64>)>,
-    fp16_enabled_at: Option<usize>,
     /// What declarations ask of a struct before its definition.
     pub early: FxHashMap<RecordId, Requests>,
 }
 
 impl Attributes {
-    pub fn new(tokens: &[Token], all: Vec<Attribute>) -> Self {
-        let (mut packing, mut stack, mut current) = (Vec::new(), Vec::new(), None);
-        let mut fp16_enabled_at = None;
-        for (index, token) in tokens.iter().enumerate() {
-            if token.kind != TokenKind::Directive {
-                continue;
-            }
-            let words: Vec<&str> =
-                token.text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
-            if let ["pragma", "pack", arguments @ ..] = &words[..] {
-                let label = arguments.get(1).filter(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
-                match arguments.first() {
-                    Some(&"push") => stack.push((label.copied(), current)),
-                    Some(&"pop") => {
-                        if let Some(at) =
-                            stack.iter().rposition(|entry| label.is_none_or(|_| entry.0 == label.copied()))
-                        {
-                            current = stack[at].1;
-                            stack.truncate(at);
-                        }
-                    }
-                    None => current = None,
-                    Some(_) => {}
-                }
-                match arguments.last().map(|last| literal::number(last)) {
-                    Some(Ok(Number::Integer(_, 0))) => current = None,
-                    Some(Ok(Number::Integer(_, value @ (1 | 2 | 4 | 8 | 16)))) => current = Some(value as u64),
-                    _ => {}
-                }
-                packing.push((index, current));
-            } else if words.contains(&"cl_khr_fp16") || words.contains(&"all") {
-                fp16_enabled_at.get_or_insert(index);
-            }
-        }
-        Self {
-            all: all.into_iter().map(|attribute| (attribute, false)).collect(),
-            packing,
-            fp16_enabled_at,
-            early: FxHashMap::default(),
-        }
+    pub fn new(all: Vec<Attribute>) -> Self {
+        Self { all: all.into_iter().map(|attribute| (attribute, false)).collect(), early: FxHashMap::default() }
     }
 
-    pub fn packing_at(&self, token: usize) -> Option<u64> {
-        self.packing[..self.packing.partition_point(|change| change.0 < token)].last()?.1
+    /// Those that are written in `extent`.
+    pub fn within(&self, extent: Extent) -> impl Iterator<Item = &Attribute> {
+        let first = self.all.partition_point(|(attribute, _)| attribute.token < extent.start);
+        self.all[first..].iter().map(|entry| &entry.0).take_while(move |attribute| attribute.token < extent.end)
     }
 
-    pub fn fp16_is_enabled_at(&self, token: usize) -> bool {
-        self.fp16_enabled_at.is_some_and(|enabled| enabled < token)
+    /// Those that stand right before a token.
+    pub fn before(&self, token: usize) -> impl Iterator<Item = &Attribute> {
+        let first = self.all.partition_point(|(attribute, _)| attribute.before < token);
+        self.all[first..].iter().map(|entry| &entry.0).take_while(move |attribute| attribute.before == token)
     }
 }
 
@@ -235,10 +196,8 @@ impl Checker<'_> {
 
     /// Notes any attribute in `extent` whose meaning we do not know.
     pub(super) fn vet_attributes(&mut self, extent: Extent) {
-        let all = &self.attributes.all;
-        let first = all.partition_point(|(attribute, _)| attribute.token < extent.start);
-        let mut within = all[first..].iter().map(|entry| &entry.0).take_while(|attribute| attribute.token < extent.end);
-        if let Some(unknown) = within.find(|attribute| !HARMLESS.contains(&&*attribute.name)) {
+        let unknown = self.attributes.within(extent).find(|attribute| !HARMLESS.contains(&&*attribute.name));
+        if let Some(unknown) = unknown {
             let (what, token) = (format!("uses the unknown attribute `{}`", unknown.name), unknown.token);
             self.uncheckable(what, token);
         }

@@ -89,9 +89,7 @@ impl Checker<'_> {
 
     fn call_function(&mut self, id: FunctionId, token: usize, arguments: Vec<Expr>) -> Typed {
         let signature = Rc::clone(&self.unit.functions[id].signature);
-        if self.unevaluated > 0 {
-            self.uncheckable("calls a function inside `sizeof` or `typeof`", token);
-        } else if self.notes.calls.iter().all(|call| call.0 != id) {
+        if self.unevaluated == 0 && self.notes.calls.iter().all(|call| call.0 != id) {
             self.notes.calls.push((id, token));
         }
         let parameters = &signature.parameters;
@@ -151,7 +149,8 @@ impl Checker<'_> {
                 .map(|(argument, parameter)| match parameter.kind {
                     Kind::Pointer(_) => converted(argument, parameter.clone()),
                     Kind::Sampler => self.assign_to(argument, parameter),
-                    _ => argument,
+                    _ if parameter.same_as(&argument.ty) => argument,
+                    _ => converted(argument, parameter.clone()),
                 })
                 .collect();
         }

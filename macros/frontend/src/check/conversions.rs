@@ -35,6 +35,7 @@ impl Checker<'_> {
 
     /// `value` as assignment converts it to `ty`.
     pub(super) fn assign_to(&mut self, value: Expr, ty: &Type) -> Expr {
+        self.check_long_long_conversion(&value, ty);
         let fits = match (&ty.kind, &value.ty.kind) {
             (Kind::Scalar(_), Kind::Scalar(_)) | (Kind::Unknown, _) => true,
             (Kind::Sampler, Kind::Sampler) => true,
@@ -86,6 +87,7 @@ impl Checker<'_> {
 
     /// An explicit cast.
     pub(super) fn convert(&mut self, value: Expr, ty: Type) -> Typed {
+        self.check_long_long_conversion(&value, &ty);
         let fits = match (&ty.kind, &value.ty.kind) {
             (Kind::Void | Kind::Unknown, _) | (_, Kind::Unknown | Kind::Atomic(_)) => true,
             (Kind::Pointer(to), Kind::Pointer(from)) => {
@@ -160,7 +162,9 @@ fn sampler_flags(value: &Expr) -> Option<SamplerFlags> {
         && groups.iter().sum::<usize>() == names.len()
         && (normalized || !repeats);
     is_defined.then_some(SamplerFlags {
-        handles_edges: repeats || having("ADDRESS_CLAMP") > 0,
+        addressing: ["CLAMP", "CLAMP_TO_EDGE", "REPEAT", "MIRRORED_REPEAT"]
+            .into_iter()
+            .find(|mode| names.iter().any(|name| name.strip_prefix("ADDRESS_") == Some(mode))),
         normalized,
         linear: names.contains(&"FILTER_LINEAR"),
     })

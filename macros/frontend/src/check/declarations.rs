@@ -4,7 +4,7 @@ use super::Checker;
 use super::declarators::Declares;
 use super::names::Entity;
 use super::specifiers::Storage;
-use crate::typed::{Alias, Declaration, FILE_SCOPE, Kind, Stmt, StmtKind, Varies};
+use crate::typed::{Alias, FILE_SCOPE, Kind, Stmt, StmtKind, Varies};
 use lang_c::ast;
 use lang_c::span::Node;
 use std::rc::Rc;
@@ -12,7 +12,7 @@ use std::rc::Rc;
 impl Checker<'_> {
     pub(super) fn declaration(&mut self, node: &Node<ast::Declaration>) -> Stmt {
         let specifiers = self.specifiers(&node.node.specifiers);
-        let mut declaration = Declaration { variables: Vec::new(), prototypes: Vec::new() };
+        let mut variables = Vec::new();
         for declarator in &node.node.declarators {
             let declares = self.declarator(&specifiers, Some(&declarator.node.declarator));
             let Some(name) = declares.name else { continue };
@@ -20,29 +20,17 @@ impl Checker<'_> {
                 _ if specifiers.storage == Storage::Typedef => self.typedef(name, declares),
                 Kind::Function(signature) => {
                     let id = self.declare_function(name, signature, &specifiers, &declares.requests);
-                    declaration.prototypes.push(id);
-                    if self.names.scope() != FILE_SCOPE {
-                        self.uncheckable("declares a function inside another", name);
-                    }
+                    self.keep_attributes(id, self.with_attributes(self.extent(node)));
                 }
-                _ => declaration.variables.push(self.variable(name, declares.ty, specifiers.storage, declarator)),
+                _ => {
+                    let declared = self.variable(name, declares.ty, specifiers.storage, declarator);
+                    self.unit.variables[declared.variable].align = declares.requests.aligned;
+                    variables.push(declared);
+                }
             }
         }
-        let has_pointer =
-            declaration.variables.iter().any(|declared| self.unit.variables[declared.variable].ty.is_pointer());
-        if (has_pointer || !declaration.prototypes.is_empty())
-            && specifiers.extent.indices().any(|token| self.word(token) == "{")
-        {
-            self.uncheckable("defines a type in the declaration of a pointer or function", specifiers.extent.start);
-        }
-        if !declaration.prototypes.is_empty() && !declaration.variables.is_empty() {
-            self.uncheckable("declares a function and a variable together", specifiers.extent.start);
-        }
-        let is_empty = declaration.variables.is_empty() && declaration.prototypes.is_empty();
-        Stmt {
-            kind: if is_empty { StmtKind::Empty } else { StmtKind::Declaration(declaration) },
-            extent: self.extent(node),
-        }
+        let kind = if variables.is_empty() { StmtKind::Empty } else { StmtKind::Declaration(variables) };
+        Stmt { kind, extent: self.extent(node) }
     }
 
     fn typedef(&mut self, token: usize, Declares { mut ty, requests, .. }: Declares) {

@@ -8,7 +8,7 @@ use crate::model::{AddressSpace, Feature, Scalar};
 use crate::typed::{Constant, Expr, ExprKind, Kind, Length, Node as Tree, Signature, SignatureParameter, Type, Varies};
 use lang_c::ast::{
     ArraySize, Declarator, DeclaratorKind, DerivedDeclarator, Ellipsis, Expression, FunctionDeclarator,
-    PointerQualifier, TypeName,
+    PointerQualifier, TypeName, TypeQualifier,
 };
 use lang_c::span::Node;
 use std::rc::Rc;
@@ -186,6 +186,8 @@ impl Checker<'_> {
                     "OpenCL C has no variable-length arrays, but this length is known only at run time",
                     "use a fixed length from a `#define` or `constants(..)`, or pass a `__local` or `__global` pointer",
                 );
+            } else {
+                self.unit.lengths.insert(length.extent, length);
             }
             return unknown;
         };
@@ -201,7 +203,7 @@ impl Checker<'_> {
             self.error(token, format!("this array's length is {value}"), "make it positive");
             return unknown;
         };
-        if matches!(varies, Varies::WithConstant(_)) {
+        if varies != Varies::No {
             self.unit.lengths.insert(length.extent, length);
         }
         Length { value: Some(value), varies, written }
@@ -221,6 +223,11 @@ impl Checker<'_> {
 
     /// Evaluates what must be an integer constant. `None` need not mean an error.
     pub(super) fn integer_constant(&mut self, expression: &Node<Expression>, what: &str) -> Option<Constant> {
+        self.integer_expression(expression, what).1
+    }
+
+    /// The same, with the expression.
+    pub(super) fn integer_expression(&mut self, expression: &Node<Expression>, what: &str) -> (Expr, Option<Constant>) {
         let value = self.value(expression);
         if self.needs_run_time(&value) || (value.ty.integer().is_none() && !value.ty.is_unknown()) {
             self.error(
@@ -229,7 +236,8 @@ impl Checker<'_> {
                 "write a number, a macro or an enum constant",
             );
         }
-        self.unit.constant(&value).filter(|constant| constant.integer().is_some())
+        let constant = self.unit.constant(&value).filter(|constant| constant.integer().is_some());
+        (value, constant)
     }
 
     fn function_type(&mut self, result: Type, function: Option<&FunctionDeclarator>, token: usize) -> Type {
@@ -253,7 +261,11 @@ impl Checker<'_> {
             }
             match &ty.kind {
                 Kind::Void if name.is_none() && function.is_some_and(|only| only.parameters.len() == 1) => continue,
-                Kind::Array(element, _) => ty = Type::pointer_to(Type::clone(element).placed(self.default_space())),
+                Kind::Array(element, _) => {
+                    ty = Type::pointer_to(Type::clone(element).placed(self.default_space()));
+                    ty.qualifiers.is_restrict =
+                        parameter.node.declarator.as_ref().is_some_and(has_restrict_in_brackets);
+                }
                 Kind::Function(_) => {
                     self.no_function_pointers(specifiers.extent.start);
                     ty = Type::unknown();
@@ -265,4 +277,16 @@ impl Checker<'_> {
         let open = function.is_some_and(|function| function.ellipsis == Ellipsis::Some);
         Kind::Function(Rc::new(Signature { result, parameters, open })).into()
     }
+}
+
+/// Whether a parameter is declared as in `float values[restrict]`.
+fn has_restrict_in_brackets(declarator: &Node<Declarator>) -> bool {
+    let is_restrict = |derived: &Node<DerivedDeclarator>| match &derived.node {
+        DerivedDeclarator::Array(array) => {
+            array.node.qualifiers.iter().any(|word| word.node == TypeQualifier::Restrict)
+        }
+        _ => false,
+    };
+    declarator.node.derived.iter().any(is_restrict)
+        || matches!(&declarator.node.kind.node, DeclaratorKind::Declarator(inner) if has_restrict_in_brackets(inner))
 }

@@ -6,7 +6,7 @@ use crate::builtins;
 use crate::model::{AddressSpace, Number, Scalar};
 use crate::syntax::{Extent, literal};
 use crate::token::TokenKind;
-use crate::typed::{Constant, Expr, ExprKind, Kind, Length, StmtKind, Type, Value, Varies};
+use crate::typed::{Constant, Derivation, Expr, ExprKind, Kind, Length, StmtKind, Type, Value, Varies};
 use lang_c::ast::{BinaryOperator, CastExpression, Expression, OffsetMember, OffsetOfExpression, UnaryOperator};
 use lang_c::span::Node;
 use std::rc::Rc;
@@ -66,11 +66,13 @@ impl Checker<'_> {
     fn rarer_expression(&mut self, node: &Expression) -> Typed {
         match node {
             Expression::StringLiteral(string) => {
-                let tokens =
-                    self.extent(string).indices().filter(|&token| self.unit.tokens[token].kind == TokenKind::String);
-                let bytes: Vec<u8> = tokens.flat_map(|token| literal::bytes(self.word(token))).collect();
-                let array = Kind::Array(Rc::new(Scalar::Char.into()), Length::fixed(Some(bytes.len() as u64 + 1)));
-                (ExprKind::String(bytes), Type::from(array).placed(AddressSpace::Constant))
+                let tokens = self.extent(string).indices().map(|token| &self.unit.tokens[token]);
+                let parts: Vec<&str> =
+                    tokens.filter(|token| token.kind == TokenKind::String).map(|token| &*token.text).collect();
+                let element = parts.iter().map(|part| literal::element_type(part)).max().unwrap_or(Scalar::Char);
+                let elements: Vec<u32> = parts.iter().flat_map(|part| literal::elements(part, element)).collect();
+                let array = Kind::Array(Rc::new(element.into()), Length::fixed(Some(elements.len() as u64 + 1)));
+                (ExprKind::String(elements), Type::from(array).placed(AddressSpace::Constant))
             }
             Expression::Comma(list) => {
                 let values: Vec<Expr> = list.iter().map(|item| self.value(item)).collect();
@@ -111,15 +113,12 @@ impl Checker<'_> {
         match self.names.find(&name) {
             Some(&Entity::Variable(id)) => {
                 let ty = self.unit.variables[id].ty.clone();
-                if ty.innermost().is_pointer() {
-                    self.notes.pointer_uses.push((token, id));
-                }
-                if self.jumps.bypassed.iter().any(|skipped| skipped.contains(&id)) {
-                    self.uncheckable(format!("can jump past the declaration of `{name}`"), token);
-                }
                 return (ExprKind::Variable(id), ty);
             }
-            Some(&Entity::Enumerator(constant, scalar)) => return (ExprKind::Constant(constant), scalar.into()),
+            Some(&Entity::Enumerator(constant, scalar, None)) => return (ExprKind::Constant(constant), scalar.into()),
+            Some(Entity::Enumerator(constant, scalar, Some(derivation))) => {
+                return (ExprKind::Varying(*constant, Rc::clone(derivation)), (*scalar).into());
+            }
             Some(Entity::Functions(_)) => {
                 self.no_function_pointers(token);
                 return unknown();
@@ -127,13 +126,7 @@ impl Checker<'_> {
             _ => {}
         }
         if let Some(index) = self.job.constants.iter().position(|constant| *constant.name == *name) {
-            let scalar = match self.job.constants[index].default {
-                Number::Float(scalar, _) => scalar,
-                Number::Integer(_, value) if i32::try_from(value).is_ok() => Scalar::Int,
-                Number::Integer(_, value) if i64::try_from(value).is_ok() => Scalar::Long,
-                Number::Integer(..) => Scalar::Ulong,
-            };
-            return (ExprKind::RuntimeConstant(index), scalar.into());
+            return (ExprKind::RuntimeConstant(index), self.job.constants[index].default.literal_type().into());
         }
         let ty = match (&*name, builtins::constant_type(&name)) {
             ("true" | "false", _) => {
@@ -143,6 +136,9 @@ impl Checker<'_> {
             (_, Some((_, since))) if since > self.unit.version => {
                 self.too_new(token, &format!("`{name}`"), since);
                 Type::unknown()
+            }
+            (_, Some((Scalar::Double, _))) if name.starts_with("M_") && self.has_single_precision_constants() => {
+                Scalar::Float.into()
             }
             (_, Some((scalar, _))) if !name.starts_with("CLK_NULL") => scalar.into(),
             (_, Some(_)) => Type::unknown(),
@@ -164,10 +160,11 @@ impl Checker<'_> {
             }
             _ => return self.opaque(extent),
         };
-        let single_precision = || self.job.flags.iter().any(|flag| flag == "-cl-single-precision-constant");
         let (value, scalar) = match parsed {
             Ok(Number::Integer(scalar, value)) => (Value::Integer(value), scalar),
-            Ok(Number::Float(Scalar::Double, value)) if single_precision() => (Value::Float(value), Scalar::Float),
+            Ok(Number::Float(Scalar::Double, value)) if self.has_single_precision_constants() => {
+                (Value::Float(value), Scalar::Float)
+            }
             Ok(Number::Float(scalar, value)) => (Value::Float(value), scalar),
             Err(message) => {
                 self.bad_literal(token, message);
@@ -177,7 +174,12 @@ impl Checker<'_> {
         if scalar == Scalar::Half {
             self.require_fp16(&scalar.into(), token);
         }
-        (ExprKind::Constant(Constant { value, varies: Varies::No }), scalar.into())
+        let ty = if literal::is_long_long(self.word(token)) { self.long_long(scalar) } else { scalar.into() };
+        (ExprKind::Constant(Constant { value, varies: Varies::No }), ty)
+    }
+
+    fn has_single_precision_constants(&self) -> bool {
+        self.job.flags.iter().any(|flag| flag.trim() == "-cl-single-precision-constant")
     }
 
     pub(super) fn bad_literal(&mut self, token: usize, message: String) {
@@ -205,32 +207,45 @@ impl Checker<'_> {
         }
         self.require_size(ty, keyword);
         let Some(layout) = self.unit.layout(ty) else { return (ExprKind::Invalid, size_t) };
-        let value = if self.word(keyword) == "sizeof" { layout.size } else { layout.align };
-        (
-            ExprKind::Constant(Constant { varies: self.unit.contents(ty).varies, ..Constant::fixed(value.into()) }),
-            size_t,
-        )
+        if self.word(keyword) != "sizeof" {
+            let align = Constant { varies: self.unit.contents(ty).varies, ..Constant::fixed(layout.align.into()) };
+            return (ExprKind::Constant(align), size_t);
+        }
+        self.check_long_long_size(ty, keyword);
+        (self.derived(ty, layout.size.into(), Derivation::SizeOf(ty.clone())), size_t)
+    }
+
+    /// A number that follows from the layout of `ty`.
+    fn derived(&self, ty: &Type, value: i128, derivation: Derivation) -> ExprKind {
+        match self.unit.contents(ty).varies {
+            Varies::No => ExprKind::Constant(Constant::fixed(value)),
+            varies => ExprKind::Varying(Constant { varies, ..Constant::fixed(value) }, Rc::new(derivation)),
+        }
     }
 
     fn offset_of(&mut self, node: &OffsetOfExpression) -> Typed {
         let whole = self.type_name(&node.type_name);
         let base = OffsetMember::Member(node.designator.node.base.clone());
         let mut steps = std::iter::once(&base).chain(node.designator.node.members.iter().map(|step| &step.node));
+        let (mut members, mut elements) = (Vec::new(), Vec::new());
         let found = steps.try_fold((0, whole.clone()), |(offset, ty), step| match (step, &ty.kind) {
             (OffsetMember::Member(name), &Kind::Record(id)) => {
-                let member = self.member_or_error(id, self.token(name))?;
-                Some((offset + i128::from(member.offset), member.ty))
+                let (path, ty) = self.member_or_error(id, self.token(name))?;
+                let bytes: u64 =
+                    path.iter().map(|&(id, position)| self.unit.records[id].members[position].offset).sum();
+                members.extend(path);
+                Some((offset + i128::from(bytes), ty))
             }
             (OffsetMember::Index(index), Kind::Array(element, _)) => {
                 let index = self.value(index);
-                let bytes = self.unit.fixed_integer(&index)? * i128::from(self.unit.layout(element)?.size);
-                Some((offset + bytes, Type::clone(element)))
+                let index = self.unit.fixed_integer(&index)?;
+                elements.push((Type::clone(element), index));
+                Some((offset + index * i128::from(self.unit.layout(element)?.size), Type::clone(element)))
             }
             _ => None,
         });
-        let varies = self.unit.contents(&whole).varies;
-        let constant = found.map(|(offset, _)| ExprKind::Constant(Constant { varies, ..Constant::fixed(offset) }));
-        (constant.unwrap_or(ExprKind::Invalid), Type::device_sized("size_t", Scalar::Ulong))
+        let kind = found.map(|(offset, _)| self.derived(&whole, offset, Derivation::OffsetOf(members, elements)));
+        (kind.unwrap_or(ExprKind::Invalid), Type::device_sized("size_t", Scalar::Ulong))
     }
 
     fn cast(&mut self, node: &Node<CastExpression>) -> Typed {

@@ -8,7 +8,7 @@ use super::statements::Jumps;
 use crate::Lint;
 use crate::model::{AddressSpace, Feature};
 use crate::syntax::{Extent, Item};
-use crate::typed::{Definition, Function, FunctionId, Kind, Signature, SignatureParameter, TopLevel, Type};
+use crate::typed::{Definition, Function, FunctionId, Kind, Signature, SignatureParameter, TopLevel, Type, VariableId};
 use lang_c::ast::FunctionDefinition;
 use lang_c::span::Node;
 use std::rc::Rc;
@@ -57,7 +57,7 @@ impl Checker<'_> {
         } else if overloads.is_empty() && self.names.find_here(&name).is_some() {
             self.defined_twice(token);
         }
-        overloads.push(self.unit.functions.len());
+        overloads.push(self.unit.functions.next_id());
         self.names.declare(Rc::clone(&name), Entity::Functions(overloads));
         self.unit.functions.push(Function {
             name,
@@ -66,9 +66,9 @@ impl Checker<'_> {
             is_kernel: specifiers.is_kernel,
             overloadable: requests.overloadable,
             required_local_size: requests.required_local_size,
+            attributes: Vec::new(),
             definition: None,
-        });
-        self.unit.functions.len() - 1
+        })
     }
 
     pub(super) fn definition(&mut self, node: &Node<FunctionDefinition>, item: &Item, has_body: bool) {
@@ -100,22 +100,15 @@ impl Checker<'_> {
             return None;
         }
         let header = Extent { start: item.extent.start, end: item.code[body] };
-        if header.indices().any(|token| self.word(token) == "{") {
-            self.uncheckable("defines a type in a function's signature", token);
-        }
-        let function = &self.unit.functions[id];
-        if function.is_kernel != specifiers.is_kernel
-            || function.required_local_size != declares.requests.required_local_size
-        {
-            self.uncheckable("has attributes on its prototype that its definition lacks", token);
-        }
+        self.keep_attributes(id, header);
+        let may_contract = self.pragmas.may_contract(item.extent);
         self.check_result(id, &specifiers);
         (self.function, self.jumps) = (Some(id), Jumps::default());
         self.scoped(|checker| {
             let parameters = signature.parameters.iter().map(|parameter| checker.parameter(id, parameter)).collect();
             let scope = checker.names.scope();
             checker.unit.functions[id].definition =
-                Some(Definition { header, parameters, body: None, scope, notes: Default::default() });
+                Some(Definition { header, parameters, body: None, scope, may_contract, notes: Default::default() });
             let body = has_body.then(|| checker.function_body(&node.statement));
             if let Some(definition) = &mut checker.unit.functions[id].definition {
                 definition.body = body;
@@ -145,7 +138,7 @@ impl Checker<'_> {
         self.require_fp16(&result, token);
     }
 
-    fn parameter(&mut self, function: FunctionId, parameter: &SignatureParameter) -> usize {
+    fn parameter(&mut self, function: FunctionId, parameter: &SignatureParameter) -> VariableId {
         let token = parameter.name.unwrap_or(parameter.extent.start);
         let mut ty = parameter.ty.clone();
         if ty.space() != AddressSpace::Private && !ty.is_unknown() {
@@ -230,8 +223,8 @@ impl Checker<'_> {
             Open,
             Done,
         }
-        let mut marks = vec![Mark::New; self.unit.functions.len()];
-        for root in 0..marks.len() {
+        let mut marks = self.unit.functions.map(|_| Mark::New);
+        for root in marks.ids() {
             let mut stack = if marks[root] == Mark::New { vec![(root, 0)] } else { Vec::new() };
             while let Some((caller, next)) = stack.pop() {
                 marks[caller] = Mark::Open;

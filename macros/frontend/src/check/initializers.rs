@@ -6,7 +6,8 @@ use crate::token::TokenKind;
 use crate::typed::{Expr, ExprKind, Initializer, Kind, Length, Type, Varies};
 use lang_c::ast::{self, Designator, InitializerListItem};
 use lang_c::span::Node;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 
 struct Entry<'a> {
     designators: &'a [Node<Designator>],
@@ -20,34 +21,39 @@ enum Content<'a> {
 
 struct List<'a> {
     entries: VecDeque<Entry<'a>>,
-    /// How many numbers it holds, if it is a long table that was not parsed.
-    table: Option<u64>,
+    /// Its tokens and how many numbers it holds, if it is a long table that was not parsed.
+    table: Option<(Extent, u64)>,
     token: usize,
 }
+
+type Parts = BTreeMap<u64, Initializer>;
+
+/// The most elements that one `[first ... last] =` may give a value.
+const LONGEST_RANGE: u64 = 1 << 12;
 
 impl Checker<'_> {
     /// Returns the type too, as the initializer may give an array its length.
     pub(super) fn initializer(&mut self, mut ty: Type, node: &Node<ast::Initializer>) -> (Initializer, Type) {
         let initializer = match &node.node {
-            ast::Initializer::List(items) => Initializer::List(self.braced(&mut ty, items, self.token(node))),
+            ast::Initializer::List(items) => self.braced(&mut ty, items, self.token(node)),
             ast::Initializer::Expression(expression) => {
                 let value = self.expression(expression);
                 if let (Kind::Array(_, length), Kind::Array(_, given)) = (&mut ty.kind, &value.ty.kind) {
                     length.value = length.value.or(given.value);
                 }
-                Initializer::Value(self.initial_value(value, &ty))
+                Initializer::Value(self.initial_value(value, &ty).into())
             }
         };
         (initializer, ty)
     }
 
-    pub(super) fn braced(&mut self, ty: &mut Type, items: &[Node<InitializerListItem>], token: usize) -> Vec<Expr> {
-        let (list, mut values) = (self.list(items, token), Vec::new());
-        let count = self.fill_braced(ty, list, &mut values);
+    pub(super) fn braced(&mut self, ty: &mut Type, items: &[Node<InitializerListItem>], token: usize) -> Initializer {
+        let list = self.list(items, token);
+        let (initializer, count) = self.fill_braced(ty, list);
         if let Kind::Array(_, length @ Length { value: None, .. }) = &mut ty.kind {
             length.value = Some(count);
         }
-        values
+        initializer
     }
 
     fn initial_value(&mut self, value: Expr, ty: &Type) -> Expr {
@@ -74,7 +80,7 @@ impl Checker<'_> {
             && matches!(expression.node, ast::Expression::Constant(_))
             && let Some(count) = self.table(self.extent(expression))
         {
-            return List { entries: VecDeque::new(), table: Some(count), token };
+            return List { entries: VecDeque::new(), table: Some((self.extent(expression), count)), token };
         }
         let entries = items.iter().map(|item| Entry {
             designators: &item.node.designation,
@@ -100,38 +106,31 @@ impl Checker<'_> {
         Some(numbers.len() as u64)
     }
 
-    /// Initialises `ty` from a whole list, and returns how many elements that gives an array.
-    fn fill_braced(&mut self, ty: &Type, mut list: List<'_>, values: &mut Vec<Expr>) -> u64 {
-        if let Some(numbers) = list.table {
-            return match &ty.kind {
+    /// Initialises `ty` from a whole list, and says how many elements that gives an array.
+    /// As in clang, values beyond those that `ty` has room for are dropped.
+    fn fill_braced(&mut self, ty: &Type, mut list: List<'_>) -> (Initializer, u64) {
+        if let Some((extent, numbers)) = list.table {
+            let count = match &ty.kind {
                 Kind::Array(element, _) => numbers.div_ceil(self.scalar_count(element).max(1)),
                 _ => 1,
             };
+            return (Initializer::Table(extent), count);
         }
-        let count = match (&ty.kind, list.entries.front().map(|first| &first.content)) {
-            (Kind::Array(element, _), Some(Content::Value(Expr { kind: ExprKind::String(bytes), .. })))
+        match (&ty.kind, list.entries.front().map(|first| &first.content)) {
+            (Kind::Array(element, _), Some(Content::Value(Expr { kind: ExprKind::String(elements), .. })))
                 if element.scalar().is_some() =>
             {
-                bytes.len() as u64 + 1
+                let count = elements.len() as u64 + 1;
+                (self.fill(ty, &mut list), count)
             }
-            (Kind::Array(..) | Kind::Record(_), _) => self.fill_members(ty, &mut list, true, values),
-            (Kind::Vector(..), Some(_)) => {
-                self.fill_vector(ty, &mut list, values);
-                1
+            (Kind::Array(..) | Kind::Record(_) | Kind::Unknown, _) => {
+                let mut parts = Parts::new();
+                let count = self.fill_members(ty, &mut list, true, &mut parts);
+                (Initializer::Parts(parts), count)
             }
-            (Kind::Unknown, _) => 1,
-            _ => {
-                self.fill(ty, &mut list, values);
-                1
-            }
-        };
-        for excess in list.entries {
-            match excess.content {
-                Content::Value(value) => values.push(value),
-                Content::Braced(inner) => drop(self.fill_braced(&Type::unknown(), inner, values)),
-            }
+            (Kind::Vector(..), Some(_)) => (self.fill_vector(ty, list), 1),
+            _ => (self.fill(ty, &mut list), 1),
         }
-        count
     }
 
     /// How many plain numbers initialise one `ty`. One fills a whole vector.
@@ -148,109 +147,148 @@ impl Checker<'_> {
     }
 
     /// Initialises one `ty` from the next entries.
-    fn fill(&mut self, ty: &Type, list: &mut List<'_>, values: &mut Vec<Expr>) {
-        let Some(entry) = list.entries.pop_front() else { return };
-        let value = match entry.content {
-            Content::Braced(inner) => {
-                self.fill_braced(ty, inner, values);
-                return;
-            }
-            Content::Value(value) => value,
+    fn fill(&mut self, ty: &Type, list: &mut List<'_>) -> Initializer {
+        let mut parts = Parts::new();
+        let value = match list.entries.pop_front().map(|entry| entry.content) {
+            None => return Initializer::Parts(parts),
+            Some(Content::Braced(inner)) => return self.fill_braced(ty, inner).0,
+            Some(Content::Value(value)) => value,
         };
         let is_whole = ty.same_as(&value.ty)
             || matches!((&ty.kind, &value.kind), (Kind::Array(element, _), ExprKind::String(_)) if element.scalar().is_some());
         if is_whole || !matches!(ty.kind, Kind::Array(..) | Kind::Record(_)) || self.scalar_count(ty) == 0 {
-            return values.push(if is_whole && ty.is_array() { value } else { self.initial_value(value, ty) });
+            return Initializer::Value(
+                if is_whole && ty.is_array() { value } else { self.initial_value(value, ty) }.into(),
+            );
         }
         list.entries.push_front(Entry { designators: &[], content: Content::Value(value) });
-        self.fill_members(ty, list, false, values);
+        self.fill_members(ty, list, false, &mut parts);
+        Initializer::Parts(parts)
     }
 
     /// Returns the position after the last member or element that gets a value.
-    fn fill_members(&mut self, ty: &Type, list: &mut List<'_>, owns_braces: bool, values: &mut Vec<Expr>) -> u64 {
-        let (mut position, mut count) = (0, 0);
+    fn fill_members(&mut self, ty: &Type, list: &mut List<'_>, owns_braces: bool, parts: &mut Parts) -> u64 {
+        let is_union = matches!(ty.kind, Kind::Record(id) if self.unit.records[id].is_union);
+        let (mut next, mut count) = (0, 0);
         while let Some(entry) = list.entries.front_mut() {
-            let (target, is_nested) = match entry.designators {
-                [] => (self.member_at(ty, position), false),
+            let (positions, target) = match entry.designators {
+                [] => (next..=next, self.member_at(ty, next)),
                 // It belongs to the enclosing braces, unless it is the rest of the one that led here.
                 _ if !owns_braces && count > 0 => break,
-                [first, rest @ ..] => {
-                    entry.designators = rest;
-                    let (index, target) = self.designate(ty, first);
-                    position = index;
-                    (Some(target), !rest.is_empty())
+                _ => {
+                    let (positions, target) = self.designate(ty, &mut entry.designators);
+                    (positions, Some(target))
                 }
             };
             let Some(target) = target else { break };
-            if is_nested && !target.is_unknown() {
-                self.fill_members(&target, list, false, values);
+            let (first, last) = positions.into_inner();
+            let part = if !entry.designators.is_empty() && !target.is_unknown() {
+                let mut inner =
+                    if let Some(Initializer::Parts(inner)) = parts.remove(&last) { inner } else { Parts::new() };
+                self.fill_members(&target, list, false, &mut inner);
+                Initializer::Parts(inner)
             } else {
-                self.fill(&target, list, values);
+                self.fill(&target, list)
+            };
+            if is_union {
+                parts.clear();
             }
-            position += 1;
-            count = count.max(position);
+            parts.extend((first..last).map(|position| (position, part.clone())));
+            parts.insert(last, part);
+            next = last + 1;
+            count = count.max(next);
         }
         count
     }
 
     fn member_at(&self, ty: &Type, position: u64) -> Option<Type> {
         match &ty.kind {
-            Kind::Array(element, length) => {
-                length.value.is_none_or(|length| position < length).then(|| Type::clone(element))
-            }
+            // A run-time constant may make the array longer than it is by default.
+            Kind::Array(element, length) => (length.value.is_none_or(|length| position < length)
+                || (length.varies != Varies::No && self.scalar_count(element) == 1))
+                .then(|| Type::clone(element)),
             Kind::Record(id) => {
                 let record = &self.unit.records[*id];
                 let member = record.members.get(position as usize).filter(|_| position == 0 || !record.is_union)?;
                 Some(member.ty.clone())
             }
-            _ => None,
+            _ => Some(Type::unknown()),
         }
     }
 
-    fn designate(&mut self, ty: &Type, designator: &Node<Designator>) -> (u64, Type) {
+    /// The positions that the first designator picks, and their type. It is used up unless it
+    /// names something inside an anonymous member.
+    fn designate(&mut self, ty: &Type, designators: &mut &[Node<Designator>]) -> (RangeInclusive<u64>, Type) {
+        let (all, designator) = (*designators, &designators[0]);
+        *designators = &all[1..];
         match (&designator.node, &ty.kind) {
-            (Designator::Member(name), &Kind::Record(id)) => self
-                .member_or_error(id, self.token(name))
-                .map_or((0, Type::unknown()), |found| (found.position as u64, found.ty)),
-            (
-                Designator::Index(index) | Designator::Range(Node { node: ast::RangeDesignator { to: index, .. }, .. }),
-                Kind::Array(element, length),
-            ) => {
-                let token = self.token(index);
-                let constant = self.integer_constant(index, "an index in an initializer");
-                let index = constant.and_then(|index| index.integer()).unwrap_or(0);
-                let is_fixed = constant.is_some_and(|index| index.varies == Varies::No);
-                let end = length.value.map_or(u32::MAX.into(), i128::from);
-                if !is_fixed {
-                    self.uncheckable("has an initializer whose index is not fixed", token);
-                } else if length.varies == Varies::No && !(0..end).contains(&index) {
-                    let message = format!("{} has no element {index}", self.unit.describe_one(ty));
-                    self.error(token, message, "indices start at 0");
+            (Designator::Member(name), &Kind::Record(id)) => {
+                let Some((path, _)) = self.member_or_error(id, self.token(name)) else {
+                    return (0..=0, Type::unknown());
+                };
+                if path.len() > 1 {
+                    *designators = all;
                 }
-                (u32::try_from(index).unwrap_or(0).into(), Type::clone(element))
+                let position = path[0].1;
+                (position as u64..=position as u64, self.unit.records[id].members[position].ty.clone())
             }
-            (_, Kind::Unknown) => (0, Type::unknown()),
+            (Designator::Index(index), Kind::Array(element, length)) => {
+                let index = self.designated_index(ty, length, index);
+                (index..=index, Type::clone(element))
+            }
+            (Designator::Range(range), Kind::Array(element, length)) => {
+                let [mut first, last] =
+                    [&range.node.from, &range.node.to].map(|end| self.designated_index(ty, length, end));
+                if last.saturating_sub(first) >= LONGEST_RANGE || element.is_array() {
+                    self.uncheckable("has an initializer with too large a range", self.token(designator));
+                    first = last;
+                }
+                (first..=last, Type::clone(element))
+            }
+            (_, Kind::Unknown) => (0..=0, Type::unknown()),
             _ => {
                 let message = format!("this designator does not fit {}", self.unit.describe_one(ty));
                 self.error(self.token(designator), message, "write `.name =` for a struct, `[index] =` for an array");
-                (0, Type::unknown())
+                (0..=0, Type::unknown())
             }
         }
     }
 
-    fn fill_vector(&mut self, ty: &Type, list: &mut List<'_>, values: &mut Vec<Expr>) {
-        let mut parts = Vec::new();
-        while let Some(entry) = list.entries.pop_front() {
+    fn designated_index(&mut self, array: &Type, length: &Length, index: &Node<ast::Expression>) -> u64 {
+        let token = self.token(index);
+        let constant = self.integer_constant(index, "an index in an initializer");
+        let index = constant.and_then(|index| index.integer()).unwrap_or(0);
+        let end = length.value.map_or(u32::MAX.into(), i128::from);
+        if constant.is_none_or(|index| index.varies != Varies::No) {
+            self.uncheckable("has an initializer whose index is not fixed", token);
+        } else if length.varies == Varies::No && !(0..end).contains(&index) {
+            let message = format!("{} has no element {index}", self.unit.describe_one(array));
+            self.error(token, message, "indices start at 0");
+        }
+        u32::try_from(index).unwrap_or(0).into()
+    }
+
+    fn fill_vector(&mut self, ty: &Type, list: List<'_>) -> Initializer {
+        let (mut parts, mut pending, mut has_braces) = (Vec::new(), list.entries, false);
+        while let Some(entry) = pending.pop_front() {
             match entry.content {
                 Content::Value(value) => parts.push(value),
                 Content::Braced(inner) => {
-                    self.fill_braced(&Type::unknown(), inner, values);
-                    return values.append(&mut parts);
+                    has_braces = true;
+                    inner.entries.into_iter().rev().for_each(|entry| pending.push_front(entry));
                 }
             }
         }
-        self.check_vector_parts(ty, &parts, list.token);
-        values.append(&mut parts);
+        // Compilers differ on what inner braces mean.
+        let lanes = |ty: &Type| ty.lanes().map_or(1, |(_, lanes)| usize::from(lanes));
+        if !has_braces {
+            self.check_vector_parts(ty, &parts, list.token);
+        } else if parts.iter().map(|part| lanes(&part.ty)).sum::<usize>() != lanes(ty) {
+            self.uncheckable("has braces within a vector's initializer", list.token);
+        }
+        let vector =
+            Expr { kind: ExprKind::VectorLiteral(parts), ty: ty.unqualified(), extent: Extent::token(list.token) };
+        Initializer::Value(vector.into())
     }
 
     /// Checks that `parts` make up exactly one vector of type `ty`.

@@ -11,10 +11,13 @@ mod declarators;
 mod defines;
 mod expressions;
 mod functions;
+mod hints;
 mod initializers;
+mod long_long;
 mod names;
 mod operators;
 mod places;
+mod pragmas;
 mod printf;
 mod records;
 mod specifiers;
@@ -31,6 +34,7 @@ use attributes::Attributes;
 use lang_c::ast::{ExternalDeclaration, TranslationUnit};
 use lang_c::span::Node;
 use names::{Entity, Names};
+use pragmas::Pragmas;
 use rustc_hash::FxHashSet;
 use statements::Jumps;
 use std::rc::Rc;
@@ -48,6 +52,9 @@ pub(crate) struct Checker<'a> {
     text: CText,
     names: Names,
     attributes: Attributes,
+    pragmas: Pragmas,
+    /// Whether anything so far has the type `long long`.
+    has_long_long: bool,
     /// The function being defined, whose notes these are; else they are the file's.
     function: Option<FunctionId>,
     notes: Notes,
@@ -66,20 +73,22 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn run(job: &'a Job, parser: &'a Parser, version: u32, tokens: Vec<Token>) -> Self {
         let outline = syntax::outline(&tokens);
-        let constant_names = job.constants.iter().map(|constant| constant.name.clone()).collect();
+        let pragmas = Pragmas::new(&tokens);
         let runtime_constants: Vec<Number> = job.constants.iter().map(|constant| constant.default).collect();
         let mut checker = Self {
             job,
             parser,
-            attributes: Attributes::new(&tokens, outline.attributes),
+            attributes: Attributes::new(outline.attributes),
             unit: Unit {
                 version,
                 tokens,
-                scopes: vec![FILE_SCOPE],
+                scopes: [FILE_SCOPE].into_iter().collect(),
                 runtime_constants,
-                constant_names,
+                extensions: pragmas.extensions.clone(),
                 ..Unit::default()
             },
+            pragmas,
+            has_long_long: false,
             problems: Vec::new(),
             text: CText::default(),
             names: Names::new(version),
@@ -91,6 +100,7 @@ impl<'a> Checker<'a> {
             foldable: FxHashSet::default(),
             lost_names: FxHashSet::default(),
         };
+        checker.report_ignored_pragmas();
         for item in &outline.items {
             let before = checker.problems.len();
             checker.item(item);

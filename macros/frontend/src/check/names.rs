@@ -4,7 +4,7 @@ use super::Checker;
 use crate::builtins;
 use crate::model::Scalar;
 use crate::syntax::did_you_mean;
-use crate::typed::{Constant, FILE_SCOPE, FunctionId, Kind, ScopeId, Type, VariableId};
+use crate::typed::{Constant, Derivation, FILE_SCOPE, FunctionId, Kind, ScopeId, Type, VariableId};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -14,7 +14,8 @@ pub(super) enum Entity {
     /// Several if they are `overloadable`.
     Functions(Vec<FunctionId>),
     Type(Type),
-    Enumerator(Constant, Scalar),
+    /// With how to work it out, if it varies.
+    Enumerator(Constant, Scalar, Option<Rc<Derivation>>),
     /// A struct, union or enum tag, filed under [`tag_key`].
     Tag(Kind),
 }
@@ -31,7 +32,7 @@ pub(super) struct Names {
 }
 
 /// Built-in type names lie outside the file, which may declare them again.
-const BUILT_IN: ScopeId = ScopeId::MAX;
+const BUILT_IN: ScopeId = ScopeId(u32::MAX);
 
 impl Names {
     pub fn new(version: u32) -> Self {
@@ -71,8 +72,8 @@ pub(super) enum Role {
 
 impl Checker<'_> {
     pub(super) fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        self.unit.scopes.push(self.names.scope());
-        self.names.open.push((self.unit.scopes.len() - 1, Vec::new()));
+        let scope = self.unit.scopes.push(self.names.scope());
+        self.names.open.push((scope, Vec::new()));
         let result = inside(self);
         for name in self.names.open.pop().map(|scope| scope.1).unwrap_or_default() {
             self.names.meanings.get_mut(&name).and_then(Vec::pop);

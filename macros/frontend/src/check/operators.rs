@@ -149,6 +149,7 @@ impl Checker<'_> {
             _ if target.ty.is_array() || target.ty.is_void() || matches!(target.ty.kind, Kind::Atomic(_)) => {}
             None => value = self.assign_to(value, &target.ty),
             Some(op) => {
+                self.check_long_long_operands(op, &target, &value, token);
                 let result = self.result_type(op, &target.ty, &value.ty, token);
                 if (result.is_vector() && !target.ty.is_vector()) || value.ty.is_pointer() {
                     self.bad_operands(&target.ty, &value.ty, token, "the result does not fit the left side".to_owned());
@@ -176,6 +177,7 @@ impl Checker<'_> {
                 (left, right) = self.common_pointer(left, right);
             }
         }
+        self.check_long_long_operands(op, &left, &right, token);
         let ty = self.result_type(op, &left.ty, &right.ty, token);
         (ExprKind::Binary(op, Box::new(left), Box::new(right)), ty)
     }

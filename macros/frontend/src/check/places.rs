@@ -7,13 +7,6 @@ use crate::syntax::did_you_mean;
 use crate::typed::{Expr, ExprKind, Kind, RecordId, Type};
 use lang_c::ast::{MemberExpression, MemberOperator};
 
-pub(super) struct FoundMember {
-    pub ty: Type,
-    pub offset: u64,
-    /// Of the member itself, or of the anonymous one that holds it.
-    pub position: usize,
-}
-
 /// Whether `expr` names an object, rather than being just a value.
 fn is_place(expr: &Expr) -> bool {
     let root = expr.root();
@@ -52,11 +45,11 @@ impl Checker<'_> {
         }
         match base.ty.kind {
             Kind::Record(record) => {
-                let Some(FoundMember { ty, offset, .. }) = self.member_or_error(record, token) else {
+                let Some((_, ty)) = self.member_or_error(record, token) else {
                     return unknown();
                 };
                 let ty = ty.qualified(base.ty.qualifiers);
-                (ExprKind::Member { base: Box::new(base), record, name, offset }, ty)
+                (ExprKind::Member { base: Box::new(base), record, name }, ty)
             }
             Kind::Vector(scalar, width) => match components(&name, width) {
                 Ok(lanes) => {
@@ -79,21 +72,12 @@ impl Checker<'_> {
         }
     }
 
-    fn find_member(&self, record: RecordId, name: &str) -> Option<FoundMember> {
-        self.unit.records[record].members.iter().enumerate().find_map(|(position, member)| {
-            let (ty, inner) = match (&member.name, &member.ty.kind) {
-                (Some(own), _) if **own == *name => (member.ty.clone(), 0),
-                (None, &Kind::Record(anonymous)) => {
-                    self.find_member(anonymous, name).map(|found| (found.ty, found.offset))?
-                }
-                _ => return None,
-            };
-            Some(FoundMember { ty, offset: member.offset + inner, position })
-        })
-    }
-
-    pub(super) fn member_or_error(&mut self, record: RecordId, token: usize) -> Option<FoundMember> {
-        let found = self.find_member(record, self.word(token));
+    /// The way to the member that `token` names, and its type.
+    pub(super) fn member_or_error(&mut self, record: RecordId, token: usize) -> Option<(Vec<(RecordId, usize)>, Type)> {
+        let found = self.unit.member_path(record, self.word(token)).and_then(|path| {
+            let &(holder, position) = path.last()?;
+            Some((path, self.unit.records[holder].members[position].ty.clone()))
+        });
         let ty = Kind::Record(record).into();
         if self.unit.records[record].layout.is_none() {
             self.require_size(&ty, token);

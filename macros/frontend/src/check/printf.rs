@@ -54,10 +54,10 @@ fn is_constant_text(ty: &Type) -> bool {
     ty.pointee().is_some_and(|text| text.space() == AddressSpace::Constant && text.scalar() <= Some(Scalar::Uchar))
 }
 
-fn string_literal(value: &Expr) -> Option<&[u8]> {
+fn string_literal(value: &Expr) -> Option<Vec<u8>> {
     match &value.kind {
         ExprKind::Decay(array) => string_literal(array),
-        ExprKind::String(bytes) => Some(bytes),
+        ExprKind::String(bytes) => Some(bytes.iter().map(|&byte| byte as u8).collect()),
         _ => None,
     }
 }
@@ -71,7 +71,7 @@ impl Checker<'_> {
         let Some(format) = string_literal(format) else {
             return self.uncheckable("calls `printf` with a format that is not a literal", token);
         };
-        let format = String::from_utf8_lossy(format);
+        let format = String::from_utf8_lossy(&format);
         let mut rest = &*format;
         while let Some(start) = rest.find('%') {
             let Some(specifier) = specifier(&rest[start..]) else {

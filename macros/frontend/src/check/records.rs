@@ -7,11 +7,13 @@ use super::names::{Entity, Role, tag_key};
 use crate::model::{AddressSpace, Scalar};
 use crate::syntax::Extent;
 use crate::typed::{
-    Constant, Contents, Enum, Kind, Member, MemberRules, Record, RecordId, Type, Value, Varies, integer_range, lay_out,
+    Constant, Contents, Derivation, Enum, Kind, Member, MemberRules, Record, RecordId, Type, Value, Varies,
+    integer_range, lay_out,
 };
 use lang_c::ast::{EnumType, StructDeclaration, StructField, StructKind, StructType};
 use lang_c::span::Node;
 use rustc_hash::FxHashSet;
+use std::rc::Rc;
 
 impl Checker<'_> {
     pub(super) fn record(&mut self, node: &Node<StructType>) -> Type {
@@ -32,7 +34,7 @@ impl Checker<'_> {
             }
         }
         let requests = self.claim_attributes(Extent { start: extent.start + 1, ..extent }, early);
-        let max_align = self.attributes.packing_at(extent.start);
+        let max_align = self.pragmas.packing_at(extent.start);
         let (mut members, mut seen, mut varies) = (Vec::new(), FxHashSet::default(), requests.varies);
         let count = fields.len();
         for (index, (mut member, own, token)) in fields.into_iter().enumerate() {
@@ -85,10 +87,9 @@ impl Checker<'_> {
                     self.defined_twice(tag);
                 }
                 Some(_) => self.defined_twice(tag),
-                None if self.names.find(&key).is_some() => self.uncheckable("defines a struct that hides another", tag),
                 None => {}
             }
-            self.names.declare(key, Entity::Tag(Kind::Record(self.unit.records.len())));
+            self.names.declare(key, Entity::Tag(Kind::Record(self.unit.records.next_id())));
         }
         self.unit.records.push(Record {
             is_union,
@@ -101,8 +102,7 @@ impl Checker<'_> {
             contents: Contents::default(),
             depth: usize::from(defines),
             scalar_count: 0,
-        });
-        self.unit.records.len() - 1
+        })
     }
 
     fn field(&mut self, field: &StructField, into: &mut Vec<(Member, Requests, usize)>) {
@@ -113,7 +113,11 @@ impl Checker<'_> {
             && self.unit.records[id].tag.is_none()
             && self.unit.records[id].token >= start
         {
-            into.push((Member { name: None, ty: specifiers.ty.clone(), offset: 0 }, specifiers.requests, start));
+            into.push((
+                Member { name: None, ty: specifiers.ty.clone(), offset: 0, align: 1 },
+                specifiers.requests,
+                start,
+            ));
         }
         for declarator in &field.declarators {
             let mut declares = self.declarator(&specifiers, declarator.node.declarator.as_ref());
@@ -134,7 +138,7 @@ impl Checker<'_> {
             }
             if let Some(name) = declares.name {
                 into.push((
-                    Member { name: Some(self.name(name)), ty: declares.ty, offset: 0 },
+                    Member { name: Some(self.name(name)), ty: declares.ty, offset: 0, align: 1 },
                     declares.requests,
                     name,
                 ));
@@ -161,14 +165,19 @@ impl Checker<'_> {
         }
         let fixed = self.fixed_enum_type(extent);
         let (mut constants, mut next, mut varies) = (Vec::new(), Constant::fixed(0), Varies::No);
+        let (mut origin, mut distance) = (None, 0);
         for enumerator in &node.node.enumerators {
             if let Some(expression) = &enumerator.node.expression {
                 let unknown = Constant { varies: Varies::WithDevice, ..next };
-                next = self.integer_constant(expression, "an enum constant's value").unwrap_or(unknown);
+                let (value, constant) = self.integer_expression(expression, "an enum constant's value");
+                (next, origin, distance) = (constant.unwrap_or(unknown), Some(Rc::new(value)), 0);
             }
             let (token, value) = (self.token(&enumerator.node.identifier), next.integer().unwrap_or(0));
             let scalar = fixed.unwrap_or_else(|| smallest([Scalar::Int, Scalar::Uint, Scalar::Long], value, value));
-            self.declare(token, Entity::Enumerator(next, scalar));
+            let varying = origin.clone().filter(|_| next.varies != Varies::No);
+            let derivation = varying.map(|origin| Rc::new(Derivation::After(origin, distance)));
+            self.declare(token, Entity::Enumerator(next, scalar, derivation));
+            distance += 1;
             constants.push((self.name(token), value));
             varies = varies.max(next.varies);
             next.value = Value::Integer(value + 1);
@@ -179,7 +188,7 @@ impl Checker<'_> {
         let widths = [1, 2, 4, 8].into_iter().filter(|&size| packed || size >= 4);
         let candidates = fixed.into_iter().chain(widths.map(|size| Scalar::integer_of(size, least >= 0)));
         let scalar = smallest(candidates, least, greatest);
-        let kind = Kind::Enum(self.unit.enums.len(), scalar);
+        let kind = Kind::Enum(self.unit.enums.next_id(), scalar);
         self.unit.enums.push(Enum {
             tag: tag.map(|tag| self.name(tag)),
             token: extent.start,

@@ -108,6 +108,7 @@ impl Checker<'_> {
         let space = match self.word(token).trim_matches('_') {
             "const" => return into.qualifiers.is_const = true,
             "volatile" => return into.qualifiers.is_volatile = true,
+            "restrict" => return into.qualifiers.is_restrict = true,
             "pipe" => return into.is_pipe = true,
             "read_only" => return self.access(Access::ReadOnly, token, into),
             "write_only" => return self.access(Access::WriteOnly, token, into),
@@ -189,11 +190,7 @@ impl Checker<'_> {
             (0, 1, 0 | 1, 0) if is_integer => Scalar::integer_of(2, unsigned).into(),
             (0, 0, 0 | 1, 0) if is_integer => Scalar::integer_of(4, unsigned).into(),
             (0, 0, 0 | 1, 1) if is_integer => Scalar::integer_of(8, unsigned).into(),
-            // Reserved: drivers make it 64 or 128 bits wide.
-            (0, 0, 0 | 1, 2) if is_integer => Type::device_sized(
-                if unsigned { "unsigned long long" } else { "long long" },
-                Scalar::integer_of(8, unsigned),
-            ),
+            (0, 0, 0 | 1, 2) if is_integer => self.long_long(Scalar::integer_of(8, unsigned)),
             (0, 0, 0, 1) if types.len() == 2 && count(Double) == 1 => Type::device_sized("long double", Scalar::Double),
             _ => {
                 let words: Vec<&str> = types.iter().map(|ty| self.word(self.token(ty))).collect();

@@ -2,33 +2,22 @@
 
 use super::Checker;
 use crate::syntax::Extent;
-use crate::typed::{Expr, Kind, Loop, ScopeId, Stmt, StmtKind, Type, VariableId, Varies};
+use crate::typed::{Expr, Kind, Loop, Stmt, StmtKind, Type, Varies};
 use lang_c::ast::{BlockItem, Expression, ForInitializer, ForStatement, Label, LabeledStatement, Statement};
 use lang_c::span::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::ops::Range;
 use std::rc::Rc;
 
 /// The state of the function being read.
 #[derive(Default)]
 pub(super) struct Jumps {
     loops: usize,
-    switches: Vec<Switch>,
-    labels: FxHashMap<Rc<str>, ScopeId>,
-    /// For each label not yet seen, its first `goto` and the next variable at that point.
-    awaited: FxHashMap<Rc<str>, (usize, VariableId)>,
-    /// The variables whose declaration a jump can skip.
-    pub bypassed: Vec<Range<VariableId>>,
+    /// The labels of each open `switch`. `None` stands for `default`.
+    switches: Vec<FxHashSet<Option<i128>>>,
+    labels: FxHashSet<Rc<str>>,
+    /// For each label not yet seen, its first `goto`.
+    awaited: FxHashMap<Rc<str>, usize>,
     pub undeclared: FxHashSet<Rc<str>>,
-}
-
-struct Switch {
-    first_variable: VariableId,
-    /// The loops around it: a `case` within a further loop jumps into that loop.
-    loops: usize,
-    body_scope: ScopeId,
-    /// `None` stands for `default`.
-    cases: FxHashSet<Option<i128>>,
 }
 
 impl Checker<'_> {
@@ -38,7 +27,7 @@ impl Checker<'_> {
             Statement::Compound(items) => Stmt { kind: self.block(items), extent: self.extent(node) },
             _ => self.statement(node),
         };
-        let mut missing: Vec<usize> = self.jumps.awaited.values().map(|goto| goto.0).collect();
+        let mut missing: Vec<usize> = self.jumps.awaited.values().copied().collect();
         missing.sort_unstable();
         for token in missing {
             self.error(token, format!("cannot find label `{}`", self.word(token)), "add the label to this function");
@@ -60,7 +49,7 @@ impl Checker<'_> {
 
     pub(super) fn statement(&mut self, node: &Node<Statement>) -> Stmt {
         let extent = self.extent(node);
-        let kind = match &node.node {
+        let mut kind = match &node.node {
             Statement::Expression(Some(expression)) => StmtKind::Expr(self.expression_statement(expression)),
             Statement::Expression(None) | Statement::Asm(_) => StmtKind::Empty,
             Statement::Compound(items) => self.scoped(|checker| checker.block(items)),
@@ -79,6 +68,9 @@ impl Checker<'_> {
             Statement::Continue => self.jump(StmtKind::Continue, self.jumps.loops, extent.start),
             Statement::Break => self.jump(StmtKind::Break, self.jumps.loops + self.jumps.switches.len(), extent.start),
         };
+        if let StmtKind::Loop(looped) = &mut kind {
+            looped.unroll = self.unroll_hint(extent.start);
+        }
         Stmt { kind, extent }
     }
 
@@ -130,7 +122,7 @@ impl Checker<'_> {
 
     fn simple_loop(&mut self, condition: &Node<Expression>, body: &Node<Statement>, tests_first: bool) -> StmtKind {
         let (condition, body) = (Some(self.condition(condition)), self.loop_body(body));
-        StmtKind::Loop(Box::new(Loop { init: None, condition, step: None, body, tests_first }))
+        StmtKind::Loop(Box::new(Loop { init: None, condition, step: None, body, tests_first, unroll: None }))
     }
 
     fn for_loop(&mut self, node: &ForStatement) -> StmtKind {
@@ -144,7 +136,7 @@ impl Checker<'_> {
         let condition = node.condition.as_ref().map(|condition| self.condition(condition));
         let step = node.step.as_ref().map(|step| self.value(step));
         let body = self.loop_body(&node.statement);
-        StmtKind::Loop(Box::new(Loop { init, condition, step, body, tests_first: true }))
+        StmtKind::Loop(Box::new(Loop { init, condition, step, body, tests_first: true, unroll: None }))
     }
 
     fn switch(&mut self, value: &Node<Expression>, body: &Node<Statement>) -> StmtKind {
@@ -153,12 +145,7 @@ impl Checker<'_> {
             let message = format!("`switch` needs an integer, not `{}`", self.unit.describe(&value.ty));
             self.error(value.extent.start, message, "use `if` and `else`");
         }
-        self.jumps.switches.push(Switch {
-            first_variable: self.unit.variables.len(),
-            loops: self.jumps.loops,
-            body_scope: self.unit.scopes.len(),
-            cases: FxHashSet::default(),
-        });
+        self.jumps.switches.push(FxHashSet::default());
         let body = self.statement(body);
         self.jumps.switches.pop();
         StmtKind::Switch(value, Box::new(body))
@@ -166,67 +153,51 @@ impl Checker<'_> {
 
     fn labeled(&mut self, node: &LabeledStatement) -> StmtKind {
         let token = self.token(&node.label);
-        let case = match &node.label.node {
+        let (values, case) = match &node.label.node {
             Label::Identifier(_) => {
                 self.label(token);
-                return StmtKind::Label(Box::new(self.statement(&node.statement)));
+                return StmtKind::Label(self.name(token), Box::new(self.statement(&node.statement)));
             }
-            Label::Default => Some(None),
+            Label::Default => (Vec::new(), Some(None)),
             Label::Case(value) => {
-                let value = self.integer_constant(value, "a `case` label");
-                value.filter(|value| value.varies == Varies::No).map(|value| value.integer())
+                let (value, constant) = self.integer_expression(value, "a `case` label");
+                (
+                    vec![value],
+                    constant.filter(|constant| constant.varies == Varies::No).map(|constant| constant.integer()),
+                )
             }
-            Label::CaseRange(_) => None,
+            Label::CaseRange(range) => {
+                let ends =
+                    [&range.node.low, &range.node.high].map(|end| self.integer_expression(end, "a `case` label").0);
+                (ends.into(), None)
+            }
         };
-        let (scope, loops, variables) = (self.names.scope(), self.jumps.loops, self.unit.variables.len());
         match self.jumps.switches.last_mut() {
             None => {
                 self.error(token, format!("this `{}` is not inside a `switch`", self.word(token)), "check the braces")
             }
-            Some(switch) => {
-                let is_repeat = case.is_some_and(|case| !switch.cases.insert(case));
-                let is_nested = switch.loops != loops || switch.body_scope != scope;
-                let skipped = switch.first_variable..variables;
-                self.bypass(skipped);
-                if is_repeat {
+            Some(cases) => {
+                if case.is_some_and(|case| !cases.insert(case)) {
                     self.error(token, "this `switch` has the same label twice", "remove or change one");
-                }
-                if is_nested {
-                    self.uncheckable("has a `case` label inside a nested statement", token);
                 }
             }
         }
-        StmtKind::Case(Box::new(self.statement(&node.statement)))
-    }
-
-    fn bypass(&mut self, variables: Range<VariableId>) {
-        match self.jumps.bypassed.last_mut() {
-            Some(last) if last.start == variables.start => *last = variables,
-            _ if variables.is_empty() => {}
-            _ => self.jumps.bypassed.push(variables),
-        }
+        StmtKind::Case(values, Box::new(self.statement(&node.statement)))
     }
 
     fn label(&mut self, token: usize) {
-        if self.jumps.labels.insert(self.name(token), self.names.scope()).is_some() {
+        if !self.jumps.labels.insert(self.name(token)) {
             self.defined_twice(token);
         }
-        if let Some((_, first)) = self.jumps.awaited.remove(&self.name(token)) {
-            self.bypass(first..self.unit.variables.len());
-        }
+        self.jumps.awaited.remove(&self.name(token));
     }
 
     fn goto(&mut self, label: usize) -> StmtKind {
         let name = self.name(label);
-        let target = self.jumps.labels.get(&name).copied();
-        match target {
-            Some(scope) if !self.unit.encloses(scope, self.names.scope()) => {
-                self.uncheckable("jumps back into a block", label);
-            }
-            Some(_) => {}
-            None => drop(self.jumps.awaited.entry(name).or_insert((label, self.unit.variables.len()))),
+        if !self.jumps.labels.contains(&name) {
+            self.jumps.awaited.entry(Rc::clone(&name)).or_insert(label);
         }
-        StmtKind::Goto { backward: target.is_some() }
+        StmtKind::Goto(name)
     }
 
     fn return_statement(&mut self, value: Option<&Node<Expression>>, extent: Extent) -> StmtKind {

@@ -53,12 +53,7 @@ impl Checker<'_> {
             _ => self.declare(token, Entity::Variable(id)),
         }
 
-        let mut declared = Declared {
-            variable: id,
-            declarator: self.extent(&node.node.declarator),
-            extent: self.extent(node),
-            initializer: None,
-        };
+        let mut declared = Declared { variable: id, extent: self.extent(node), initializer: None };
         if let Some(initializer) = &node.node.initializer {
             let (initializer, ty) = self.initializer(ty, initializer);
             self.unit.variables[id].ty = ty;
@@ -85,11 +80,11 @@ impl Checker<'_> {
             scope: self.names.scope(),
             value: None,
             sampler: None,
+            align: None,
             addressed: false,
             is_parameter: false,
             tentative: false,
-        });
-        self.unit.variables.len() - 1
+        })
     }
 
     /// The address space of a variable, which `lasts` if it is static or at file scope.
@@ -132,7 +127,7 @@ impl Checker<'_> {
             return false;
         }
         self.need(Feature::Fp16, token);
-        let is_missing = !self.attributes.fp16_is_enabled_at(token);
+        let is_missing = !self.pragmas.fp16_is_enabled_at(token);
         if is_missing {
             self.error(
                 token,
@@ -153,7 +148,14 @@ impl Checker<'_> {
                 "assign it in one work-item, then call `barrier`",
             );
         }
-        let at_run_time = declared.values().iter().find(|value| !value.ty.is_pointer() && self.needs_run_time(value));
+        let mut at_run_time = None;
+        if let Some(initializer) = &declared.initializer {
+            initializer.each_value(&mut |value| {
+                if at_run_time.is_none() && !value.ty.is_pointer() && self.needs_run_time(value) {
+                    at_run_time = Some(value);
+                }
+            });
+        }
         match at_run_time {
             Some(value) if must_be_constant => self.error(
                 value.extent.start,
@@ -171,8 +173,6 @@ impl Checker<'_> {
             if let ExprKind::MakeSampler(flags) = value.kind {
                 variable.sampler = flags;
             }
-        } else if ty.is_pointer() || matches!(ty.kind, Kind::Sampler) {
-            self.uncheckable("initialises a pointer or sampler with braces", token);
         }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn interface_assertions(unit: &Unit) -> String {
     };
     let spell = |ty| unit.spell(ty, String::new(), &|id| name_of(id).unwrap_or_else(|| "?".to_owned()));
     let mut code = String::new();
-    for (id, record) in unit.records.iter().enumerate() {
+    for (id, record) in unit.records.entries() {
         let is_bound = record.scope == FILE_SCOPE && record.contents.varies == Varies::No;
         let (Some(name), Some(layout), true) = (name_of(id), record.layout, is_bound) else { continue };
         let mut tests = format!("sizeof({name}) == {}", layout.size);

@@ -31,12 +31,12 @@ impl<'a> DataTypes<'a> {
     /// Starts with the file's named structs and unions, and all its enums.
     pub fn new(sources: &'a Sources, unit: &'a Unit) -> Self {
         let mut types = Self { sources, unit, types: Vec::new(), hashes: Vec::new(), indices: FxHashMap::default() };
-        for (id, record) in unit.records.iter().enumerate() {
+        for (id, record) in unit.records.entries() {
             if record.scope == FILE_SCOPE && (record.tag.is_some() || !record.typedef_names.is_empty()) {
                 types.of(&Kind::Record(id).into(), "");
             }
         }
-        for (id, enumeration) in unit.enums.iter().enumerate() {
+        for (id, enumeration) in unit.enums.entries() {
             if enumeration.scope == FILE_SCOPE && enumeration.varies == Varies::No {
                 types.enumeration(id, None);
             }

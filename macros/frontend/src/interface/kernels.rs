@@ -3,6 +3,7 @@
 use super::data_types::DataTypes;
 use crate::Job;
 use crate::analysis::Summary;
+use crate::ir::Hazard;
 use crate::model::{AddressSpace, Kernel, Metadata, Parameter, ParameterKind, Reason};
 use crate::problem::Problem;
 use crate::sources::Sources;
@@ -19,14 +20,14 @@ pub(super) struct Reader<'a, 'b> {
 impl Reader<'_, '_> {
     pub fn kernel(&mut self, id: FunctionId, summary: &Summary, fingerprint: u64) -> Kernel {
         let function = &self.unit.functions[id];
-        let mut obstacle = summary.uncheckable.clone();
+        let mut obstacle = summary.hazard.clone();
         let mut parameters = Vec::new();
         for (position, parameter) in function.signature.parameters.iter().enumerate() {
             let token = parameter.name.unwrap_or(parameter.extent.start);
             let name = self.unit.tokens[token].text.to_string();
             let kind = self.kind(&parameter.ty, &format!("{}_{name}", function.name), summary, position, token);
             if let ParameterKind::Raw(what) = &kind {
-                obstacle.get_or_insert((format!("takes `{name}`, which is {what}"), token));
+                obstacle.get_or_insert(Hazard::new(format!("takes `{name}`, which is {what}"), self.unit.span(token)));
             }
             parameters.push(Parameter {
                 name,
@@ -49,7 +50,7 @@ impl Reader<'_, '_> {
                 .map(|sizes| sizes.map(|size| size.integer().unwrap_or(1) as u64)),
             dimensions: summary.dimensions(),
             unsafe_because: obstacle
-                .map(|(what, token)| Reason { what, location: self.sources.location(self.unit.span(token)) }),
+                .map(|Hazard { what, span }| Reason { what, location: self.sources.location(span) }),
             fingerprint,
         }
     }
@@ -126,6 +127,7 @@ impl Reader<'_, '_> {
             address_space: if access.is_some() { AddressSpace::Global } else { data.space() },
             is_pointer: ty.is_pointer(),
             pointee_const: ty.is_pointer() && data.is_read_only(),
+            is_restrict: ty.qualifiers.is_restrict,
             base_type,
             access,
             layout: self.unit.layout(data),

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod data_types;
+mod fingerprint;
 mod kernels;
 
 pub(crate) use assertions::interface_assertions;
@@ -28,7 +29,7 @@ impl Interface {
         let mut types = DataTypes::new(sources, unit);
         let mut problems = Vec::new();
         let mut reader = kernels::Reader { job, sources, unit, types: &mut types, problems: &mut problems };
-        let fingerprints = crate::analysis::fingerprints(unit);
+        let fingerprints = fingerprint::fingerprints(unit);
         let kernels =
             unit.kernels().map(|id| (id, reader.kernel(id, &analysis.summaries[id], fingerprints[id]))).collect();
         let (types, type_hashes) = types.finish();

@@ -115,6 +115,8 @@ pub struct Metadata {
     pub is_pointer: bool,
     /// Whether the pointee is `const` or `__constant`.
     pub pointee_const: bool,
+    /// Whether it is a `restrict` pointer; in a kernel's model, on any branch.
+    pub is_restrict: bool,
     /// The value's or pointee's type: a built-in name, or `struct`, `union`, `enum`, `array` or `pointer`.
     pub base_type: String,
     /// For images and pipes.

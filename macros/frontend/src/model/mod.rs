@@ -1,10 +1,9 @@
 //! What the front end learns about a file: plain data, with no parser types.
 
-mod device_code;
 mod kernel;
 mod types;
 
-pub use device_code::*;
+pub use cl_kernels_description::{Access, Feature, LineOrigin, PixelUses, Source as EmbeddedSource};
 pub use kernel::*;
 pub use types::*;
 

@@ -82,6 +82,18 @@ pub enum Number {
     Float(Scalar, f64),
 }
 
+impl Number {
+    /// The type that C gives it when it is written with no suffix but a float's.
+    pub(crate) fn literal_type(self) -> Scalar {
+        match self {
+            Self::Float(scalar, _) => scalar,
+            Self::Integer(_, value) if i32::try_from(value).is_ok() => Scalar::Int,
+            Self::Integer(_, value) if i64::try_from(value).is_ok() => Scalar::Long,
+            Self::Integer(..) => Scalar::Ulong,
+        }
+    }
+}
+
 /// A size and an alignment, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {

@@ -76,39 +76,66 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     Some(value * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
 }
 
+/// Whether a number has the suffix `LL` or `ULL`.
+pub(crate) fn is_long_long(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit()) && (text.contains("ll") || text.contains("LL"))
+}
+
 pub(crate) fn character(text: &str) -> Result<i128, String> {
-    match bytes(text)[..] {
+    let element = element_type(text);
+    match elements(text, element)[..] {
         [] => Err("this character constant is empty".to_owned()),
+        [.., last] if element != Scalar::Char => Ok(last.cast_signed().into()),
         [byte] => Ok((byte as i8).into()),
-        ref several => Ok(several.iter().fold(0_i32, |value, &byte| value << 8 | i32::from(byte)).into()),
+        ref several => Ok(several.iter().fold(0_i32, |value, &byte| value << 8 | byte.cast_signed()).into()),
     }
 }
 
-/// The bytes between a literal's quotes, with escapes resolved.
-pub(crate) fn bytes(text: &str) -> Vec<u8> {
+/// What a string or character literal is made of, going by its prefix.
+pub(crate) fn element_type(text: &str) -> Scalar {
+    match text.as_bytes() {
+        [b'L', ..] => Scalar::Int,
+        [b'U', ..] => Scalar::Uint,
+        [b'u', b'"' | b'\'', ..] => Scalar::Ushort,
+        _ => Scalar::Char,
+    }
+}
+
+/// What stands between a literal's quotes, with escapes resolved, encoded in elements of this type.
+pub(crate) fn elements(text: &str, element: Scalar) -> Vec<u32> {
     let quoted = text.trim_start_matches(['L', 'u', 'U', '8']);
-    let mut rest = quoted.as_bytes().get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
-    let mut bytes = Vec::new();
-    while let [first, tail @ ..] = rest {
-        let (byte, length) = match (first, tail) {
-            (b'\\', [b'x', digits @ ..]) => {
-                let (value, length) = leading_digits(digits, 16, usize::MAX);
-                (value, length + 1)
-            }
-            (b'\\', [b'0'..=b'7', ..]) => leading_digits(tail, 8, 3),
-            (b'\\', [escape, ..]) => {
-                let control = b"abtnvfr".iter().zip(7..).find(|(letter, _)| *letter == escape);
-                (control.map_or(*escape, |(_, code)| code), 1)
-            }
-            _ => (*first, 0),
+    let mut rest = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+    let mut elements = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        rest = &rest[first.len_utf8()..];
+        let escape = rest.chars().next().filter(|_| first == '\\');
+        let after_escape = &rest[escape.map_or(0, char::len_utf8)..];
+        let (code, after) = match escape {
+            None => (first.into(), rest),
+            Some('0'..='7') => leading_digits(rest, 8, 3),
+            Some('x') => leading_digits(after_escape, 16, usize::MAX),
+            Some('u') => leading_digits(after_escape, 16, 4),
+            Some('U') => leading_digits(after_escape, 16, 8),
+            Some('e' | 'E') => (27, after_escape),
+            Some(other) => ("abtnvfr".find(other).map_or(other.into(), |at| at as u32 + 7), after_escape),
         };
-        bytes.push(byte);
-        rest = &tail[length..];
+        rest = after;
+        // A numeric escape is one element, whatever character has its number.
+        match (char::from_u32(code).filter(|_| !matches!(escape, Some('0'..='7' | 'x'))), element.size()) {
+            (Some(character), 1) => elements.extend(character.encode_utf8(&mut [0; 4]).bytes().map(u32::from)),
+            (Some(character), 2) => {
+                elements.extend(character.encode_utf16(&mut [0; 2]).iter().map(|&unit| u32::from(unit)))
+            }
+            (_, bytes) => elements.push(code & (u32::MAX >> (32 - 8 * bytes))),
+        }
     }
-    bytes
+    elements
 }
 
-fn leading_digits(text: &[u8], radix: u8, most: usize) -> (u8, usize) {
-    let digits = text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix.into()));
-    digits.fold((0, 0), |(value, length), digit| (value.wrapping_mul(radix).wrapping_add(digit as u8), length + 1))
+/// The number that `text` starts with, and what follows it.
+fn leading_digits(text: &str, radix: u32, most: usize) -> (u32, &str) {
+    let digits = text.chars().take(most).map_while(|digit| digit.to_digit(radix));
+    let (value, length) =
+        digits.fold((0_u32, 0), |(value, length), digit| (value.wrapping_mul(radix).wrapping_add(digit), length + 1));
+    (value, &text[length..])
 }

@@ -76,7 +76,7 @@ pub(crate) fn integer_range(scalar: Scalar) -> (i128, i128) {
 }
 
 /// `value` as an integer type holds it.
-fn wrap(value: i128, scalar: Scalar) -> i128 {
+pub(crate) fn wrap(value: i128, scalar: Scalar) -> i128 {
     let (least, greatest) = integer_range(scalar);
     value.wrapping_sub(least).rem_euclid(greatest - least + 1) + least
 }
@@ -98,7 +98,7 @@ impl Unit {
 
     pub fn constant(&self, expr: &Expr) -> Option<Constant> {
         let constant = match &expr.kind {
-            ExprKind::Constant(constant) => return Some(*constant),
+            ExprKind::Constant(constant) | ExprKind::Varying(constant, _) => return Some(*constant),
             ExprKind::RuntimeConstant(index) => {
                 Constant { value: self.runtime_constants[*index].into(), varies: Varies::WithConstant(*index) }
             }
@@ -127,7 +127,7 @@ impl Unit {
                     Value::Integer(if *op == BinaryOp::And { a && b } else { a || b }.into())
                 } else {
                     let common = if op.shifts() { left.promoted() } else { left.common(right) };
-                    binary(*op, a.value.to(common), b.value.to(common), common)?
+                    operate(*op, a.value.to(common), b.value.to(common), common)?
                 };
                 Constant { value, varies: a.varies.max(b.varies) }
             }
@@ -151,7 +151,8 @@ impl Unit {
     }
 }
 
-fn binary(op: BinaryOp, a: Value, b: Value, scalar: Scalar) -> Option<Value> {
+/// `op` on two values of type `scalar`, before the result is wrapped. `None` for a division by zero.
+pub(crate) fn operate(op: BinaryOp, a: Value, b: Value, scalar: Scalar) -> Option<Value> {
     use BinaryOp::*;
     let order = match (a, b) {
         (Value::Integer(a), Value::Integer(b)) => Some(a.cmp(&b)),

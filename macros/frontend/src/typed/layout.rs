@@ -44,11 +44,6 @@ impl Unit {
         self.layout(ty).or_else(|| self.layout(ty.innermost())).map_or(1, |layout| layout.align)
     }
 
-    /// Whether an `aligned` typedef makes elements that are not all aligned.
-    pub fn steps_out_of_alignment(&self, ty: &Type) -> bool {
-        self.layout(ty).is_some_and(|layout| layout.size % layout.align != 0)
-    }
-
     pub fn contents(&self, ty: &Type) -> Contents {
         let mut contents = Contents::default();
         match &ty.kind {
@@ -69,7 +64,7 @@ impl Unit {
                 return contents;
             }
             Kind::Void | Kind::Enum(..) => return contents,
-            Kind::Bool => (contents.boolean, contents.device_type) = (true, Some("bool")),
+            Kind::Bool => contents.device_type = Some("bool"),
             Kind::Pointer(_) => contents.pointer = true,
             _ => contents.opaque = true,
         }
@@ -94,6 +89,7 @@ pub(crate) fn lay_out(
             .max(rules.aligned.unwrap_or(1))
             .min(rules.max_align.unwrap_or(u64::MAX));
         member.offset = if is_union { 0 } else { whole.size.checked_next_multiple_of(align)? };
+        member.align = align;
         whole.size = whole.size.max(member.offset.checked_add(size)?);
         whole.align = whole.align.max(align);
 
@@ -101,12 +97,10 @@ pub(crate) fn lay_out(
         contents = Contents {
             pointer: contents.pointer || inner.pointer,
             device_type: contents.device_type.or(inner.device_type),
-            boolean: contents.boolean || inner.boolean,
             constant: contents.constant || inner.constant || member.ty.qualifiers.is_const,
             double: contents.double || inner.double,
             half: contents.half || inner.half,
             opaque: contents.opaque || inner.opaque,
-            packed: contents.packed || inner.packed || align < natural,
             varies: contents.varies.max(inner.varies),
         };
     }

@@ -1,7 +1,6 @@
 //! A file after checking: every name resolved and every expression typed.
 //!
-//! Nodes keep the extent of their tokens, which locates diagnostics and lets the instrumenter
-//! copy whatever it does not rewrite.
+//! Nodes keep the extent of their tokens, which locates diagnostics.
 
 mod constant;
 mod layout;
@@ -9,24 +8,28 @@ mod spelling;
 mod tree;
 mod types;
 
-pub(crate) use constant::{Constant, Value, integer_range};
+pub(crate) use constant::{Constant, Value, integer_range, operate, wrap};
 pub(crate) use layout::{MemberRules, lay_out};
+pub(crate) use spelling::Qualifier;
 pub(crate) use tree::*;
 pub(crate) use types::*;
 
 use crate::model::{Feature, Layout, Number, Scalar};
 use crate::syntax::Extent;
 use crate::token::{Span, Token};
+use cl_kernels_description::{Table, ids};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-pub(crate) type VariableId = usize;
-pub(crate) type FunctionId = usize;
-pub(crate) type RecordId = usize;
-pub(crate) type EnumId = usize;
-pub(crate) type ScopeId = usize;
+ids! {
+    pub(crate) struct VariableId;
+    pub(crate) struct FunctionId;
+    pub(crate) struct RecordId;
+    pub(crate) struct EnumId;
+    pub(crate) struct ScopeId;
+}
 
-pub(crate) const FILE_SCOPE: ScopeId = 0;
+pub(crate) const FILE_SCOPE: ScopeId = ScopeId(0);
 
 #[derive(Default)]
 pub(crate) struct Unit {
@@ -34,20 +37,20 @@ pub(crate) struct Unit {
     pub version: u32,
     pub tokens: Vec<Token>,
     pub items: Vec<TopLevel>,
-    pub variables: Vec<Variable>,
-    pub functions: Vec<Function>,
+    pub variables: Table<VariableId, Variable>,
+    pub functions: Table<FunctionId, Function>,
     /// Every function, after those that it calls.
     pub callees_first: Vec<FunctionId>,
-    pub records: Vec<Record>,
-    pub enums: Vec<Enum>,
-    /// The array lengths that depend on run-time constants, by where they are written.
+    pub records: Table<RecordId, Record>,
+    pub enums: Table<EnumId, Enum>,
+    /// The array lengths that can differ between runs or devices, by where they are written.
     pub lengths: FxHashMap<Extent, Expr>,
     /// Each scope's parent.
-    pub scopes: Vec<ScopeId>,
+    pub scopes: Table<ScopeId, ScopeId>,
     /// The defaults of the job's run-time constants.
     pub runtime_constants: Vec<Number>,
-    /// Their names, which are macros in every program that the driver builds.
-    pub constant_names: Vec<String>,
+    /// The extensions that a pragma enables anywhere.
+    pub extensions: Vec<String>,
     /// Notes on what stands outside any function.
     pub notes: Notes,
     /// The first use of each optional feature anywhere.
@@ -67,13 +70,26 @@ impl Unit {
         })
     }
 
-    /// Whether `inner` is `outer` or lies within it.
-    pub fn encloses(&self, outer: ScopeId, mut inner: ScopeId) -> bool {
-        while inner != outer && inner != FILE_SCOPE {
-            inner = self.scopes[inner];
-        }
-        inner == outer
+    /// The way to the member `name`, through any anonymous members: each record, and the position in it.
+    pub fn member_path(&self, record: RecordId, name: &str) -> Option<Vec<(RecordId, usize)>> {
+        self.records[record].members.iter().enumerate().find_map(|(position, member)| {
+            let mut path = match (&member.name, &member.ty.kind) {
+                (Some(own), _) if **own == *name => Vec::new(),
+                (None, &Kind::Record(anonymous)) => self.member_path(anonymous, name)?,
+                _ => return None,
+            };
+            path.insert(0, (record, position));
+            Some(path)
+        })
     }
+}
+
+/// Whether `inner` is `outer` or lies within it, given each scope's parent.
+pub(crate) fn encloses(parents: &Table<ScopeId, ScopeId>, outer: ScopeId, mut inner: ScopeId) -> bool {
+    while inner != outer && inner != FILE_SCOPE {
+        inner = parents[inner];
+    }
+    inner == outer
 }
 
 pub(crate) enum TopLevel {
@@ -88,8 +104,6 @@ pub(crate) struct Notes {
     pub needs: Vec<(Feature, usize)>,
     /// The first thing that rules out a safe launch, completing "this kernel …".
     pub uncheckable: Option<(String, usize)>,
-    /// Each token that names a pointer variable or an array of them, even inside `sizeof`.
-    pub pointer_uses: Vec<(usize, VariableId)>,
     /// Each function that is called, and where first.
     pub calls: Vec<(FunctionId, usize)>,
 }
@@ -104,6 +118,8 @@ pub(crate) struct Variable {
     pub value: Option<Constant>,
     /// For a sampler, the flags that it is initialised with.
     pub sampler: Option<SamplerFlags>,
+    /// From an `aligned` attribute.
+    pub align: Option<u64>,
     /// Whether a pointer to it, or into it, is ever made.
     pub addressed: bool,
     pub is_parameter: bool,
@@ -111,11 +127,11 @@ pub(crate) struct Variable {
     pub tentative: bool,
 }
 
-/// What a sampler written in the source does, as far as safety goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A sampler that is written in the source.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct SamplerFlags {
-    /// Reading outside the image is defined.
-    pub handles_edges: bool,
+    /// What follows `CLK_ADDRESS_`, or `None` if reading outside the image is undefined.
+    pub addressing: Option<&'static str>,
     pub normalized: bool,
     pub linear: bool,
 }
@@ -127,6 +143,8 @@ pub(crate) struct Function {
     pub is_kernel: bool,
     pub overloadable: bool,
     pub required_local_size: Option<[Constant; 3]>,
+    /// The attributes of all its declarations that bear on how it is compiled or launched.
+    pub attributes: Vec<(&'static str, Vec<Expr>)>,
     pub definition: Option<Definition>,
 }
 
@@ -149,6 +167,8 @@ pub(crate) struct Definition {
     /// `None` if it was skipped or has a syntax error.
     pub body: Option<Stmt>,
     pub scope: ScopeId,
+    /// False if a pragma forbids fusing products and sums anywhere in it.
+    pub may_contract: bool,
     pub notes: Notes,
 }
 
@@ -174,6 +194,8 @@ pub(crate) struct Member {
     pub name: Option<Rc<str>>,
     pub ty: Type,
     pub offset: u64,
+    /// After packing.
+    pub align: u64,
 }
 
 pub(crate) struct Enum {

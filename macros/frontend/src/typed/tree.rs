@@ -3,6 +3,7 @@
 use super::{Constant, FunctionId, RecordId, SamplerFlags, Type, VariableId};
 use crate::builtins::Effect;
 use crate::syntax::Extent;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub(crate) struct Expr {
@@ -19,10 +20,13 @@ pub(crate) enum ExprKind {
     Opaque(Vec<VariableId>),
     /// A literal, an enumerator, or `sizeof` and its like.
     Constant(Constant),
+    /// An enumerator, or `sizeof` and its like, that can have another value on the device.
+    Varying(Constant, Rc<Derivation>),
     /// A name such as `FLT_MAX` or `CLK_ADDRESS_CLAMP`, whose value is the driver's.
     DriverConstant(Rc<str>),
     RuntimeConstant(usize),
-    String(Vec<u8>),
+    /// Its elements, without the last zero.
+    String(Vec<u32>),
     Variable(VariableId),
     /// `*p`, or the `p` of `p->member`.
     Deref(Box<Expr>),
@@ -34,7 +38,6 @@ pub(crate) enum ExprKind {
         base: Box<Expr>,
         record: RecordId,
         name: Rc<str>,
-        offset: u64,
     },
     Swizzle {
         base: Box<Expr>,
@@ -61,8 +64,7 @@ pub(crate) enum ExprKind {
     /// Flags used as a sampler; `None` if they are not plain `CLK_` names.
     MakeSampler(Option<SamplerFlags>),
     VectorLiteral(Vec<Expr>),
-    /// The values in the braces, at any depth.
-    CompoundLiteral(Vec<Expr>),
+    CompoundLiteral(Initializer),
     Call(FunctionId, Vec<Expr>),
     Builtin {
         name: Rc<str>,
@@ -71,6 +73,15 @@ pub(crate) enum ExprKind {
     },
     /// `({ .. })`.
     Statements(Box<Stmt>),
+}
+
+/// How to work out a [`ExprKind::Varying`] value.
+pub(crate) enum Derivation {
+    SizeOf(Type),
+    /// The sum of these members' offsets, and of so many times these types' sizes.
+    OffsetOf(Vec<(RecordId, usize)>, Vec<(Type, i128)>),
+    /// An enumerator, so many after the one that has this value.
+    After(Rc<Expr>, i128),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,17 +146,15 @@ pub(crate) enum StmtKind {
     /// `;`, or a declaration of types alone.
     Empty,
     Expr(Expr),
-    Declaration(Declaration),
+    Declaration(Vec<Declared>),
     Block(Vec<Stmt>),
     If(Expr, Box<Stmt>, Option<Box<Stmt>>),
     Loop(Box<Loop>),
     Switch(Expr, Box<Stmt>),
-    /// `case` or `default`.
-    Case(Box<Stmt>),
-    Label(Box<Stmt>),
-    Goto {
-        backward: bool,
-    },
+    /// No value for `default`, one for `case`, or the two ends of a range.
+    Case(Vec<Expr>, Box<Stmt>),
+    Label(Rc<str>, Box<Stmt>),
+    Goto(Rc<str>),
     Break,
     Continue,
     Return(Option<Expr>),
@@ -158,6 +167,14 @@ pub(crate) struct Loop {
     pub body: Stmt,
     /// False for `do .. while`.
     pub tests_first: bool,
+    pub unroll: Option<Unroll>,
+}
+
+/// What a pragma or an attribute asks for a loop.
+pub(crate) enum Unroll {
+    Fully,
+    Never,
+    By(Expr),
 }
 
 impl Loop {
@@ -175,31 +192,28 @@ impl Loop {
     }
 }
 
-pub(crate) struct Declaration {
-    pub variables: Vec<Declared>,
-    pub prototypes: Vec<FunctionId>,
-}
-
 pub(crate) struct Declared {
     pub variable: VariableId,
-    pub declarator: Extent,
     /// The declarator and its initializer.
     pub extent: Extent,
     pub initializer: Option<Initializer>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Initializer {
-    Value(Expr),
-    /// The values in the braces, at any depth, but for long tables of plain numbers.
-    List(Vec<Expr>),
+    Value(Rc<Expr>),
+    /// Elements or members by position, with the braces that C lets one leave out put back. The rest are zero.
+    Parts(BTreeMap<u64, Initializer>),
+    /// A long list of plain numbers, which was not parsed.
+    Table(Extent),
 }
 
-impl Declared {
-    pub fn values(&self) -> &[Expr] {
-        match &self.initializer {
-            None => &[],
-            Some(Initializer::Value(value)) => std::slice::from_ref(value),
-            Some(Initializer::List(values)) => values,
+impl Initializer {
+    pub fn each_value<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        match self {
+            Self::Value(value) => visit(value),
+            Self::Parts(parts) => parts.values().for_each(|part| part.each_value(visit)),
+            Self::Table(_) => {}
         }
     }
 }
@@ -211,13 +225,6 @@ pub(crate) enum Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn extent(self) -> Extent {
-        match self {
-            Self::Expr(expr) => expr.extent,
-            Self::Stmt(stmt) => stmt.extent,
-        }
-    }
-
     /// Calls `visit` on each direct child, in source order but for `index[pointer]`.
     pub fn each_child(self, visit: &mut dyn FnMut(Self)) {
         match self {
@@ -246,7 +253,7 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Invalid | Opaque(_) | Constant(_) | DriverConstant(_) | RuntimeConstant(_) | String(_) | Variable(_)
-            | MakeSampler(_) => {}
+            | Varying(..) | MakeSampler(_) => {}
             Deref(only)
             | Member { base: only, .. }
             | Swizzle { base: only, .. }
@@ -266,15 +273,12 @@ impl Expr {
                 }
                 visit(Node::Expr(otherwise));
             }
-            Comma(list)
-            | VectorLiteral(list)
-            | CompoundLiteral(list)
-            | Call(_, list)
-            | Builtin { arguments: list, .. } => {
+            Comma(list) | VectorLiteral(list) | Call(_, list) | Builtin { arguments: list, .. } => {
                 for item in list {
                     visit(Node::Expr(item));
                 }
             }
+            CompoundLiteral(initializer) => initializer.each_value(&mut |value| visit(Node::Expr(value))),
             Statements(block) => visit(Node::Stmt(block)),
         }
     }
@@ -291,25 +295,9 @@ impl Expr {
         }
     }
 
-    /// The pointer that a place is reached through, if it is not part of a named object.
-    pub fn through_pointer(&self) -> Option<&Self> {
-        match &self.root().kind {
-            ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => Some(pointer),
-            _ => None,
-        }
-    }
-
     pub fn variable(&self) -> Option<VariableId> {
         match self.kind {
             ExprKind::Variable(id) => Some(id),
-            _ => None,
-        }
-    }
-
-    /// The place that this expression assigns or steps, if it does.
-    pub fn target(&self) -> Option<&Self> {
-        match &self.kind {
-            ExprKind::Assign(_, target, _) | ExprKind::Step { target, .. } => Some(target),
             _ => None,
         }
     }
@@ -319,13 +307,11 @@ impl Stmt {
     fn each_child<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
         use StmtKind::*;
         match &self.kind {
-            Empty | Goto { .. } | Break | Continue | Return(None) => {}
+            Empty | Goto(_) | Break | Continue | Return(None) => {}
             Expr(value) | Return(Some(value)) => visit(Node::Expr(value)),
-            Declaration(declaration) => {
-                for declared in &declaration.variables {
-                    for value in declared.values() {
-                        visit(Node::Expr(value));
-                    }
+            Declaration(variables) => {
+                for initializer in variables.iter().filter_map(|declared| declared.initializer.as_ref()) {
+                    initializer.each_value(&mut |value| visit(Node::Expr(value)));
                 }
             }
             Block(statements) => {
@@ -345,7 +331,7 @@ impl Stmt {
                 visit(Node::Expr(value));
                 visit(Node::Stmt(body));
             }
-            Case(inner) | Label(inner) => visit(Node::Stmt(inner)),
+            Case(_, inner) | Label(_, inner) => visit(Node::Stmt(inner)),
         }
     }
 }

@@ -40,6 +40,7 @@ pub(crate) enum Kind {
 pub(crate) struct Qualifiers {
     pub is_const: bool,
     pub is_volatile: bool,
+    pub is_restrict: bool,
     pub space: Option<AddressSpace>,
 }
 
@@ -52,7 +53,7 @@ pub(crate) struct Alias {
     pub device_sized: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Image {
     pub name: &'static str,
     /// `None` for depth and multi-sample images, which the runtime does not offer.
@@ -91,15 +92,12 @@ pub(crate) struct Contents {
     pub pointer: bool,
     /// `bool`, `size_t` or another type whose layout is the device's choice.
     pub device_type: Option<&'static str>,
-    pub boolean: bool,
     /// A member that is `const`.
     pub constant: bool,
     pub double: bool,
     pub half: bool,
     /// Images, samplers, events, and types that we do not know.
     pub opaque: bool,
-    /// A member that may sit at an address unfit for its type.
-    pub packed: bool,
     pub varies: Varies,
 }
 
@@ -119,7 +117,7 @@ pub(crate) struct SignatureParameter {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self { kind, qualifiers: Qualifiers { is_const: false, is_volatile: false, space: None }, alias: None }
+        Self { kind, qualifiers: Qualifiers::default(), alias: None }
     }
 }
 
@@ -152,6 +150,7 @@ impl Type {
     pub fn qualified(mut self, added: Qualifiers) -> Self {
         self.qualifiers.is_const |= added.is_const;
         self.qualifiers.is_volatile |= added.is_volatile;
+        self.qualifiers.is_restrict |= added.is_restrict;
         if added.space.is_some() {
             self.qualifiers.space = added.space;
         }
@@ -199,10 +198,6 @@ impl Type {
 
     pub fn is_vector(&self) -> bool {
         matches!(self.kind, Kind::Vector(..))
-    }
-
-    pub fn is_image_over_buffer(&self) -> bool {
-        matches!(self.kind, Kind::Image(Image { shape: Some(ImageShape::Image1dBuffer), .. }))
     }
 
     pub fn is_device_sized(&self) -> bool {
@@ -255,7 +250,10 @@ impl Type {
             (Kind::Scalar(a) | Kind::Enum(_, a), Kind::Scalar(b) | Kind::Enum(_, b))
             | (Kind::Atomic(a), Kind::Atomic(b)) => a == b,
             (Kind::Vector(a, m), Kind::Vector(b, n)) => a == b && m == n,
-            (Kind::Pointer(a), Kind::Pointer(b)) => a.qualifiers == b.qualifiers && a.same_as(b),
+            (Kind::Pointer(a), Kind::Pointer(b)) => {
+                let plain = |ty: &Self| Qualifiers { is_restrict: false, ..ty.qualifiers };
+                plain(a) == plain(b) && a.same_as(b)
+            }
             (Kind::Array(a, m), Kind::Array(b, n)) => {
                 a.same_as(b) && (m.value == n.value || m.value.is_none() || n.value.is_none())
             }

@@ -1,7 +1,8 @@
 //! What the front end proves about kernels, which goes into their Rust types.
 
 use crate::samples::{clang_errors, run, valid};
-use cl_kernels_frontend::model::{Feature, KernelFacts, Number, ParameterKind, Scalar, Shape};
+use cl_kernels_frontend::description::KernelFacts;
+use cl_kernels_frontend::model::{Feature, Number, ParameterKind, Scalar, Shape};
 
 /// The names of the buffers that the last kernel may write.
 fn written(sample: &str) -> String {
@@ -11,7 +12,7 @@ fn written(sample: &str) -> String {
 }
 
 fn facts(sample: &str) -> KernelFacts {
-    valid(sample).program.branches.remove(0).kernels.pop().unwrap().unwrap()
+    valid(sample).program.description.branches[0].kernels.last().unwrap().clone().unwrap()
 }
 
 #[test]
@@ -149,7 +150,7 @@ fn only_fixed_numbers_become_constants() {
 fn a_branch_with_another_signature_cannot_be_launched() {
     let sample = "#ifdef cl_khr_fp64\n#define T double\n#else\n#define T float\n#endif\n\
         kernel void a(global T *p) {} kernel void b(global int *p) { T x; }";
-    let branches = valid(sample).program.branches;
+    let branches = valid(sample).program.description.branches;
     let launchable: Vec<Vec<bool>> =
         branches.iter().map(|branch| branch.kernels.iter().map(Result::is_ok).collect()).collect();
     assert_eq!(launchable, [[true, true], [false, true]]);
@@ -166,9 +167,12 @@ fn with_too_many_branches_the_driver_confirms_the_interface() {
     ))
     .program;
     assert!(program.kernels[0].unsafe_because.is_some());
-    assert_eq!(clang_errors(&program.source.text, "-cl-std=CL1.2 -Dcl_vendor_3"), None);
+    assert_eq!(clang_errors(&program.description.source.text, "-cl-std=CL1.2 -Dcl_vendor_3"), None);
     for change in ["-D__FIELD=float", "-D__VALUE=float"] {
-        assert!(clang_errors(&program.source.text, &format!("-cl-std=CL1.2 {change}")).is_some(), "{change}");
+        assert!(
+            clang_errors(&program.description.source.text, &format!("-cl-std=CL1.2 {change}")).is_some(),
+            "{change}"
+        );
     }
 }
 

@@ -204,6 +204,7 @@ impl Operation {
             Self::Union if b.is_empty() => a,
             Self::Provided if !b.is_true() => Interval::ANY,
             Self::Provided => a,
+            Self::IsWithin => truth(a.is_within(b)),
             _ if a.is_empty() || b.is_empty() => Interval::EMPTY,
             Self::Add => {
                 let low = if a.low.min(b.low) == -INFINITY { -INFINITY } else { a.low + b.low };
@@ -236,7 +237,6 @@ impl Operation {
             }
             Self::Except | Self::Reached => a,
             Self::Wrap => a.wrapped(b),
-            Self::IsWithin => truth(a.is_within(b)),
             Self::IsAtMost => truth(a.high <= b.low),
             Self::IsMultiple => truth(b.low == b.high && a.zeros >= b.zeros),
         }
@@ -253,5 +253,60 @@ fn product(a: i128, b: i128) -> i128 {
     match (i64::try_from(a), i64::try_from(b)) {
         (Ok(a), Ok(b)) => i128::from(a) * i128::from(b),
         _ => a.saturating_mul(b),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Interval, Operation, Operation::*};
+
+    fn holds(set: Interval, value: i128) -> bool {
+        (set.low..=set.high).contains(&value) && (value == 0 || value.trailing_zeros() >= set.zeros.into())
+    }
+
+    /// A set and one of its members.
+    fn sample(random: &mut fastrand::Rng) -> (Interval, i128) {
+        let (zeros, bits) = (random.u8(0..4), random.choice([1, 2, 5, 31, 32, 58]).unwrap());
+        let least = -(1 << bits) / random.i128(1..40);
+        let mut members = [(); 3].map(|()| random.i128(least..=1 << bits) << zeros);
+        members.sort_unstable();
+        let [low, member, high] = if random.u8(0..4) == 0 { [members[1]; 3] } else { members };
+        (Interval::multiples(low, high, zeros), member)
+    }
+
+    #[test]
+    fn a_result_holds_that_of_any_members() {
+        type Meaning = fn(i128, i128) -> Option<i128>;
+        let operations: [(Operation, Meaning); 14] = [
+            (Add, |a, b| Some(a + b)),
+            (Multiply, |a, b| Some(a * b).filter(|product| product.abs() < super::INFINITY)),
+            (Divide, |a, b| a.checked_div(b).or(Some(a))),
+            (Remainder, |a, b| a.checked_rem(b).or(Some(0))),
+            (FloorDivide, |a, b| (b > 0).then(|| a.div_euclid(b))),
+            (ExactDivide, |a, b| (b > 0 && a % b == 0).then(|| a / b)),
+            (BitAnd, |a, b| Some(a & b)),
+            (BitOr, |a, b| Some(a | b)),
+            (BitXor, |a, b| Some(a ^ b)),
+            (Min, |a, b| Some(a.min(b))),
+            (Max, |a, b| Some(a.max(b))),
+            (Union, |a, b| Some(if a % 3 == 0 { a } else { b })),
+            (Intersect, |a, b| (a == b).then_some(a)),
+            (Except, |a, b| (a != b).then_some(a)),
+        ];
+        let (mut random, int) = (fastrand::Rng::with_seed(1), Interval::new(i32::MIN.into(), i32::MAX.into()));
+        for _ in 0..30_000 {
+            let ((left, a), (right, b)) = (sample(&mut random), sample(&mut random));
+            for (operation, meaning) in operations {
+                let result = operation.apply(left, right);
+                assert!(
+                    meaning(a, b).is_none_or(|value| holds(result, value)),
+                    "{operation:?} {a} {b} {left:?} {right:?}"
+                );
+            }
+            assert!(holds(Wrap.apply(left, int), (a as i32).into()), "{a} {left:?}");
+            assert!(holds(PowerOfTwo.apply(left, Interval::exactly(32)), 1 << (a & 31)), "{a} {left:?}");
+            assert!(!IsAtMost.apply(left, right).is_true() || a <= b);
+            assert!(!IsMultiple.apply(left, Interval::exactly(4)).is_true() || a % 4 == 0);
+        }
     }
 }

@@ -7,349 +7,264 @@
 mod taint;
 mod values;
 
-use super::{Summary, loops};
-use crate::syntax::Extent;
-use crate::typed::{Expr, FunctionId, Loop, Node, Stmt, StmtKind, Unit, VariableId};
+use super::{Loops, ObjectUse, Summary};
+use crate::ir::*;
+use crate::token::Span;
+use cl_kernels_description::Table;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use taint::{Level, Promise, Taint};
 
-/// Nodes visited and variables merged, for one kernel.
-const BUDGET: usize = 2_000_000;
+/// Statements visited and variables merged, for one kernel.
+const BUDGET: usize = 4_000_000;
 const MAX_CALL_DEPTH: usize = 64;
 
-/// What the checked program does about barriers.
+/// What safe code does to keep groups together.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Plan {
+pub(crate) struct Agreement {
     promises: BTreeSet<Promise>,
 }
 
-impl Plan {
+impl Agreement {
     /// Whether a work-item that has faulted must stay in this loop with its group.
-    pub fn keeps_loop(&self, looped: Extent) -> bool {
+    pub fn keeps_loop(&self, looped: BranchId) -> bool {
         self.promises.contains(&Promise::KeepLoop(looped))
     }
 
     /// Whether the group votes on this condition; for a loop, on leaving it after a fault.
-    pub fn votes_on(&self, extent: Extent) -> bool {
-        self.promises.contains(&Promise::Vote(extent))
+    pub fn votes_on(&self, branch: BranchId) -> bool {
+        self.promises.contains(&Promise::Vote(branch))
     }
 }
 
 #[derive(Default)]
 pub(super) struct Verdict {
     /// Why the kernel's barriers are not shown to be uniform.
-    pub obstacle: Option<(String, usize)>,
+    pub hazard: Option<Hazard>,
     /// A barrier that depends on a work-item's id.
-    pub divergent: Option<usize>,
-    pub votes: bool,
+    pub divergent: Option<(Rc<str>, Span)>,
 }
 
 /// Kernels share helpers, so one's promises can bind another. Repeats until they settle.
-pub(super) fn plan(unit: &Unit, summaries: &[Summary], kernels: &[FunctionId]) -> (Plan, Vec<Verdict>) {
-    let mut plan = Plan::default();
+pub(super) fn agree(
+    module: &Module,
+    summaries: &Table<FunctionId, Summary>,
+    objects: &Table<ObjectId, ObjectUse>,
+    loops: &Loops,
+) -> (Agreement, Vec<Verdict>) {
+    let mut agreement = Agreement::default();
     loop {
-        let before = plan.promises.len();
-        let verdicts = kernels.iter().map(|&kernel| {
-            let shares_code = before > 0 && !unit.functions[kernel].calls().is_empty();
+        let before = agreement.promises.len();
+        let verdicts = module.kernels.iter().map(|&kernel| {
+            let function = &module.functions[kernel];
+            let shares_code = before > 0 && !function.callees.is_empty();
             if !summaries[kernel].synchronises && !shares_code {
                 return Verdict::default();
             }
-            let mut walker = Walker::new(unit, summaries, kernel, plan.clone());
-            walker.call(kernel, &[], unit.functions[kernel].token);
-            if walker.verdict.obstacle.is_none() && summaries[kernel].uncheckable.is_none() {
-                plan = walker.plan;
+            let (verdict, through_pointers, control, frame) = Default::default();
+            let mut walker = Walker {
+                module,
+                summaries,
+                objects,
+                loops,
+                kernel: function,
+                agreement: agreement.clone(),
+                verdict,
+                through_pointers,
+                control,
+                frame,
+                depth: 0,
+                work: 0,
+            };
+            walker.call(kernel, Vec::new());
+            if walker.verdict.hazard.is_none() && summaries[kernel].hazard.is_none() {
+                agreement = walker.agreement;
             }
             walker.verdict
         });
         let verdicts = verdicts.collect();
-        if plan.promises.len() == before {
-            return (plan, verdicts);
+        if agreement.promises.len() == before {
+            return (agreement, verdicts);
         }
     }
 }
 
-/// The variables that are not plainly uniform.
-type State = FxHashMap<VariableId, Taint>;
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Variable(VariableId),
+    Object(ObjectId),
+}
 
-/// Work-items that left by one kind of jump: under what conditions, and with what values.
+/// What is not plainly uniform.
+type State = FxHashMap<Holder, Taint>;
+
+/// Work-items that have jumped to a label that is still to come: under what conditions, and with what values.
 #[derive(Default)]
 struct Exit {
     taint: Taint,
     state: State,
 }
 
-/// One function's jumps. `broke` and `continued` belong to the innermost statement that takes them.
 #[derive(Default)]
-struct Frame<'a> {
+struct Frame {
     /// Whether the function has a barrier of its own, or calls one that has.
     synchronises: bool,
-    returned: Taint,
-    result: Taint,
-    broke: Exit,
-    continued: Exit,
-    /// Each forward `goto` whose label is still to come.
-    jumped: FxHashMap<&'a str, Exit>,
-    /// The state at the start of the innermost `switch`.
-    switched: State,
+    state: State,
+    /// A temporary is set before each use, so it needs no merging where paths meet, only where it is set.
+    temporaries: FxHashMap<VariableId, Taint>,
+    jumped: FxHashMap<LabelId, Exit>,
+    /// Jumps that are not followed. From the first of them to the function's end, anything may differ.
+    lost: Taint,
 }
 
 struct Walker<'a> {
-    unit: &'a Unit,
-    summaries: &'a [Summary],
-    kernel: FunctionId,
-    plan: Plan,
+    module: &'a Module,
+    summaries: &'a Table<FunctionId, Summary>,
+    objects: &'a Table<ObjectId, ObjectUse>,
+    loops: &'a Loops,
+    kernel: &'a Function,
+    agreement: Agreement,
     verdict: Verdict,
-    state: State,
-    /// All that was stored through private pointers, which any addressed variable may hold.
+    /// All that was stored through private pointers, which any object that escapes may hold.
     through_pointers: Taint,
     /// The conditions around the current statement.
     control: Taint,
-    frame: Frame<'a>,
+    frame: Frame,
     depth: usize,
     work: usize,
 }
 
-impl<'a> Walker<'a> {
-    fn new(unit: &'a Unit, summaries: &'a [Summary], kernel: FunctionId, plan: Plan) -> Self {
-        let (verdict, state, through_pointers, control, frame) = Default::default();
-        Self { unit, summaries, kernel, plan, verdict, state, through_pointers, control, frame, depth: 0, work: 0 }
-    }
-
+impl Walker<'_> {
     /// What decides whether a work-item is here.
     fn presence(&self) -> Taint {
-        let Frame { returned, broke, continued, jumped, .. } = &self.frame;
-        let exits = [broke, continued].into_iter().chain(jumped.values());
-        exits.fold(self.control.clone().with(returned), |taint, exit| taint.with(&exit.taint))
+        self.frame
+            .jumped
+            .values()
+            .fold(self.control.clone().with(&self.frame.lost), |taint, exit| taint.with(&exit.taint))
     }
 
-    fn is_exhausted(&mut self, token: usize) -> bool {
+    fn refuse(&mut self, what: &str, span: Span) {
+        self.verdict.hazard.get_or_insert_with(|| Hazard::new(what, span));
+    }
+
+    fn is_exhausted(&mut self) -> bool {
         self.work += 1;
         let is_exhausted = self.work > BUDGET || self.depth > MAX_CALL_DEPTH;
         if is_exhausted {
-            self.verdict.obstacle.get_or_insert(("is too complex for its barriers to be followed".to_owned(), token));
+            self.refuse("is too complex for its barriers to be followed", self.kernel.span);
         }
         is_exhausted
     }
 
     fn merge(work: &mut usize, into: &mut State, from: &State) {
         *work += from.len();
-        for (id, taint) in from {
-            into.entry(*id).or_default().add(taint);
+        for (holder, taint) in from {
+            into.entry(*holder).or_default().add(taint);
         }
     }
 
-    /// The whole group must be here together.
-    fn gather(&mut self, token: usize, is_written: bool) {
+    /// The whole group must be here together. Returns whether ids decide that it is not.
+    fn gather(&mut self, span: Span) -> bool {
         let presence = self.presence();
-        if presence.level == Level::Uniform {
-            return self.plan.promises.extend(presence.promises());
+        match presence.level {
+            Level::Uniform => self.agreement.promises.extend(presence.promises()),
+            _ => self.refuse("has a barrier that is not shown to be reached by all work-items of a group", span),
         }
-        self.verdict.obstacle.get_or_insert((
-            "has a barrier that is not shown to be reached by all work-items of a group".to_owned(),
-            token,
-        ));
-        if presence.level == Level::ById && is_written {
-            self.verdict.divergent.get_or_insert(token);
+        presence.level == Level::ById
+    }
+
+    fn vote(&mut self, branch: BranchId, span: Span) {
+        if self.agreement.votes_on(branch) {
+            self.gather(span);
         }
     }
 
-    fn vote(&mut self, extent: Extent) {
-        if self.plan.votes_on(extent) {
-            self.verdict.votes = true;
-            self.gather(extent.start, false);
-        }
-    }
-
-    /// The condition of an `if` or a loop, which a vote can make uniform.
-    fn condition(&mut self, condition: &Expr) -> Taint {
-        let taint = self.value(condition);
-        self.vote(condition.extent);
+    /// The condition of an `if`, which a vote can make uniform.
+    fn condition(&mut self, branch: &If) -> Taint {
+        let taint = self.value(&branch.condition);
+        self.vote(branch.id, branch.span);
         match taint.level {
             // A helper with no barrier also serves work-items on their own, so its caller votes.
             Level::Racy if self.frame.synchronises => {
                 // The vote settles it, whatever a fault did to the values that it came from.
-                Taint::of(Level::Uniform, true).with(&Taint::given(Promise::Vote(condition.extent)))
+                Taint::of(Level::Uniform, true).with(&Taint::given(Promise::Vote(branch.id)))
             }
             // Another call needs the vote, which would change what this one computes.
-            Level::Unknown | Level::ById if self.plan.votes_on(condition.extent) => {
+            Level::Unknown | Level::ById if self.agreement.votes_on(branch.id) => {
                 let what =
                     "has a condition that decides a barrier in one call, and may differ within a group in another";
-                self.verdict.obstacle.get_or_insert((what.to_owned(), condition.extent.start));
+                self.refuse(what, branch.span);
                 taint
             }
             _ => taint,
         }
     }
 
-    /// Runs `first` or `second`, as `taint` decides.
-    fn either(&mut self, taint: &Taint, first: Option<Node<'_>>, second: Option<Node<'_>>) -> Taint {
-        let (outer, before) = (self.control.clone(), self.state.clone());
-        self.control.add(taint);
-        let result = first.map(|node| self.node(node)).unwrap_or_default();
-        let after_first = std::mem::replace(&mut self.state, before);
-        let result = result.with(&second.map(|node| self.node(node)).unwrap_or_default());
-        Self::merge(&mut self.work, &mut self.state, &after_first);
-        self.control = outer;
-        result.with(taint)
-    }
-
-    fn node(&mut self, node: Node<'_>) -> Taint {
-        match node {
-            Node::Expr(expr) => self.value(expr),
-            Node::Stmt(stmt) => self.statement(stmt),
-        }
-    }
-
-    fn children(&mut self, node: Node<'_>) -> Taint {
-        let mut taint = Taint::default();
-        node.each_child(&mut |child| taint.add(&self.node(child)));
-        taint
-    }
-
-    /// Returns the taint of the expressions in it, for `({ .. })`.
-    fn statement(&mut self, stmt: &Stmt) -> Taint {
-        if self.is_exhausted(stmt.extent.start) {
-            return Taint::default();
-        }
-        match &stmt.kind {
-            StmtKind::Empty | StmtKind::Expr(_) => return self.children(Node::Stmt(stmt)),
-            StmtKind::Block(statements) => return self.block(stmt, statements),
-            StmtKind::Declaration(declaration) => {
-                for declared in &declaration.variables {
-                    let taint =
-                        declared.values().iter().fold(Taint::default(), |taint, value| taint.with(&self.value(value)));
-                    self.set(declared.variable, taint);
+    fn block(&mut self, block: &[Stmt]) {
+        for stmt in block {
+            if self.is_exhausted() {
+                return;
+            }
+            match stmt {
+                Stmt::If(branch) => {
+                    let (taint, before) = (self.condition(branch), self.frame.state.clone());
+                    let outer = self.control.clone();
+                    self.control.add(&taint);
+                    self.block(&branch.then);
+                    let after_then = std::mem::replace(&mut self.frame.state, before);
+                    self.block(&branch.otherwise);
+                    Self::merge(&mut self.work, &mut self.frame.state, &after_then);
+                    self.control = outer;
                 }
-            }
-            StmtKind::If(condition, then, otherwise) => {
-                let taint = self.condition(condition);
-                self.either(&taint, Some(Node::Stmt(then)), otherwise.as_deref().map(Node::Stmt));
-            }
-            StmtKind::Loop(looped) => self.run_loop(looped, stmt.extent),
-            StmtKind::Switch(value, body) => {
-                let taint = self.value(value);
-                let outer = (
-                    std::mem::take(&mut self.frame.broke),
-                    std::mem::replace(&mut self.frame.switched, self.state.clone()),
-                );
-                self.either(&taint.with(&outer.0.taint), Some(Node::Stmt(body)), None);
-                Self::merge(&mut self.work, &mut self.state, &self.frame.broke.state);
-                (self.frame.broke, self.frame.switched) = outer;
-            }
-            StmtKind::Case(inner) => {
-                Self::merge(&mut self.work, &mut self.state, &self.frame.switched);
-                self.statement(inner);
-            }
-            StmtKind::Label(_) | StmtKind::Goto { backward: true } => {
-                // Not followed: from here to the function's end, anything may differ.
-                self.frame.returned.add(&Taint::of(Level::Unknown, true));
-                self.frame.result.add(&self.frame.returned);
-                self.children(Node::Stmt(stmt));
-            }
-            StmtKind::Break | StmtKind::Continue | StmtKind::Goto { backward: false } => {
-                let presence = self.presence();
-                let exit = match stmt.kind {
-                    StmtKind::Break => &mut self.frame.broke,
-                    StmtKind::Continue => &mut self.frame.continued,
-                    _ => self.frame.jumped.entry(&self.unit.tokens[stmt.extent.start + 1].text).or_default(),
-                };
-                exit.taint.add(&presence);
-                Self::merge(&mut self.work, &mut exit.state, &self.state);
-            }
-            StmtKind::Return(_) => {
-                let result = self.children(Node::Stmt(stmt));
-                self.frame.returned = self.presence();
-                self.frame.result.add(&result.with(&self.frame.returned));
+                Stmt::Loop(looped) => self.run_loop(looped),
+                Stmt::Goto(label) => self.jump(*label, &self.presence()),
+                Stmt::Switch { value, .. } => {
+                    let taint = self.value(value).with(&self.presence());
+                    stmt.targets().into_iter().for_each(|label| self.jump(label, &taint));
+                }
+                Stmt::Label(label) => {
+                    let arrived = self.frame.jumped.remove(label).unwrap_or_default();
+                    Self::merge(&mut self.work, &mut self.frame.state, &arrived.state);
+                    if self.module.labels[*label].is_irregular {
+                        self.frame.lost = Taint::of(Level::Unknown, true);
+                    }
+                }
+                _ => self.effect(stmt),
             }
         }
-        Taint::default()
     }
 
-    /// Work-items meet again at a label that is reached only by jumping forward within its block.
-    fn block(&mut self, block: &Stmt, statements: &[Stmt]) -> Taint {
-        let goes_back = statements.iter().any(|stmt| matches!(stmt.kind, StmtKind::Label(_)))
-            && contains(block, |kind| matches!(kind, StmtKind::Goto { backward: true }));
-        let from_outside: Vec<&str> = self.frame.jumped.keys().copied().collect();
-        let mut taint = Taint::default();
-        for mut stmt in statements {
-            while let StmtKind::Label(inner) = &stmt.kind
-                && let name = &*self.unit.tokens[stmt.extent.start].text
-                && !goes_back
-                && !from_outside.contains(&name)
-            {
-                let arrived = self.frame.jumped.remove(name).unwrap_or_default();
-                Self::merge(&mut self.work, &mut self.state, &arrived.state);
-                stmt = inner;
-            }
-            taint.add(&self.statement(stmt));
-        }
-        taint
+    fn jump(&mut self, label: LabelId, taint: &Taint) {
+        let exit = self.frame.jumped.entry(label).or_default();
+        exit.taint.add(taint);
+        Self::merge(&mut self.work, &mut exit.state, &self.frame.state);
     }
 
-    fn run_loop(&mut self, looped: &Loop, extent: Extent) {
-        if let Some(init) = &looped.init {
-            self.statement(init);
-        }
-        let presence = self.presence();
-        let outer_control = std::mem::replace(&mut self.control, presence);
-        let outer_exits = (std::mem::take(&mut self.frame.broke), std::mem::take(&mut self.frame.continued));
-        if !loops::is_short(self.unit, looped) {
-            self.control.add(&Taint::given(Promise::KeepLoop(extent)));
+    fn run_loop(&mut self, looped: &Loop) {
+        let outer_control = self.control.clone();
+        if !self.loops.is_short(looped.id) {
+            self.control.add(&Taint::given(Promise::KeepLoop(looped.id)));
         }
         loop {
-            let before = (self.state.clone(), self.presence(), self.through_pointers.clone());
-            self.iteration(looped, extent);
-            Self::merge(&mut self.work, &mut self.state, &before.0);
-            if (self.state == before.0 && self.presence() == before.1 && self.through_pointers == before.2)
-                || self.is_exhausted(extent.start)
-            {
+            let before = (self.frame.state.clone(), self.presence(), self.through_pointers.clone());
+            self.vote(looped.id, looped.span);
+            self.block(&looped.body);
+            Self::merge(&mut self.work, &mut self.frame.state, &before.0);
+            let is_settled =
+                self.frame.state == before.0 && self.presence() == before.1 && self.through_pointers == before.2;
+            if is_settled || self.is_exhausted() {
                 break;
             }
         }
-        let jumps_on_memory = self.frame.jumped.values().any(|exit| exit.taint.loaded)
-            || (self.frame.returned.loaded && contains(&looped.body, |kind| matches!(kind, StmtKind::Return(_))));
-        let has_no_limit = looped.condition.as_ref().is_none_or(|condition| self.unit.constant(condition).is_some());
-        let may_spin = has_no_limit || self.control.loaded || self.frame.broke.taint.loaded || jumps_on_memory;
-        if self.plan.keeps_loop(extent) && may_spin {
-            self.plan.promises.insert(Promise::Vote(extent));
+        let leaves_on_memory = self
+            .frame
+            .jumped
+            .iter()
+            .any(|(label, exit)| exit.taint.loaded && any(&looped.body, &|stmt| stmt.targets().contains(label)));
+        if self.agreement.keeps_loop(looped.id) && (!looped.has_limit || leaves_on_memory) {
+            self.agreement.promises.insert(Promise::Vote(looped.id));
         }
-        Self::merge(&mut self.work, &mut self.state, &self.frame.broke.state);
-        (self.frame.broke, self.frame.continued) = outer_exits;
         self.control = outer_control;
     }
-
-    fn iteration(&mut self, looped: &Loop, extent: Extent) {
-        let test = |walker: &mut Self| {
-            if let Some(condition) = &looped.condition {
-                let taint = walker.condition(condition);
-                walker.control.add(&taint);
-                Self::merge(&mut walker.work, &mut walker.frame.broke.state, &walker.state);
-            }
-        };
-        if looped.tests_first {
-            test(self);
-        }
-        self.vote(extent);
-        self.statement(&looped.body);
-        let continued = std::mem::take(&mut self.frame.continued);
-        Self::merge(&mut self.work, &mut self.state, &continued.state);
-        if let Some(step) = &looped.step {
-            self.value(step);
-        }
-        if !looped.tests_first {
-            test(self);
-        }
-    }
-
-    fn set(&mut self, id: VariableId, taint: Taint) {
-        match taint.with(&self.presence()) {
-            taint if taint == Taint::default() => drop(self.state.remove(&id)),
-            taint => drop(self.state.insert(id, taint)),
-        }
-    }
-}
-
-fn contains(body: &Stmt, test: fn(&StmtKind) -> bool) -> bool {
-    Node::Stmt(body).any(&|node| matches!(node, Node::Stmt(stmt) if test(&stmt.kind)))
 }

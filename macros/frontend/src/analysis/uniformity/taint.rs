@@ -1,6 +1,6 @@
 //! How far a value can differ between the work-items of a group.
 
-use crate::syntax::Extent;
+use crate::ir::BranchId;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -15,13 +15,13 @@ pub(super) enum Level {
     ById,
 }
 
-/// Something that the checked kernel must do for a value to be uniform.
+/// Something that safe code must do for a value to be uniform.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Promise {
     /// A work-item that has faulted does not leave this loop on its own.
-    KeepLoop(Extent),
-    /// The group votes on this condition.
-    Vote(Extent),
+    KeepLoop(BranchId),
+    /// The group votes on this condition, or on leaving this loop after a fault.
+    Vote(BranchId),
 }
 
 #[derive(Clone, Default, PartialEq)]

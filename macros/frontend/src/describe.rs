@@ -1,0 +1,127 @@
+//! Puts what the stages have found into the description that the runtime reads.
+
+use crate::Job;
+use crate::branches::{Checked, Counterparts};
+use crate::description::{self, Branch, KernelFacts, Need, SafeCode};
+use crate::emit::Emitted;
+use crate::interface::interface_assertions;
+use crate::model::{Feature, Kernel, LineOrigin, Number, ParameterKind, Program, Scalar};
+use crate::plan::Plan;
+use crate::preprocess::Preprocessed;
+use crate::sources::Sources;
+use crate::token::Span;
+use crate::typed::Unit;
+
+pub(crate) fn branch(
+    sources: &Sources,
+    checked: &Checked,
+    counterparts: Counterparts,
+    mut plan: Plan,
+    mut emitted: Emitted,
+) -> Branch {
+    let Checked { unit, analysis, .. } = checked;
+    let need = |(feature, span): (Feature, Span)| Need { feature, location: sources.location(span) };
+    let kernels = counterparts.into_iter().map(|found| {
+        let id = found?;
+        let (summary, [private_bytes, local_bytes]) =
+            (&analysis.summaries[id], plan.memory.remove(&id).unwrap_or_default());
+        Ok(KernelFacts {
+            needs: summary.needs.iter().copied().map(need).collect(),
+            splittable: !checked.has_errors()
+                && !summary.observes_launch
+                && unit.functions[id].required_local_size.is_none(),
+            private_bytes,
+            local_bytes,
+            safe: emitted.kernels.remove(&id),
+        })
+    });
+    let needs = unit.needs.iter().map(|&(feature, token)| need((feature, unit.span(token)))).collect();
+    Branch { needs, kernels: kernels.collect(), code: emitted.code }
+}
+
+/// Fills in the description. `base` is the branch that the bindings describe.
+pub(crate) fn program(
+    job: &Job,
+    preprocessed: Preprocessed,
+    base: &Unit,
+    branches: Vec<Branch>,
+    program: &mut Program,
+) {
+    let is_incomplete = preprocessed.unexplored.is_some() && !branches.is_empty();
+    program.constants_used = preprocessed.constants_used;
+    program.description = description::Program {
+        path: job.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        safe_options: safe_options(&preprocessed.flags.build_options),
+        options: preprocessed.flags.build_options,
+        source: preprocessed.source,
+        selector: preprocessed.selector,
+        branches,
+        ..Default::default()
+    };
+    add_interface(job, program);
+    if is_incomplete {
+        add_unexplored(base, program);
+    }
+}
+
+/// The build options of safe code. It must not be told that NaN and infinity never occur: a
+/// compiler takes one that does for undefined, and with it any index that is made from it.
+fn safe_options(options: &str) -> String {
+    let kept = options.split(' ').filter(|option| *option != "-cl-finite-math-only").map(|option| match option {
+        "-cl-fast-relaxed-math" => "-cl-unsafe-math-optimizations -cl-mad-enable",
+        other => other,
+    });
+    kept.collect::<Vec<_>>().join(" ")
+}
+
+/// Fills in the description's constants and signatures.
+fn add_interface(job: &Job, program: &mut Program) {
+    let constant = |&index: &usize| description::Constant {
+        name: job.constants[index].name.clone(),
+        default: match job.constants[index].default {
+            Number::Integer(scalar, value) if scalar.is_unsigned() => (value as u64).into(),
+            Number::Integer(_, value) => (value as i64).into(),
+            Number::Float(Scalar::Double, value) => value.into(),
+            Number::Float(_, value) => (value as f32).into(),
+        },
+    };
+    let parameter = |parameter: &crate::model::Parameter| {
+        use description::ParameterKind as Kind;
+        let layout = parameter.metadata.layout;
+        let kind = match parameter.kind {
+            ParameterKind::Value(_) => Kind::Value { bytes: layout.map_or(0, |layout| layout.size) },
+            ParameterKind::Buffer { constant, written, .. } => Kind::Buffer {
+                is_constant: constant,
+                is_written: written,
+                is_restrict: parameter.metadata.is_restrict,
+                align: layout.map_or(1, |layout| layout.align),
+            },
+            ParameterKind::Local(element_bytes) => Kind::Local { element_bytes },
+            ParameterKind::Image { access, uses, .. } => Kind::Image { access, uses },
+            ParameterKind::Sampler => Kind::Sampler,
+            ParameterKind::Raw(_) => Kind::Raw,
+        };
+        description::Parameter { name: parameter.name.clone(), kind }
+    };
+    let kernel = |kernel: &Kernel| description::Kernel {
+        name: kernel.name.clone(),
+        parameters: kernel.parameters.iter().map(parameter).collect(),
+        requires_local_size: kernel.required_local_size.is_some(),
+    };
+    program.description.constants = program.constants_used.iter().map(constant).collect();
+    program.description.kernels = program.kernels.iter().map(kernel).collect();
+}
+
+/// Adds the branch that stands for all that were not explored, where the driver checks the interface.
+fn add_unexplored(base: &Unit, program: &mut Program) {
+    let source = &mut program.description.source;
+    let embedded_line = source.text.lines().count() as u32 + 1;
+    source.origins.push(LineOrigin {
+        embedded_line,
+        file: "<check that the Rust bindings fit this device>".to_owned(),
+        line: 1,
+    });
+    source.text.push_str(&interface_assertions(base));
+    let kernels = program.kernels.iter().map(|_| Ok(KernelFacts::default())).collect();
+    program.description.branches.push(Branch { needs: Vec::new(), code: SafeCode::default(), kernels });
+}

@@ -1,0 +1,77 @@
+//! Calls of helpers and of built-ins with an effect.
+//!
+//! With `may_idle`, an idle work-item makes the call too, for its barriers, and passes zeros.
+
+use super::Emitter;
+use super::pointers::space_of;
+use crate::ir::*;
+use crate::model::ImageShape;
+
+impl<'a> Emitter<'a> {
+    fn argument(&mut self, value: &Expr, may_idle: bool) -> String {
+        let text = self.expr(value);
+        if !may_idle || value.is_constant || value.ty.lanes().is_none() {
+            return text;
+        }
+        let text = format!("({})", self.or_zero(Some("!skip".to_owned()), text, &value.ty));
+        self.typed(&value.ty, &text)
+    }
+
+    pub(super) fn call(&mut self, result: Option<VariableId>, id: FunctionId, arguments: &[Expr], may_idle: bool) {
+        let mut texts = Vec::from_iter(self.uses_state[id].then(|| "state".to_owned()));
+        if self.analysis.summaries[id].synchronises {
+            texts.push(if may_idle { "skip" } else { "0" }.to_owned());
+        }
+        for (parameter, value) in self.module.functions[id].parameters.iter().zip(arguments) {
+            match (&self.module.variables[parameter.variable].ty, value.variable()) {
+                (ty @ Type::Pointer { .. }, _) => {
+                    let [start, size, object, offset] = self.parts_of(value, space_of(ty));
+                    texts.extend([start, size, object, if may_idle { format!("skip ? 0 : {offset}") } else { offset }]);
+                }
+                (Type::Image(image), Some(variable)) => {
+                    let origin = self.origin(Base::Variable(variable));
+                    texts.extend([self.variable(variable), self.object_of(origin)]);
+                    texts.extend((image.shape == Some(ImageShape::Image1dBuffer)).then(|| self.size_of(origin)));
+                }
+                _ => texts.push(self.argument(value, may_idle)),
+            }
+        }
+        let text = format!("{}({})", self.helper_name(id), texts.join(", "));
+        match result {
+            Some(result) => self.assign_text(result, &text),
+            None => self.line(format_args!("{text};")),
+        }
+    }
+
+    pub(super) fn builtin(&mut self, call: &'a BuiltinCall, may_idle: bool) {
+        let verdicts = call.accesses.iter().filter_map(|&id| self.verdict(id));
+        let conditions: Vec<String> = may_idle.then(|| "!skip".to_owned()).into_iter().chain(verdicts).collect();
+        let condition = (!conditions.is_empty()).then(|| conditions.join(" && "));
+        // What a whole group must call cannot be skipped, so it is called for no elements.
+        let (emptied, skipped) = if call.is_collective() { (condition, None) } else { (None, condition) };
+        let arguments = call.arguments.iter().map(|argument| match (argument, &emptied) {
+            (Argument::Value(value), _) => self.argument(value, may_idle),
+            (Argument::Count(count), _) => {
+                let text = self.expr(count);
+                self.or_zero(emptied.clone(), text, &count.ty)
+            }
+            (Argument::Pointer(id, pointee), _) => {
+                let Some(memory) = self.module.accesses[*id].memory() else { return "0".to_owned() };
+                let size = self.module.fixed_size(&memory.ty).filter(|_| memory.ty.lanes().is_some());
+                let pointer = self.pointer_to(*id, memory, pointee, size);
+                let start = self.start_of(self.origin(memory.address.base), memory.space, pointee);
+                emptied.as_ref().map_or(pointer.clone(), |condition| format!("{condition} ? {pointer} : {start}"))
+            }
+        });
+        let arguments = arguments.collect::<Vec<_>>().join(", ");
+        let text = format!("{}({arguments})", call.name);
+        match (call.result, skipped) {
+            (Some(result), skipped) => {
+                let text = self.or_zero(skipped, text, &self.module.variables[result].ty);
+                self.assign_text(result, &text);
+            }
+            (None, Some(condition)) => self.line(format_args!("if ({condition}) {text};")),
+            (None, None) => self.line(format_args!("{text};")),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Kernels as the driver launches them: the added parameters, the start of a work-item and its report.
+
+use super::Emitter;
+use super::faults::Subject;
+use super::objects::aligned_type;
+use super::pointers::Origin;
+use crate::ir::*;
+use crate::model::{AddressSpace, ImageShape};
+use crate::plan::ProgramPlan;
+use cl_kernels_description::{AddedParameter, Id, ParameterId, SafeKernel};
+use std::fmt::Write;
+
+const BALLOT_BYTES: u64 = 4;
+
+impl<'a> Emitter<'a> {
+    /// Its `pieces` hold only the kernel itself.
+    pub(super) fn entry(&mut self, id: FunctionId, program: &ProgramPlan) -> SafeKernel {
+        let votes = self.module.reached_from(&[id]).into_iter().any(|id| self.votes(id));
+        let mut kernel = SafeKernel {
+            entry: super::name('k', id, &self.module.functions[id].name),
+            pieces: Vec::new(),
+            proof: program.proof.clone(),
+            switches: program.switches.clone(),
+            always_guards: program.always_guards,
+            added: Vec::new(),
+            added_for_guards: Vec::new(),
+            added_local_bytes: if votes { BALLOT_BYTES } else { 0 },
+        };
+        let piece = self.piece(|emitter| emitter.entry_text(&emitter.module.functions[id], &mut kernel));
+        kernel.pieces.push(piece);
+        kernel
+    }
+
+    fn votes(&self, id: FunctionId) -> bool {
+        let body = self.module.functions[id].body.as_deref().unwrap_or_default();
+        self.has_stop(id, |stop| stop.is_voted)
+            || any(body, &|stmt| matches!(stmt, Stmt::If(branch) if self.analysis.agreement.votes_on(branch.id)))
+    }
+
+    fn entry_text(&mut self, function: &'a Function, kernel: &mut SafeKernel) -> String {
+        self.start_frame(function, true);
+        let (mut parameters, mut start) = (Vec::new(), String::new());
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            let (variable, own) = (&self.module.variables[parameter.variable], self.variable(parameter.variable));
+            parameters.push(match (&variable.ty, parameter.pointee) {
+                (Type::Pointer { space, .. }, Some(pointee)) => {
+                    let _ = writeln!(start, "ulong {own} = 0;");
+                    let restrict = if pointee.is_restrict { "restrict " } else { "" };
+                    format!("{}{} *{restrict}p{position}", space.prefix(), aligned_type(pointee.align))
+                }
+                (ty, _) => format!("{} {own}", self.type_name(ty)),
+            });
+            if matches!(variable.ty, Type::Pointer { .. } | Type::Image(_)) {
+                let element_bytes = parameter.pointee.map_or(1, |pointee| pointee.element_bytes);
+                let id = self.object_id(Subject::Argument(parameter.variable), &variable.name, element_bytes, None);
+                let _ = writeln!(start, "const uint object_p{position} = {id};");
+            }
+        }
+        let (declarations, statements) = self.body(function, None);
+        let (clearing, report) = (self.capture(|emitter| emitter.clear_locals(function)), self.report(function));
+
+        let (mut for_guards, mut unused) = (String::new(), String::new());
+        for &position in &self.frame.sized {
+            let (added, ty) = (
+                AddedParameter::Size(ParameterId::at(position)),
+                &self.module.variables[function.parameters[position].variable].ty,
+            );
+            if matches!(ty, Type::Image(_) | Type::Pointer { space: AddressSpace::Local, .. }) {
+                kernel.added.push(added);
+                parameters.push(format!("ulong size_p{position}"));
+            } else {
+                kernel.added_for_guards.push(added);
+                let _ = write!(for_guards, "ulong size_p{position}, ");
+                let _ = write!(unused, "const ulong size_p{position} = 0; ");
+            }
+        }
+        kernel.added_for_guards.extend([AddedParameter::Launch, AddedParameter::Record]);
+        let (comma, parameters) = (if parameters.is_empty() { "" } else { "," }, parameters.join(", "));
+        let ballot = if kernel.added_local_bytes > 0 { "__local int ballot;\nstate->ballot = &ballot;\n" } else { "" };
+        let (attributes, name, opening) = (self.attributes(function, false), &kernel.entry, self.opening(function));
+        format!(
+            "__kernel{attributes} void {name}({parameters}\n\
+             #if CLK__CAN_FAULT\n{comma} {for_guards}uint launch, __global clk__record *record\n#endif\n\
+             ) {{\n{opening}\
+             clk__state own_state = {{0}};\n__private clk__state *state = &own_state;\n{ballot}\
+             #if CLK__CAN_FAULT\nstate->record = record;\n#else\n{unused}\n#endif\n\
+             {start}{declarations}{clearing}{statements}\
+             #if CLK__CAN_FAULT\n{report}#endif\n}}\n"
+        )
+    }
+
+    fn clear_locals(&mut self, function: &Function) {
+        for &id in function.objects.iter().filter(|&&id| self.module.objects[id].space == AddressSpace::Local) {
+            let (start, size) = (format!("&{}", self.object(id)), self.size_of(Origin::Object(id)));
+            let object = &self.module.objects[id];
+            self.clear_local(&start, &size, object.align.min(1 << object.element_bytes.trailing_zeros()));
+        }
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            if let (Type::Pointer { space: AddressSpace::Local, .. }, Some(pointee)) =
+                (&self.module.variables[parameter.variable].ty, parameter.pointee)
+            {
+                let size = self.size_of(Origin::Parameter(position));
+                self.clear_local(
+                    &format!("p{position}"),
+                    &size,
+                    pointee.align.min(1 << pointee.element_bytes.trailing_zeros()),
+                );
+            }
+        }
+        if !self.frame.text.is_empty() {
+            self.line(format_args!("barrier(CLK_LOCAL_MEM_FENCE);"));
+        }
+    }
+
+    /// Reports a work-item's fault, with the extent of an object whose size the description lacks.
+    fn report(&mut self, function: &Function) -> String {
+        let mut extents = [String::new(), String::new(), String::new()];
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            let shape = self.module.variables[parameter.variable].ty.image_shape();
+            let sizes = match shape.map(ImageShape::axes) {
+                Some(axes) => (0..axes).map(|axis| self.image_size(parameter.variable, axis)).collect(),
+                None => Vec::from_iter(self.frame.sized.contains(&position).then(|| format!("size_p{position}"))),
+            };
+            for (extent, size) in extents.iter_mut().zip(sizes) {
+                let _ = write!(extent, "object == object_p{position} ? (ulong){size} : ");
+            }
+        }
+        for (id, object) in self.module.objects.entries().filter(|(_, object)| object.size.fixed().is_none()) {
+            if let Some(&known) = self.faults.object_ids.get(&Subject::Object(id)) {
+                let _ = write!(extents[0], "object == {known} ? (ulong){} : ", self.size(object.size));
+            }
+        }
+        let [x, y, z] = extents;
+        format!(
+            "if (state->key) {{\nuint object = CLK__OBJECT(state->key);\nclk__report(state, launch, {x}0, {y}0, {z}0);\n}}\n"
+        )
+    }
+}

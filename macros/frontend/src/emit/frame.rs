@@ -1,0 +1,99 @@
+//! What the printing of one function needs to know about it.
+
+use super::Emitter;
+use super::barriers::Run;
+use crate::analysis::Root;
+use crate::ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+use std::fmt::{Arguments, Write};
+
+#[derive(Default)]
+pub(super) struct Frame {
+    pub text: String,
+    /// How many braces are open.
+    pub depth: usize,
+    /// The label that ends the function.
+    pub end: Option<LabelId>,
+    pub read: FxHashSet<VariableId>,
+    /// A kernel's pointers that stay at the start of their buffers.
+    pub unmoved: FxHashSet<VariableId>,
+    /// The objects that can be used after a jump past their declaration.
+    pub bypassed: FxHashSet<ObjectId>,
+    /// The parameters whose size the text has mentioned.
+    pub sized: BTreeSet<usize>,
+    /// For each variable of a type that only the driver knows, an expression of that type.
+    pub foreign: FxHashMap<VariableId, String>,
+    /// The labels that the text has jumped to.
+    pub targeted: FxHashSet<LabelId>,
+    /// The barrier-free statements that are being printed, where barriers are unconditional.
+    pub run: Option<Run>,
+    /// The irregular labels of earlier runs. No barrier follows one, so a jump back to it skips none.
+    pub behind: Vec<LabelId>,
+    /// How many labels of its own the text has.
+    pub marks: usize,
+}
+
+impl<'a> Emitter<'a> {
+    pub(super) fn line(&mut self, text: Arguments<'_>) {
+        let _ = writeln!(self.frame.text, "{text}");
+    }
+
+    /// What `write` prints, which is kept out of the function's text.
+    pub(super) fn capture(&mut self, write: impl FnOnce(&mut Self)) -> String {
+        let outer = std::mem::take(&mut self.frame.text);
+        write(self);
+        std::mem::replace(&mut self.frame.text, outer)
+    }
+
+    pub(super) fn start_frame(&mut self, function: &Function, is_entry: bool) {
+        let (module, body) = (self.module, function.body.as_deref().unwrap_or_default());
+        let mut frame = Frame { end: Some(function.end), bypassed: self.bypassed(function, body), ..Frame::default() };
+        frame.unmoved.extend(function.parameters.iter().filter(|_| is_entry).map(|parameter| parameter.variable));
+        let has_foreign = function.variables.iter().any(|&id| module.variables[id].ty == Type::Foreign);
+        walk(body, &mut |stmt| {
+            stmt.assigned(module).iter().for_each(|id| _ = frame.unmoved.remove(id));
+            if has_foreign {
+                stmt.each_expr(module, &mut |expr| expr.walk(&mut |part| frame.read.extend(part.variable())));
+            }
+        });
+        self.frame = frame;
+    }
+
+    fn bypassed(&self, function: &Function, body: &[Stmt]) -> FxHashSet<ObjectId> {
+        let module = self.module;
+        if function.objects.is_empty() {
+            return FxHashSet::default();
+        }
+        if any(body, &|stmt| matches!(stmt, Stmt::Label(label) if module.labels[*label].is_irregular)) {
+            return function.objects.iter().copied().collect();
+        }
+        // Each label that is still to come, with how many objects were declared before the first jump to it.
+        let mut jumps: FxHashMap<LabelId, usize> = FxHashMap::default();
+        let (mut declared, mut skipped, mut bypassed) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        walk(body, &mut |stmt| {
+            let mut mention = |base: Base| match base {
+                Base::Object(id) => bypassed.extend(skipped.get(&id)),
+                Base::Variable(id) => {
+                    let roots = self.analysis.roots[id].iter();
+                    bypassed.extend(
+                        roots.filter_map(|root| if let Root::Object(id) = root { skipped.get(id) } else { None }),
+                    );
+                }
+                _ => {}
+            };
+            stmt.each_expr(module, &mut |expr| {
+                expr.walk(&mut |part| part.address().into_iter().for_each(|address| mention(address.base)))
+            });
+            match stmt {
+                Stmt::Guard(id) => {
+                    module.accesses[*id].memory().into_iter().for_each(|memory| mention(memory.address.base))
+                }
+                Stmt::Declare(id) => declared.push(*id),
+                Stmt::Label(label) => skipped.extend(&declared[jumps.remove(label).unwrap_or(declared.len())..]),
+                _ => stmt.targets().into_iter().for_each(|label| _ = jumps.entry(label).or_insert(declared.len())),
+            }
+        });
+        bypassed
+    }
+}

@@ -1,0 +1,158 @@
+//! Functions: their parameters, variables and bodies.
+
+use super::barriers::NOWHERE;
+use super::pointers::{Origin, space_of};
+use super::{Emitter, name};
+use crate::ir::*;
+use crate::model::ImageShape;
+use rustc_hash::FxHashSet;
+
+/// The attributes that are about calls. The others are about launches.
+const INLINING: [&str; 3] = ["always_inline", "noinline", "flatten"];
+
+impl<'a> Emitter<'a> {
+    pub(super) fn find_users_of_state(&mut self) {
+        let module = self.module;
+        for &id in &module.callees_first {
+            let function = &module.functions[id];
+            let uses = |stmt: &Stmt| match stmt {
+                Stmt::If(branch) => self.analysis.agreement.votes_on(branch.id),
+                Stmt::Label(label) => module.labels[*label].is_irregular,
+                _ => false,
+            };
+            self.uses_state[id] = function.callees.iter().any(|&callee| self.uses_state[callee])
+                || function
+                    .checks
+                    .iter()
+                    .any(|&check| module.checks[check] != CheckKind::Arithmetic && !self.is_off(check))
+                || any(function.body.as_deref().unwrap_or_default(), &uses);
+        }
+    }
+
+    /// The name of a helper that has been defined.
+    pub(super) fn helper_name(&mut self, id: FunctionId) -> String {
+        self.define(name('f', id, &self.module.functions[id].name), |_, _| unreachable!("callees are defined first"))
+    }
+
+    /// Defines a function that is called, once all that it calls are defined.
+    pub(super) fn helper(&mut self, id: FunctionId) {
+        self.define(name('f', id, &self.module.functions[id].name), |emitter, name| emitter.helper_text(id, name));
+    }
+
+    fn helper_text(&mut self, id: FunctionId, name: &str) -> String {
+        let (module, synchronises) = (self.module, self.analysis.summaries[id].synchronises);
+        let function = &module.functions[id];
+        self.start_frame(function, false);
+        let mut parameters = Vec::from_iter(self.uses_state[id].then(|| "__private clk__state *state".to_owned()));
+        parameters.extend(synchronises.then(|| "uint is_idle".to_owned()));
+        let mut takes_images = false;
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            let (ty, own) = (&module.variables[parameter.variable].ty, self.variable(parameter.variable));
+            takes_images |= matches!(ty, Type::Image(_));
+            let (size, object) = (format!("ulong size_p{position}"), format!("uint object_p{position}"));
+            parameters.push(match ty {
+                Type::Pointer { space, .. } => {
+                    format!("{}char *p{position}, {size}, {object}, ulong {own}", space.prefix())
+                }
+                _ if ty.image_shape() == Some(ImageShape::Image1dBuffer) => {
+                    format!("{} {own}, {object}, {size}", self.type_name(ty))
+                }
+                Type::Image(_) => format!("{} {own}, {object}", self.type_name(ty)),
+                _ => format!("{} {own}", self.type_name(ty)),
+            });
+        }
+        let (declarations, body) = self.body(function, synchronises.then(|| format!("is_idle ? {NOWHERE} : 0")));
+        let (ty, result) = match function.result {
+            Some(result) => (self.type_name(&module.variables[result].ty), self.result(result)),
+            None => ("void".to_owned(), String::new()),
+        };
+        // rusticl crashes on a conditional read of an image in a function that is not inlined.
+        let attributes =
+            if takes_images { " __attribute__((always_inline))".to_owned() } else { self.attributes(function, true) };
+        let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
+        format!(
+            "CLK__HELPER{attributes} {ty} {name}({parameters}) {{\n{}{declarations}{body}{result}}}\n",
+            self.opening(function)
+        )
+    }
+
+    fn result(&mut self, id: VariableId) -> String {
+        let value = match self.module.variables[id].ty {
+            ref ty @ Type::Pointer { space, .. } => {
+                self.packed(&Expr::new(ty.clone(), Node::Pointer(Address::of(Base::Variable(id)))), space)
+            }
+            _ => self.variable(id),
+        };
+        format!("return {value};\n")
+    }
+
+    pub(super) fn attributes(&mut self, function: &Function, of_calls: bool) -> String {
+        let kept = function.attributes.iter().filter(|attribute| INLINING.contains(&attribute.0) == of_calls);
+        let texts = kept.map(|(name, arguments)| {
+            let arguments: Vec<String> = arguments.iter().map(|argument| self.constant(argument)).collect();
+            let list = if arguments.is_empty() { String::new() } else { format!("({})", arguments.join(", ")) };
+            format!(" __attribute__(({name}{list}))")
+        });
+        texts.collect()
+    }
+
+    /// What must come first inside a function's braces.
+    pub(super) fn opening(&self, function: &Function) -> &'static str {
+        if function.may_contract { "" } else { "#pragma OPENCL FP_CONTRACT OFF\n" }
+    }
+
+    /// The declarations, and the statements. A function that may be called while idle gives the first value of `skip`.
+    pub(super) fn body(&mut self, function: &'a Function, idle: Option<String>) -> (String, String) {
+        let body = function.body.as_deref().unwrap_or_default();
+        let mut statements = self.capture(|emitter| emitter.block(body));
+        if let Some(skip) = idle.or_else(|| self.may_skip_barrier(body).then(|| "0".to_owned())) {
+            let unconditional = self.capture(|emitter| emitter.unconditionally(body, &mut FxHashSet::default()));
+            statements = format!(
+                "#if CLK__UNCONDITIONAL_BARRIERS\nuint skip = {skip};\n{unconditional}#else\n{statements}#endif\n"
+            );
+        }
+        let declarations = self.capture(|emitter| {
+            function.variables.iter().for_each(|&id| emitter.declare_variable(function, id));
+            emitter.declare_early(function);
+        });
+        (declarations, statements)
+    }
+
+    fn declare_variable(&mut self, function: &Function, id: VariableId) {
+        let (variable, name) = (&self.module.variables[id], self.variable(id));
+        let position = function.parameters.iter().position(|parameter| parameter.variable == id);
+        let volatile = if variable.is_opaque { "volatile " } else { "" };
+        match &variable.ty {
+            Type::Pointer { .. } => {
+                if position.is_none() {
+                    self.line(format_args!("ulong {name} = 0;"));
+                }
+                if self.origin(Base::Variable(id)) == Origin::Variable(id) {
+                    let (origin, space) = (position.map_or(Origin::Null, Origin::Parameter), space_of(&variable.ty));
+                    let (start, size, object) =
+                        (self.start_of(origin, space, "char"), self.size_of(origin), self.object_of(origin));
+                    let space = space.prefix();
+                    self.line(format_args!(
+                        "{space}char *base_v{id} = {start}; ulong size_v{id} = {size}; uint object_v{id} = {object};"
+                    ));
+                }
+            }
+            _ if position.is_some() => {}
+            Type::Foreign => {
+                if let Some(example) = self.frame.foreign.remove(&id) {
+                    self.line(format_args!("volatile __typeof__({example}) {name};"));
+                }
+            }
+            ty => {
+                let ty_name = self.type_name(ty);
+                // A temporary is set before each use.
+                let zero = if variable.scope.is_some() || *ty == Type::Event {
+                    format!(" = {}", self.zeros(ty))
+                } else {
+                    String::new()
+                };
+                self.line(format_args!("{volatile}{ty_name} {name}{zero};"));
+            }
+        }
+    }
+}

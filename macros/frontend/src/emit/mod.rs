@@ -1,0 +1,125 @@
+//! Prints the lowered form as OpenCL C, with the checks that the plan asks for.
+//!
+//! Every printed expression has exactly the type of its [`Expr`], so nothing is left to C's
+//! conversions. Every name is ours, so none can clash with a macro of the driver's.
+
+mod accesses;
+mod arithmetic;
+mod barriers;
+mod calls;
+mod entries;
+mod expressions;
+mod faults;
+mod frame;
+mod functions;
+mod objects;
+mod pieces;
+mod pointers;
+mod statements;
+mod types;
+
+use crate::analysis::Analysis;
+use crate::ir::*;
+use crate::plan::{Decision, Plan, ProgramPlan};
+use crate::sources::Sources;
+use cl_kernels_description::{PieceId, SafeCode, SafeKernel, Table};
+use faults::Faults;
+use frame::Frame;
+use pieces::Pieces;
+use rustc_hash::FxHashMap;
+
+/// The code of a file's safe launches, and each kernel's part in it.
+#[derive(Default)]
+pub(crate) struct Emitted {
+    pub code: SafeCode,
+    pub kernels: FxHashMap<FunctionId, SafeKernel>,
+}
+
+struct Emitter<'a> {
+    module: &'a Module,
+    analysis: &'a Analysis,
+    plan: &'a Plan,
+    sources: &'a Sources,
+    pieces: Pieces,
+    faults: Faults,
+    /// The types that have no name in C, numbered.
+    unnamed: FxHashMap<Type, usize>,
+    /// Whether a function, or one that it calls, can fault, stop or vote.
+    uses_state: Table<FunctionId, bool>,
+    frame: Frame,
+    /// What is being printed must be a constant expression, so it can call nothing.
+    in_constant: bool,
+}
+
+pub(crate) fn emit(module: &Module, analysis: &Analysis, plan: &Plan, sources: &Sources) -> Emitted {
+    if plan.programs.is_empty() {
+        return Emitted::default();
+    }
+    let mut emitter = Emitter {
+        module,
+        analysis,
+        plan,
+        sources,
+        pieces: Pieces::default(),
+        faults: Faults::new(module),
+        unnamed: FxHashMap::default(),
+        uses_state: module.functions.map(|_| false),
+        frame: Frame::default(),
+        in_constant: false,
+    };
+    emitter.find_users_of_state();
+    let wakes = emitter.pieces.add("#define CLK__WAKES_OTHERS\n".to_owned());
+    let prelude = emitter.pieces.add(emitter.prelude());
+    let mut kernels = FxHashMap::default();
+    for program in &plan.programs {
+        let waits = program.functions.iter().any(|&id| emitter.has_stop(id, |stop| stop.waits));
+        kernels.extend(emitter.program(program, waits.then_some(wakes).into_iter().chain([prelude]).collect()));
+    }
+    let Faults { sites, objects, .. } = emitter.faults;
+    Emitted { code: SafeCode { pieces: emitter.pieces.into_texts(), sites, objects }, kernels }
+}
+
+impl Emitter<'_> {
+    fn prelude(&self) -> String {
+        // Under -Werror, a warning about our code would fail a build that works as written.
+        let mut text = "#pragma clang diagnostic ignored \"-Weverything\"\n".to_owned();
+        text.extend(self.module.extensions.iter().map(|name| format!("#pragma OPENCL EXTENSION {name} : enable\n")));
+        // OpenCL C has had `static` since 1.2.
+        let linkage = if self.module.version < 120 { "" } else { "static inline" };
+        text + &format!("#define CLK__HELPER {linkage}\n") + &self.faults.key_definitions() + include_str!("prelude.cl")
+    }
+
+    fn program(&mut self, program: &ProgramPlan, mut roots: Vec<PieceId>) -> Vec<(FunctionId, SafeKernel)> {
+        let module = self.module;
+        let called: rustc_hash::FxHashSet<_> =
+            program.functions.iter().flat_map(|&id| &module.functions[id].callees).collect();
+        program.functions.iter().filter(|id| called.contains(id)).for_each(|&id| self.helper(id));
+        let entries: Vec<_> = program.kernels.iter().map(|&id| (id, self.entry(id, program))).collect();
+        roots.extend(entries.iter().flat_map(|(_, kernel)| &kernel.pieces));
+        let pieces = self.pieces.with_dependencies(roots);
+        entries.into_iter().map(|(id, kernel)| (id, SafeKernel { pieces: pieces.clone(), ..kernel })).collect()
+    }
+
+    fn is_off(&self, check: CheckId) -> bool {
+        self.plan.decisions[check] == Decision::Off
+    }
+
+    /// `code`, in the forms that make this check. It has no comma outside brackets.
+    fn checked(&self, check: CheckId, code: &str) -> String {
+        match self.plan.decisions[check] {
+            Decision::Off => String::new(),
+            Decision::Switched => format!("{}({code})", check.macro_name()),
+            Decision::On => code.to_owned(),
+        }
+    }
+}
+
+/// A name of ours that ends in the user's, to help those who read the code.
+fn name(prefix: char, id: impl std::fmt::Display, own: &str) -> String {
+    let mut name = format!("{prefix}{id}");
+    if !own.is_empty() {
+        name.push('_');
+        name.extend(own.chars().filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_').take(40));
+    }
+    name
+}

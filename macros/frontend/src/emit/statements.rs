@@ -1,0 +1,144 @@
+//! Statements, with control flow as the source has it.
+
+use super::Emitter;
+use super::expressions::lanes_suffix;
+use crate::ir::*;
+use crate::plan::Stop;
+
+/// Compilers limit how braces nest, so deeper branches are printed as jumps.
+const MAX_DEPTH: usize = 32;
+
+impl<'a> Emitter<'a> {
+    pub(super) fn block(&mut self, block: &'a [Stmt]) {
+        block.iter().for_each(|stmt| self.statement(stmt));
+    }
+
+    fn nested(&mut self, block: &'a [Stmt]) {
+        self.frame.depth += 1;
+        self.block(block);
+        self.frame.depth -= 1;
+    }
+
+    pub(super) fn statement(&mut self, stmt: &'a Stmt) {
+        match stmt {
+            Stmt::If(branch) => self.branch(branch),
+            Stmt::Loop(looped) => {
+                self.unroll_hint(looped);
+                self.line(format_args!("for (;;) {{"));
+                self.stop(looped);
+                self.nested(&looped.body);
+                self.line(format_args!("}}"));
+            }
+            _ => self.simple_statement(stmt),
+        }
+    }
+
+    /// Apart from [`Self::statement`] to keep its stack frame small.
+    fn simple_statement(&mut self, stmt: &'a Stmt) {
+        match stmt {
+            Stmt::Assign { variable, value, .. } if self.module.variables[*variable].ty.is_pointer() => {
+                self.assign_pointer(*variable, value);
+            }
+            Stmt::Assign { variable, lanes, value } => match (self.expr(value), &lanes[..]) {
+                (text, []) => self.assign_text(*variable, &text),
+                (text, _) => self.line(format_args!("{}{} = {text};", self.variable(*variable), lanes_suffix(lanes))),
+            },
+            Stmt::Declare(object) => self.declare(*object),
+            Stmt::Guard(access) => self.guard(*access),
+            Stmt::Load { result, access } => self.load(*result, *access),
+            Stmt::Store { access, lanes, value } => self.store(*access, lanes, value),
+            Stmt::Call { result, function, arguments, .. } => self.call(*result, *function, arguments, false),
+            Stmt::Builtin(call) => self.builtin(call, false),
+            Stmt::Switch { value, cases, default } => {
+                let value = self.expr(value);
+                self.line(format_args!("switch ({value}) {{"));
+                for (values, label) in cases {
+                    let values: Vec<String> = values.iter().map(|value| self.constant(value)).collect();
+                    let jump = self.jump(*label);
+                    self.line(format_args!("case {}: {jump}", values.join(" ... ")));
+                }
+                let jump = self.jump(*default);
+                self.line(format_args!("default: {jump}\n}}"));
+            }
+            Stmt::Goto(label) => {
+                let jump = self.jump(*label);
+                self.line(format_args!("{jump}"));
+            }
+            // A jump backwards makes a loop, which must end after a fault like any other.
+            Stmt::Label(label) if self.module.labels[*label].is_irregular => {
+                let jump = self.frame.end.map(|end| self.jump(end)).unwrap_or_default();
+                self.line(format_args!("l{label}: if (CLK__FAULTED) {jump}"));
+            }
+            Stmt::Label(label) if self.frame.targeted.contains(label) => self.line(format_args!("l{label}:;")),
+            Stmt::Label(_) | Stmt::Opaque(_) | Stmt::If(_) | Stmt::Loop(_) => {}
+        }
+    }
+
+    /// A statement that goes to `label`.
+    pub(super) fn jump(&mut self, label: LabelId) -> String {
+        match self.frame.run.as_ref().and_then(|run| run.leave(label)) {
+            Some(leave) => leave,
+            None => {
+                self.frame.targeted.insert(label);
+                format!("goto l{label};")
+            }
+        }
+    }
+
+    /// Whether `yes` holds for any work-item of the group.
+    pub(super) fn vote(&mut self, yes: &str) -> String {
+        format!("{}(state, {yes})", self.define("clk__any".to_owned(), |_, _| include_str!("vote.cl").to_owned()))
+    }
+
+    fn branch(&mut self, branch: &'a If) {
+        let (condition, id) = (self.expr(&branch.condition), branch.id);
+        let condition = if self.analysis.agreement.votes_on(id) { self.vote(&condition) } else { condition };
+        if self.frame.depth >= MAX_DEPTH {
+            self.line(format_args!("if (!{condition}) goto else{id};"));
+            self.block(&branch.then);
+            self.line(format_args!("goto end{id};\nelse{id}:;"));
+            self.block(&branch.otherwise);
+            return self.line(format_args!("end{id}:;"));
+        }
+        self.line(format_args!("if ({condition}) {{"));
+        self.nested(&branch.then);
+        if !branch.otherwise.is_empty() {
+            self.line(format_args!("}} else {{"));
+            self.nested(&branch.otherwise);
+        }
+        self.line(format_args!("}}"));
+    }
+
+    pub(super) fn unroll_hint(&mut self, looped: &Loop) {
+        match &looped.unroll {
+            Some(Unroll::Fully) => self.line(format_args!("#pragma unroll")),
+            Some(Unroll::By(count)) => {
+                let count = self.constant(count);
+                self.line(format_args!("#pragma unroll ({count})"));
+            }
+            None => {}
+        }
+    }
+
+    /// How a loop ends after a fault, unless no form needs it to.
+    pub(super) fn stop_of(&self, looped: &Loop) -> Option<Stop> {
+        self.plan.layout.stops.get(&looped.id).copied().filter(|_| !self.is_off(looped.stop))
+    }
+
+    /// Whether a function has a loop whose way to end after a fault passes `test`.
+    pub(super) fn has_stop(&self, id: FunctionId, test: fn(Stop) -> bool) -> bool {
+        let body = self.module.functions[id].body.as_deref().unwrap_or_default();
+        any(body, &|stmt| matches!(stmt, Stmt::Loop(looped) if self.stop_of(looped).is_some_and(test)))
+    }
+
+    fn stop(&mut self, looped: &Loop) {
+        let Some(stop) = self.stop_of(looped) else { return };
+        let condition = match stop {
+            Stop { is_voted: true, .. } => format!("CLK__CAN_FAULT && {}", self.vote("CLK__FAULTED")),
+            Stop { waits: true, .. } => "CLK__ANY_FAULTED".to_owned(),
+            _ => "CLK__FAULTED".to_owned(),
+        };
+        let jump = self.jump(stop.target);
+        self.line(format_args!("{}", self.checked(looped.stop, &format!("if ({condition}) {jump}"))));
+    }
+}
