@@ -1,7 +1,10 @@
 //! The safe launch: what faults, what does not, and what is proved beforehand.
 
 mod accesses;
+mod escapes;
 mod faults;
+mod generated;
+mod generated_kernels;
 #[allow(dead_code, reason = "the scripts use the rest")]
 mod harness;
 mod proofs;

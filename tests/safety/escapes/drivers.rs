@@ -1,0 +1,41 @@
+//! The safe forms ask no more of a driver than the source as written does.
+
+use super::load;
+use crate::harness::{Form, Launch, Loaded};
+use crate::queue;
+use cl_kernels::Error;
+use cl_kernels::half::f16;
+
+/// Expects the first buffer to end as `expected`, or else an error from a device that lacks what the source needs.
+fn check(loaded: &Loaded, arguments: Vec<Vec<u8>>, is_supported: bool, expected: &[u8]) {
+    let launch = Launch { arguments, global: [1; 3], local: None };
+    for form in [Form::Safe, Form::Checked] {
+        // SAFETY: neither form is the unchecked one.
+        match unsafe { loaded.run(&queue(), 0, &launch, form) } {
+            Ok(buffers) => assert_eq!(buffers[0], expected, "{form:?}"),
+            Err(Error::Unsupported { .. } | Error::Build { .. }) if !is_supported => {}
+            Err(error) => panic!("{form:?}: {error}"),
+        }
+    }
+}
+
+#[test]
+fn vectors_of_halves_are_loaded_and_stored() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+                  kernel void test(global half *to, global const half *from) { vstore2(vload2(1, from), 0, to); }";
+    let from = [1.0, 2.0, 3.0, 4.0].map(f16::from_f32);
+    let from: &[u8] = bytemuck::cast_slice(&from);
+    check(&load(source, &[]), vec![vec![0; 4], from.to_vec()], queue().device().has_fp16(), &from[4..]);
+}
+
+#[test]
+fn opencl_3_does_not_imply_the_generic_address_space() {
+    let source = "void add(int *to, int amount) { *to += amount; }
+                  kernel void test(global uchar *bytes) {
+                      int sums[2] = {10, 20};
+                      add(sums + bytes[0], 3);
+                      bytes[1] = sums[1];
+                  }";
+    let is_supported = queue().device().to_opencl3().version().unwrap().starts_with("OpenCL 3");
+    check(&load(source, &["-cl-std=CL3.0"]), vec![vec![1, 0]], is_supported, &[1, 23]);
+}

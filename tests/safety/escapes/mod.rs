@@ -1,0 +1,60 @@
+//! Ordinary mistakes that once let a safe launch crash or leave its buffers, and what each gives now.
+
+mod drivers;
+mod signatures;
+mod values;
+
+use crate::harness::{Form, Launch, Loaded};
+use cl_kernels_frontend::Job;
+
+const CANARY: u8 = 0xa5;
+const MARGIN: usize = 8192;
+
+/// Only `item < n` has an element in a buffer of `N`.
+const ITEMS: i32 = 96;
+const N: i32 = 48;
+
+fn load(source: &str, flags: &[&str]) -> Loaded {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("test.cl"), source).unwrap();
+    let flags = flags.iter().map(|&flag| flag.to_owned()).collect();
+    Loaded::new(&Job { flags, ..Job::new(folder.path(), "test.cl") })
+}
+
+/// A kernel over `ITEMS` work-items in groups of 16, where `input[i]` is `i + 4` and `output` starts as zeros.
+struct Case(Loaded);
+
+impl Case {
+    fn new(helpers: &str, body: &str) -> Self {
+        let signature = "kernel void test(global const int *input, global int *output, int n)";
+        Self(load(&format!("{helpers}\n{signature} {{\nint item = get_global_id(0);\n{body}\n}}\n"), &[]))
+    }
+
+    /// What an `output` of `len` elements holds afterwards, or `None` after a fault. That must be the same with
+    /// every check on, and the memory around the buffers must be untouched.
+    #[track_caller]
+    fn output(&self, len: i32) -> Option<Vec<i32>> {
+        let input = (0..N).flat_map(|index| (index + 4).to_ne_bytes()).collect();
+        let arguments = vec![input, vec![0; 4 * len as usize], N.to_ne_bytes().to_vec()];
+        let launch = Launch { arguments, global: [ITEMS as usize, 1, 1], local: Some([16, 1, 1]) };
+        let (queue, margin) = (crate::queue(), [CANARY; MARGIN]);
+        let [safe, checked] = [Form::Safe, Form::Checked].map(|form| {
+            // SAFETY: neither form is the unchecked one.
+            let (fault, buffers) = unsafe { self.0.run_between(&queue, 0, &launch, form, &margin) }.unwrap();
+            assert!(buffers[0] == [&margin, &launch.arguments[0][..], &margin].concat(), "{form:?} wrote the input");
+            assert!(buffers[1].starts_with(&margin) && buffers[1].ends_with(&margin), "{form:?} left the output");
+            fault.is_none().then(|| bytemuck::pod_collect_to_vec(&buffers[1][MARGIN..][..4 * len as usize]))
+        });
+        assert_eq!(safe, checked);
+        safe
+    }
+}
+
+fn each(len: i32, element: impl Fn(i32) -> i32) -> Option<Vec<i32>> {
+    Some((0..len).map(element).collect())
+}
+
+/// Ones at these places, and zeros elsewhere.
+fn ones(len: i32, places: impl Iterator<Item = i32> + Clone) -> Option<Vec<i32>> {
+    each(len, |index| places.clone().any(|place| place == index).into())
+}
