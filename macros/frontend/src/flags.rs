@@ -3,7 +3,8 @@
 use crate::lex::{Names, ends_in_backslash, lex};
 use std::path::PathBuf;
 
-const VERSIONS: [(&str, u32); 5] = [("CL1.0", 100), ("CL1.1", 110), ("CL1.2", 120), ("CL2.0", 200), ("CL3.0", 300)];
+const VERSIONS: [(&str, u32); 6] =
+    [("CL1.0", 100), ("CL1.1", 110), ("CL1.2", 120), ("CL2.0", 200), ("CL3.0", 300), ("CL3.1", 310)];
 
 const STANDARD_OPTIONS: [&str; 21] = [
     "-cl-single-precision-constant",
@@ -127,7 +128,7 @@ impl Parser {
             let known = VERSIONS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(standard));
             self.version = Some(known.ok_or_else(|| {
                 format!(
-                    "unknown OpenCL C version `{}`: write CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0",
+                    "unknown OpenCL C version `{}`: write CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1",
                     standard.escape_debug()
                 )
             })?);
