@@ -32,6 +32,11 @@ impl Repr {
         let align = Literal::u64_unsuffixed(self.align);
         match self.align.cmp(&self.natural) {
             std::cmp::Ordering::Less => quote!(#[repr(C, packed(#align))]),
+            // On i686, `u64` and `f64` are aligned to 4. Elsewhere `align` is left out, since rustc refuses
+            // such a type inside a packed one.
+            std::cmp::Ordering::Equal if self.align == 8 => {
+                quote!(#[repr(C)] #[cfg_attr(not(target_pointer_width = "64"), repr(align(8)))])
+            }
             std::cmp::Ordering::Equal => quote!(#[repr(C)]),
             std::cmp::Ordering::Greater => quote!(#[repr(C, align(#align))]),
         }
