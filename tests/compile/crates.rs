@@ -101,3 +101,29 @@ fn links_and_editors_leavings_bind_nothing_twice() {
     std::os::unix::fs::symlink("nowhere", scratch.path("kernels/dangling.cl")).unwrap();
     scratch.succeed(&["build"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_documented_build_script_notices_a_moved_link_and_a_shadowing_header() {
+    let scratch = Scratch::package("watched", "2024", "");
+    scratch.write("build.rs", "fn main() { println!(\"cargo::rerun-if-changed=kernels\"); }");
+    let attribute = "#[cl_kernels::cl_kernels(\"kernels\", flags = [\"-Ivendor\"])]";
+    scratch
+        .write("src/main.rs", &format!("{attribute} mod kernels {{}} fn main() {{ print!(\"{{}}\", kernels::SUM); }}"));
+    scratch.write("vendor/other.h", "#define OTHER 1");
+    scratch.write("kernels/unrelated.h", "");
+    for own in [10, 20] {
+        let kernel = format!("#include \"other.h\"\n#define SUM ({own} + OTHER)\n{SQUARE}");
+        scratch.write(&format!("versions/{own}.cl"), &kernel);
+    }
+    let link = scratch.path("kernels/sum.cl");
+    std::os::unix::fs::symlink("../versions/10.cl", &link).unwrap();
+    assert_eq!(scratch.succeed(&["run"]), "11");
+
+    fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("../versions/20.cl", &link).unwrap();
+    assert_eq!(scratch.succeed(&["run"]), "21");
+
+    scratch.write("kernels/other.h", "#define OTHER 2");
+    assert_eq!(scratch.succeed(&["run"]), "22");
+}
