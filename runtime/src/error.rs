@@ -42,6 +42,8 @@ pub enum Error {
     Fault {
         /// The access, its place and its work-item.
         message: String,
+        /// The same, as data.
+        details: Box<FaultDetails>,
     },
     /// A call into the driver failed.
     #[non_exhaustive]
@@ -53,6 +55,28 @@ pub enum Error {
         /// The kernel that was being launched, if any.
         kernel: Option<&'static str>,
     },
+}
+
+/// The access behind an [`Error::Fault`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FaultDetails {
+    /// The kernel's name in C.
+    pub kernel: String,
+    /// The argument, array or variable that the access was meant for; `None` for a null pointer.
+    pub argument: Option<String>,
+    /// The first element that it touched, then two zeros; or the pixel, with 0 for unused coordinates.
+    pub index: [i64; 3],
+    /// Whether it was a write.
+    pub is_write: bool,
+    /// The file that holds it.
+    pub file: String,
+    /// Its line, from 1.
+    pub line: u32,
+    /// Its column, from 1.
+    pub column: u32,
+    /// The global id of the work-item that made it.
+    pub work_item: [u64; 3],
 }
 
 impl Error {
@@ -85,7 +109,7 @@ impl fmt::Display for Error {
             Self::NoDevice { message }
             | Self::Unsupported { message }
             | Self::Invalid { message }
-            | Self::Fault { message } => f.write_str(message),
+            | Self::Fault { message, .. } => f.write_str(message),
             Self::Build { message, log } if log.is_empty() => f.write_str(message),
             Self::Build { message, log } => write!(f, "{message}; the driver's log says:\n{log}"),
             Self::Driver { function, code, kernel } => {
@@ -112,7 +136,14 @@ fn advice(code: i32) -> &'static str {
     match code {
         CL_MEM_OBJECT_ALLOCATION_FAILURE => "; the device's memory is full, so drop some buffers",
         CL_OUT_OF_HOST_MEMORY => "; the host's memory is full",
-        CL_OUT_OF_RESOURCES => "; the device is out of memory or registers, or an unchecked kernel went out of bounds",
+        CL_OUT_OF_RESOURCES => {
+            "; the device is out of memory or registers, an unchecked kernel went out of bounds, or a kernel ran past \
+             the time limit of a GPU that drives a display"
+        }
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST | CL_INVALID_COMMAND_QUEUE => {
+            "; an earlier command failed: an unchecked kernel went out of bounds, a kernel ran past the time limit of \
+             a GPU that drives a display, or the device was lost"
+        }
         CL_DEVICE_NOT_AVAILABLE => "; choose another device with CL_KERNELS_DEVICE",
         DLOPEN_FUNCTION_NOT_AVAILABLE => {
             "; the OpenCL library lacks this function, so install one for OpenCL 1.2 or later"
@@ -139,3 +170,14 @@ macro_rules! unsupported {
 }
 
 pub(crate) use {invalid, unsupported};
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_codes_of_a_reset_gpu_mention_its_time_limit() {
+        for code in [-5, -14, -36] {
+            let message = super::Error::Driver { function: "clFinish", code, kernel: None }.to_string();
+            assert!(message.contains(&format!("({code})")) && message.contains("time limit"), "{message}");
+        }
+    }
+}

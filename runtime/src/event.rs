@@ -1,10 +1,11 @@
 //! Waiting for one command.
 
-use crate::driver::{RawEvent, lock, query};
-use crate::error::invalid;
-use crate::fault::Snapshot;
-use crate::ledger::{Access, Ledger};
-use crate::{Error, Queue, Result};
+use crate::driver::{RawEvent, query};
+use crate::error::{Result, invalid};
+use crate::fault::EventFaults;
+use crate::memory::Command;
+use crate::queue::Queue;
+use crate::sync::lock;
 use cl3::event::{CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START};
 use std::fmt;
 use std::pin::Pin;
@@ -21,7 +22,7 @@ pub struct Event {
     /// The first part of a command that was enqueued in two.
     first: Option<RawEvent>,
     last: RawEvent,
-    snapshots: Vec<Snapshot>,
+    faults: EventFaults,
     waiter: Option<Arc<Mutex<Waiter>>>,
 }
 
@@ -36,10 +37,11 @@ impl Event {
     ///
     /// # Errors
     ///
-    /// [`Error::Fault`] if it, or a launch before it, went out of bounds.
+    /// [`Error::Fault`](crate::Error::Fault) if it, or a launch before it, went out of bounds. Its own
+    /// fault comes first, and it leaves alone an unrelated one that another live event will report.
     pub fn wait(&self) -> Result<()> {
-        self.last.wait()?;
-        self.snapshots.iter().try_for_each(|snapshot| snapshot.report(self.queue.device()))
+        self.parts().try_for_each(RawEvent::wait)?;
+        self.faults.report(self.queue.device(), self.queue.faults())
     }
 
     /// Whether the command has ended, so that [`wait`](Self::wait) would not block.
@@ -54,14 +56,13 @@ impl Event {
     /// As for [`wait`](Self::wait), and if the queue is not from [`Queue::with_profiling`].
     pub fn device_time(&self) -> Result<Duration> {
         self.wait()?;
+        // Some drivers give zero instead of an error.
+        if !self.queue.is_profiling() {
+            invalid!("this event has no device time; make its queue with `Queue::with_profiling`");
+        }
         let time = |event: &RawEvent, name| {
             // SAFETY: the event is live.
-            match unsafe { query!(clGetEventProfilingInfo(event.get(), name)) } {
-                Err(Error::Driver { code: cl3::error_codes::CL_PROFILING_INFO_NOT_AVAILABLE, .. }) => {
-                    invalid!("this event has no device time; make its queue with `Queue::with_profiling`")
-                }
-                info => Ok(info?.value::<u64>()),
-            }
+            unsafe { query!(clGetEventProfilingInfo(event.get(), name)) }.map(|info| info.value::<u64>())
         };
         let mut nanoseconds = 0;
         for part in self.first.iter().chain([&self.last]) {
@@ -71,23 +72,18 @@ impl Event {
         Ok(Duration::from_nanos(nanoseconds))
     }
 
-    /// The event of a command that has just been through the ledger, in at most two parts. A
-    /// command with nothing to do has none.
-    pub(crate) fn new<'a>(
-        ledger: &Ledger,
-        queue: &Queue,
-        accesses: impl IntoIterator<Item = Access<'a>>,
-        [first, last]: [Option<RawEvent>; 2],
-    ) -> Result<Self> {
+    /// The event of a command that has just been run, in at most two parts. A command with nothing
+    /// to do has none.
+    pub(crate) fn new(command: &Command<'_>, [first, last]: [Option<RawEvent>; 2]) -> Result<Self> {
+        let queue = command.queue();
         let (first, last) = match (first, last) {
             (first, Some(last)) => (first, last),
             (Some(only), None) => (None, only),
             (None, None) => (None, queue.raw().marker()?),
         };
-        let suspects = ledger.suspects(queue, accesses).into_iter();
-        let snapshots = suspects.map(|suspect| suspect.snapshot(queue.device())).collect::<Result<_>>()?;
+        let faults = EventFaults::new(queue.faults(), command.dependencies())?;
         queue.flush()?;
-        Ok(Self { queue: queue.clone(), first, last, snapshots, waiter: None })
+        Ok(Self { queue: queue.clone(), first, last, faults, waiter: None })
     }
 
     pub(crate) fn raw(&self) -> &RawEvent {
@@ -95,7 +91,7 @@ impl Event {
     }
 
     fn parts(&self) -> impl Iterator<Item = &RawEvent> {
-        self.snapshots.iter().map(|snapshot| &snapshot.taken).chain([&self.last])
+        self.faults.ends.iter().chain([&self.last])
     }
 
     /// A thread does the waiting, because drivers lose callbacks when a command fails.

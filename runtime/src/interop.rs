@@ -3,11 +3,16 @@
 //! Each conversion takes a new reference to the same OpenCL object, so both sides stay usable and
 //! can be dropped in any order.
 
+use crate::buffer::Buffer;
+use crate::device::Device;
 use crate::driver::{RawContext, RawMemory, RawQueue, query};
-use crate::error::invalid;
+use crate::error::{Result, invalid};
+use crate::event::Event;
+use crate::image::shape::Shape;
+use crate::image::{Image, Pixel};
 use crate::memory::Memory;
-use crate::shape::Shape;
-use crate::{Buffer, Device, Event, Image, Pixel, Queue, Result, Sampler};
+use crate::queue::Queue;
+use crate::sampler::Sampler;
 use bytemuck::Pod;
 use cl3::command_queue::*;
 use cl3::memory::*;
@@ -38,13 +43,14 @@ impl Queue {
         let raw = unsafe { RawQueue::retain(queue.get()) };
         // SAFETY: the queue is live.
         let ask = |name| unsafe { query!(clGetCommandQueueInfo(raw.get(), name)) };
-        if ask(CL_QUEUE_PROPERTIES)?.value::<u64>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
+        let properties = ask(CL_QUEUE_PROPERTIES)?.value::<u64>();
+        if properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
             invalid!("an out-of-order queue cannot be wrapped; use several in-order queues instead");
         }
         let (context, id) = (ask(CL_QUEUE_CONTEXT)?.handle(), ask(CL_QUEUE_DEVICE)?.handle());
         // SAFETY: a queue keeps its context alive, and its device is in that context.
         let device = unsafe { crate::device::wrap(RawContext::retain(context), id) }?;
-        Ok(Self::from_raw(device, raw, true))
+        Ok(Self::from_raw(device, raw, properties, true))
     }
 
     /// The same queue in `opencl3`. Commands from both sides run in one order.

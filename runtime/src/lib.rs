@@ -30,6 +30,9 @@
 //! The features `image` and `ndarray` convert to and from those crates' types, and `tracing` adds
 //! spans for builds, launches and transfers.
 
+#[cfg(all(windows, target_arch = "x86"))]
+compile_error!("32-bit Windows is not supported: `cl3` calls the driver with the wrong calling convention there");
+
 mod buffer;
 mod convert;
 mod device;
@@ -40,14 +43,14 @@ mod fault;
 mod image;
 mod interop;
 mod launch;
-mod ledger;
 mod memory;
 mod pinned;
+mod plan;
 mod program;
 mod queue;
 mod range;
 mod sampler;
-mod staging;
+mod sync;
 mod trace;
 mod transfer;
 mod vector;
@@ -64,7 +67,7 @@ pub use cl_kernels_macros::cl_kernels;
 #[cfg(feature = "image")]
 pub use convert::ImagePixel;
 pub use device::{Device, DeviceKind};
-pub use error::{Error, Result};
+pub use error::{Error, FaultDetails, Result};
 pub use event::Event;
 pub use pinned::Pinned;
 pub use queue::Queue;

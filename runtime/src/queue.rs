@@ -1,10 +1,16 @@
 //! In-order command queues.
 
+use crate::device::Device;
 use crate::driver::RawQueue;
-use crate::{Device, Result, fault};
+use crate::error::{Result, invalid};
+use crate::fault::{FaultLog, report_finish};
+use crate::sync::{lock, unique_id};
+use cl3::command_queue::CL_QUEUE_PROFILING_ENABLE;
+use slab::Slab;
 use std::fmt;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+static SLOTS: Mutex<Slab<()>> = Mutex::new(Slab::new());
 
 /// Runs launches and transfers on a device, in the order that they were asked for.
 ///
@@ -19,24 +25,25 @@ pub struct Queue(Arc<Shared>);
 struct Shared {
     raw: RawQueue,
     device: Device,
-    /// Unlike a slot or an address, this is never reused.
     id: u64,
-    /// Its place in the device's ledger.
+    /// A small number that no other live queue has.
     slot: usize,
-    wrapped: bool,
+    is_profiling: bool,
+    is_wrapped: bool,
+    faults: FaultLog,
 }
 
 impl Queue {
     /// Makes a queue.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self::from_raw(device.clone(), device.create_queue(0)?, false))
+        Ok(Self::from_raw(device.clone(), device.create_queue(0)?, 0, false))
     }
 
     /// Makes a queue whose events know their [`device_time`](crate::Event::device_time), at a small
     /// cost for every command.
     pub fn with_profiling(device: &Device) -> Result<Self> {
-        let raw = device.create_queue(cl3::command_queue::CL_QUEUE_PROFILING_ENABLE)?;
-        Ok(Self::from_raw(device.clone(), raw, false))
+        let raw = device.create_queue(CL_QUEUE_PROFILING_ENABLE)?;
+        Ok(Self::from_raw(device.clone(), raw, CL_QUEUE_PROFILING_ENABLE, false))
     }
 
     /// The device that it runs on.
@@ -56,14 +63,29 @@ impl Queue {
     ///
     /// [`Error::Fault`](crate::Error::Fault) if a kernel went out of bounds. The queue stays usable.
     pub fn finish(&self) -> Result<()> {
-        let suspects = self.device().lock().ledger.suspects(self, []);
-        let verdict = fault::report(&suspects);
-        verdict.and(self.raw().finish())
+        report_finish(self.faults()).and(self.raw().finish())
     }
 
-    pub(crate) fn from_raw(device: Device, raw: RawQueue, wrapped: bool) -> Self {
-        let slot = device.lock().ledger.add_queue();
-        Self(Arc::new(Shared { raw, device, id: unique_id(), slot, wrapped }))
+    pub(crate) fn from_raw(device: Device, raw: RawQueue, properties: u64, is_wrapped: bool) -> Self {
+        let (slot, is_profiling) = (lock(&SLOTS).insert(()), properties & CL_QUEUE_PROFILING_ENABLE != 0);
+        Self(Arc::new(Shared {
+            raw,
+            device,
+            id: unique_id(),
+            slot,
+            is_profiling,
+            is_wrapped,
+            faults: FaultLog::default(),
+        }))
+    }
+
+    #[inline]
+    pub(crate) fn faults(&self) -> &FaultLog {
+        &self.0.faults
+    }
+
+    pub(crate) fn is_profiling(&self) -> bool {
+        self.0.is_profiling
     }
 
     #[inline]
@@ -82,19 +104,28 @@ impl Queue {
     }
 }
 
-/// A number that no other object in this process has.
-pub(crate) fn unique_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
+/// Refuses to use something that was made on `home` with a queue of another device.
+#[inline]
+pub(crate) fn same_device(queue: &Queue, home: &Queue) -> Result<()> {
+    if queue.device() != home.device() {
+        invalid!(
+            "it belongs to another device or context ({}) than the queue ({}); make one on this \
+             queue, and bring any data across with `copy_from`",
+            home.device().name(),
+            queue.device().name()
+        );
+    }
+    Ok(())
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
         // A CPU driver that is still compiling or running when the process exits can crash it.
-        if !self.wrapped {
+        if !self.is_wrapped {
+            let _ = self.faults.inspect_all();
             let _ = self.raw.finish();
         }
-        self.device.lock().ledger.remove_queue(self.slot);
+        lock(&SLOTS).remove(self.slot);
     }
 }
 

@@ -1,7 +1,6 @@
 //! The sizes of a launch.
 
-use crate::Result;
-use crate::error::invalid;
+use crate::error::{Result, invalid};
 
 /// How many work-items a launch has in each of `D` dimensions. No size is zero.
 ///

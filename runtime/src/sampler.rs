@@ -1,9 +1,10 @@
 //! How a kernel reads between and beyond an image's pixels.
 
+use crate::device::Device;
 use crate::driver::{RawSampler, create};
-use crate::error::invalid;
-use crate::queue::unique_id;
-use crate::{Device, Queue, Result};
+use crate::error::{Result, invalid};
+use crate::queue::Queue;
+use crate::sync::unique_id;
 use cl3::memory::*;
 
 /// A `sampler_t` argument.

@@ -1,18 +1,19 @@
 //! Transfers that run while the host does something else.
 
 use crate::driver::{EventOut, RawEvent};
-use crate::ledger::Access;
-use crate::{Event, Pinned, Queue, Result};
+use crate::error::Result;
+use crate::event::Event;
+use crate::memory::{Access, Command};
+use crate::queue::Queue;
 use bytemuck::Pod;
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-/// Host memory that a [`Transfer`] can own: a `Vec<T>` or a [`Pinned<T>`].
+/// Host memory that a [`Transfer`] can own: a `Vec<T>` or a [`Pinned<T>`](crate::Pinned).
 pub trait HostMemory<T>: sealed::Stable<T> {}
 
 impl<T: Pod> HostMemory<T> for Vec<T> {}
-impl<T: Pod> HostMemory<T> for Pinned<T> {}
 
 pub(crate) mod sealed {
     /// Owns elements that stay where they are when it moves.
@@ -66,15 +67,12 @@ impl<H> Transfer<H> {
         is_empty: bool,
         command: impl FnOnce(EventOut) -> Result<()>,
     ) -> Result<Self> {
-        let event = {
-            let ledger = &mut queue.device().lock().ledger;
-            // SAFETY: the command stores an event.
-            let enqueue = || unsafe { RawEvent::of(command) };
-            let run = || (!is_empty).then(enqueue).transpose();
-            ledger
-                .enqueue(queue, [access], None, run)
-                .and_then(|event| Event::new(ledger, queue, [access], [None, event]))
-        };
+        // SAFETY: the command stores an event.
+        let enqueue = || (!is_empty).then(|| unsafe { RawEvent::of(command) }).transpose();
+        let event = Command::new(queue).admit([access], false).and_then(|ordered| {
+            let event = ordered.run(enqueue)?;
+            Event::new(ordered, [None, event])
+        });
         // After a failure the command may be running all the same, and `host` is about to go.
         let event = event.inspect_err(|_| drop(queue.raw().finish()))?;
         Ok(Self { event, host: Some(host) })

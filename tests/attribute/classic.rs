@@ -70,9 +70,13 @@ fn a_string_is_copied_between_buffers() {
     assert_eq!(copy, message.as_bytes());
 }
 
-/// Oclgrind finds an undefined function only when the kernel is created.
 #[test]
-fn pocl_a_failed_build_carries_its_log() {
-    let error = kernels::Unlinked::new(&queue()).build().unwrap_err().to_string();
-    assert!(error.contains("unlinked.cl") && error.contains("defined_nowhere"), "{error}");
+fn an_undefined_function_fails_the_build() {
+    let queue = queue();
+    let error = kernels::Unlinked::new(&queue).build().unwrap_err().to_string();
+    assert!(error.contains("kernel `unlinked`"), "{error}");
+    // Oclgrind finds it only when the kernel is created, which has no log.
+    if queue.device().platform() != "Oclgrind" {
+        assert!(error.contains("unlinked.cl") && error.contains("defined_nowhere"), "{error}");
+    }
 }

@@ -3,6 +3,7 @@
 mod crates;
 mod docs;
 mod errors;
+mod layers;
 mod lints;
 mod packages;
 mod scratch;

@@ -55,3 +55,26 @@ fn with_no_driver_the_error_says_what_to_install() {
             .env_remove("OPENCL_DYLIB_PATH"),
     );
 }
+
+#[test]
+fn a_library_that_cannot_be_loaded_is_not_replaced_by_the_systems() {
+    if is_child() {
+        return assert_error(Device::best(), &["OPENCL_DYLIB_PATH=/no/such/library;nor-this could not be loaded"]);
+    }
+    let mut child = child("devices::a_library_that_cannot_be_loaded_is_not_replaced_by_the_systems");
+    pass(child.env("OPENCL_DYLIB_PATH", "/no/such/library;nor-this"));
+}
+
+#[test]
+fn work_arounds_for_other_drivers_change_no_result() {
+    for (quirks, test) in [
+        ("misplaces_image_copies", "images::plain_shapes_upload_download_and_copy"),
+        ("truncates_image_arrays", "image_kernels::kernels_read_every_shape"),
+        ("races_on_sub_buffers,confuses_mappings", "queues::random_work_on_two_queues_agrees_with_vectors"),
+        ("ignores_sub_buffer_origins", "launches::overlapping_slices_are_read_and_written_in_place"),
+        ("chooses_groups_slowly", "launches::every_work_item_of_an_awkward_size_runs_once"),
+        ("truncates_ids", "limits::ids_past_32_bits_are_right_or_refused"),
+    ] {
+        pass(child(test).env("CL_KERNELS_QUIRKS", quirks));
+    }
+}

@@ -49,9 +49,6 @@ fn device_time_needs_a_profiling_queue() -> Result<()> {
     let event = launch(&profiled)?;
     let time = event.device_time()?;
     assert!(event.is_done() && !time.is_zero() && time <= start.elapsed(), "{time:?}");
-    // Oclgrind times every queue.
-    if plain.device().platform() != "Oclgrind" {
-        assert_error(launch(&plain)?.device_time(), &["Queue::with_profiling"]);
-    }
+    assert_error(launch(&plain)?.device_time(), &["Queue::with_profiling"]);
     Ok(())
 }

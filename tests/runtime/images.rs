@@ -6,34 +6,44 @@ fn numbered(count: usize) -> Vec<[u8; 4]> {
     (0..count as u8).map(|index| [index, 1, 2, 3]).collect()
 }
 
+fn check<S: Shape>(queue: &Queue, size: S::Size) -> Result<()> {
+    let count = size.as_ref().iter().product();
+    let mut pixels = numbered(count);
+    let mut source = Image::<S, [u8; 4]>::from_slice(queue, size, &pixels)?;
+    let mut copy = Image::<S, [u8; 4]>::zeroed(queue, size)?;
+    assert_eq!(copy.to_vec()?, vec![[0; 4]; count], "{copy:?}");
+    copy.copy_from(&source)?;
+    assert_eq!(copy.to_vec()?, pixels, "{copy:?}");
+    pixels.reverse();
+    source.write(&pixels)?;
+    let mut buffer = Buffer::zeroed(queue, count + 1)?;
+    source.copy_to_buffer(&mut *buffer.slice_mut(1..)?)?;
+    assert_eq!(buffer.to_vec()?[1..], pixels, "{copy:?}");
+    copy.copy_from_buffer(&*buffer.slice(1..)?)?;
+    assert_eq!(copy.start_read(vec![[0; 4]; count])?.wait()?, pixels, "{copy:?}");
+    let upload = copy.start_write(numbered(count))?;
+    assert_eq!(copy.to_vec()?, upload.wait()?, "{copy:?}");
+    Ok(())
+}
+
 #[test]
-fn every_shape_uploads_downloads_and_copies() -> Result<()> {
-    fn check<S: Shape>(queue: &Queue, size: S::Size) -> Result<()> {
-        let count = size.as_ref().iter().product();
-        let mut pixels = numbered(count);
-        let mut source = Image::<S, [u8; 4]>::from_slice(queue, size, &pixels)?;
-        let mut copy = Image::<S, [u8; 4]>::zeroed(queue, size)?;
-        assert_eq!(copy.to_vec()?, vec![[0; 4]; count], "{copy:?}");
-        copy.copy_from(&source)?;
-        assert_eq!(copy.to_vec()?, pixels, "{copy:?}");
-        pixels.reverse();
-        source.write(&pixels)?;
-        let mut buffer = Buffer::zeroed(queue, count + 1)?;
-        source.copy_to_buffer(&mut *buffer.slice_mut(1..)?)?;
-        assert_eq!(buffer.to_vec()?[1..], pixels, "{copy:?}");
-        copy.copy_from_buffer(&*buffer.slice(1..)?)?;
-        assert_eq!(copy.start_read(vec![[0; 4]; count])?.wait()?, pixels, "{copy:?}");
-        let upload = copy.start_write(numbered(count))?;
-        assert_eq!(copy.to_vec()?, upload.wait()?, "{copy:?}");
-        Ok(())
-    }
+fn plain_shapes_upload_download_and_copy() -> Result<()> {
     let queue = queue();
     check::<shape::D1>(&queue, [5])?;
-    check::<shape::D1Array>(&queue, [5, 3])?;
     check::<shape::D2>(&queue, [5, 3])?;
-    check::<shape::D2Array>(&queue, [5, 3, 2])?;
-    check::<shape::D3>(&queue, [5, 3, 2])?;
-    check::<shape::D1Buffer>(&queue, [5])
+    check::<shape::D3>(&queue, [5, 3, 2])
+}
+
+#[test]
+fn image_arrays_upload_download_and_copy() -> Result<()> {
+    let queue = queue();
+    check::<shape::D1Array>(&queue, [5, 3])?;
+    check::<shape::D2Array>(&queue, [5, 3, 2])
+}
+
+#[test]
+fn an_image_over_a_buffer_uploads_downloads_and_copies() -> Result<()> {
+    check::<shape::D1Buffer>(&queue(), [5])
 }
 
 #[test]

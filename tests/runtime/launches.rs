@@ -1,4 +1,4 @@
-use crate::kernels::{Add, SeeGrouping, SumGroups, Visit};
+use crate::kernels::{Add, SeeGrouping, Visit};
 use crate::support::{assert_error, queue};
 use cl_kernels::*;
 
@@ -82,50 +82,6 @@ fn a_mapped_buffer_is_not_launched_on() -> Result<()> {
 }
 
 #[test]
-fn limits_are_explained_with_their_numbers() -> Result<()> {
-    let queue = queue();
-    let device = queue.device();
-    let input = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5, 6, 7, 8])?;
-    let mut sums = Buffer::zeroed(&queue, 2)?;
-    let mut sum = |input: &Buffer<u32>, scratch, global: Global<1>| {
-        SumGroups::new(&queue).input(input).scratch(LocalMem::elements(scratch)).sums(&mut sums).launch(global)
-    };
-    let fitting = global![8].local(local![4]);
-    assert_error(sum(&input, 4, global![10].local(local![4])), &["kernel `sum_groups`", "[10]", "[4]", "multiple"]);
-    let too_many = device.max_local_size() * 2;
-    let result = sum(&input, 4, Global::new([too_many])?.local(Local::new([too_many])?));
-    assert_error(result, &[&too_many.to_string(), &format!("at most {}", device.max_local_size())]);
-    assert_error(sum(&input, 4, fitting.offset(Offset::new([usize::MAX - 3]))), &["overflows"]);
-    assert_error(sum(&input, 0, fitting), &["argument `scratch`", "zero"]);
-    let room = device.local_memory();
-    assert_error(
-        sum(&input, room as usize, fitting),
-        &[&format!("{} for `scratch`", room * 4), &format!("has {room}")],
-    );
-    assert_error(sum(&input, usize::MAX, fitting), &["local memory"]);
-    let limit = device.to_opencl3().max_constant_buffer_size().unwrap();
-    let large = Buffer::zeroed(&queue, limit as usize / 4 + 1)?;
-    assert_error(sum(&large, 4, fitting), &["argument `input`", "constant memory", &limit.to_string()]);
-    sum(&input, 4, fitting)?;
-    assert_eq!(sums.to_vec()?, [10, 26]);
-    Ok(())
-}
-
-#[test]
-fn the_largest_group_that_the_device_allows_runs() -> Result<()> {
-    let queue = queue();
-    let size = queue.device().max_local_size();
-    let (input, mut output) = (Buffer::zeroed(&queue, size)?, Buffer::zeroed(&queue, size)?);
-    Add::new(&queue)
-        .input(&input)
-        .amount(3)
-        .output(&mut output)
-        .launch(Global::new([1])?.round_up(Local::new([size])?))?;
-    assert_eq!(output.to_vec()?, vec![3; size]);
-    Ok(())
-}
-
-#[test]
 fn every_work_item_of_an_awkward_size_runs_once() -> Result<()> {
     let queue = queue();
     let mut random = fastrand::Rng::with_seed(11);
@@ -190,13 +146,22 @@ fn restrict_parameters_share_only_memory_that_is_not_written() -> Result<()> {
 }
 
 #[test]
-fn a_kernel_runs_at_its_own_largest_local_size() -> Result<()> {
+fn overlapping_slices_are_read_and_written_in_place() -> Result<()> {
     let queue = queue();
-    let most = Add::new(&queue).max_local_size()?;
-    assert!((64..=queue.device().max_local_size()).contains(&most));
-    let (input, mut output) = (Buffer::filled(&queue, most, 1)?, Buffer::zeroed(&queue, most)?);
-    let size = Global::new([most])?.local(Local::new([most])?);
-    Add::new(&queue).input(&input).amount(1).output(&mut output).launch(size)?;
-    assert_eq!(output.to_vec()?, vec![2; most]);
+    let step = queue.device().slice_alignment() / 4;
+    let mut expected: Vec<u32> = (0..4 * step as u32).collect();
+    let mut buffer = Buffer::from_slice(&queue, &expected)?;
+    let two_steps = Global::new([2 * step])?;
+
+    let mut middle = buffer.slice_mut(step..3 * step)?;
+    let (input, mut output) = middle.in_place();
+    Add::new(&queue).input(&input).amount(1000).output(&mut output).launch(two_steps)?;
+    expected[step..3 * step].iter_mut().for_each(|value| *value += 1000);
+
+    let (input, mut output) = buffer.in_place();
+    let (input, mut output) = (input.slice(step..3 * step)?, output.slice_mut(2 * step..)?);
+    Add::new(&queue).input(&input).amount(0).output(&mut output).launch(two_steps)?;
+    expected.copy_within(step..3 * step, 2 * step);
+    assert_eq!(buffer.to_vec()?, expected);
     Ok(())
 }

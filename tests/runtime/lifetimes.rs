@@ -1,7 +1,8 @@
 use crate::faults::scatter;
 use crate::kernels::{Add, Scatter};
-use crate::support::{child, foreign_queue, is_child, pass, queue, wrap};
+use crate::support::{assert_error, child, foreign_queue, is_child, pass, queue, scaled, wrap};
 use cl_kernels::*;
+use cl_kernels_frontend::{Job, compile};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::any::Any;
 use std::cell::Cell;
@@ -89,10 +90,18 @@ fn resident() -> u64 {
 #[cfg(target_os = "linux")]
 fn assert_flat(rounds: usize, mut round: impl FnMut() -> Result<()>) -> Result<()> {
     (0..rounds / 10).try_for_each(|_| round())?;
-    let (process, heap) = (resident(), HEAP.get().1);
-    (0..rounds).try_for_each(|_| round())?;
-    let (process, heap) = (resident().saturating_sub(process), HEAP.get().1 - heap);
-    assert!(process < 4096 && heap < 4096, "the process grew by {process} KiB, and Rust's heap by {heap} bytes");
+    let (mut process, heap) = (u64::MAX, HEAP.get().1);
+    // A leak shows in both halves, where a driver's new thread or pool shows in one.
+    for _ in 0..2 {
+        let before = resident();
+        (0..rounds / 2).try_for_each(|_| round())?;
+        process = process.min(resident().saturating_sub(before));
+    }
+    let heap = HEAP.get().1 - heap;
+    assert!(
+        process < 2048 && heap < 4096,
+        "each half added {process} KiB or more, and Rust's heap grew by {heap} bytes"
+    );
     Ok(())
 }
 
@@ -106,7 +115,8 @@ fn stress_a_million_launches_leave_memory_flat() -> Result<()> {
     let queue = queue();
     let (mut count, places) = (Buffer::zeroed(&queue, 1)?, Buffer::zeroed(&queue, 1)?);
     let mut other = Buffer::zeroed(&queue, 1)?;
-    assert_flat(5000, || {
+    let rounds = scaled(5000);
+    assert_flat(rounds, || {
         let (input, mut output) = count.in_place();
         for value in 0..100 {
             Add::new(&queue).input(&input).amount(1).output(&mut output).launch(global![1])?;
@@ -114,7 +124,7 @@ fn stress_a_million_launches_leave_memory_flat() -> Result<()> {
         }
         queue.finish()
     })?;
-    assert_eq!(count.to_vec()?, [550_000]);
+    assert_eq!(count.to_vec()?, [110 * rounds as u32]);
     Ok(())
 }
 
@@ -143,12 +153,47 @@ fn stress_a_hundred_thousand_buffers_leave_memory_flat() -> Result<()> {
     }
     let (first, second) = (queue(), queue());
     let kept = Buffer::zeroed(&first, 8)?;
-    assert_flat(20_000, || buffer_lifetimes(&first, &second, &kept))
+    assert_flat(scaled(20_000), || buffer_lifetimes(&first, &second, &kept))
 }
 
-/// In PoCL, every object holds a reference to its context.
+#[cfg(target_os = "linux")]
 #[test]
-fn pocl_no_handle_is_left_behind() -> Result<()> {
+fn stress_a_queue_for_each_launch_on_one_unread_buffer_leaves_memory_flat() -> Result<()> {
+    if !is_child() {
+        pass(&mut child("lifetimes::stress_a_queue_for_each_launch_on_one_unread_buffer_leaves_memory_flat"));
+        return Ok(());
+    }
+    let mut output = Buffer::zeroed(&queue(), 4)?;
+    assert_flat(scaled(2000), || scatter(&queue(), 1, &mut output))?;
+    assert_eq!(output.to_vec()?, [0, 7, 0, 0]);
+    Ok(())
+}
+
+#[test]
+fn a_program_made_at_run_time_is_freed_when_it_is_dropped() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.cl"), "kernel void a(global int *x) { x[x[0]] = 1; }").unwrap();
+    let bytes = compile(&Job::new(folder.path(), "a.cl")).program.description.encode();
+    let queue = queue();
+    let run = |bytes: &[u8]| {
+        // SAFETY: the front end derived the description from the source, and a part of it does not decode.
+        let (program, mut x) =
+            (unsafe { __private::Program::owned(bytes.to_vec()) }, Buffer::<i32>::zeroed(&queue, 1)?);
+        __private::Call::<1, 0>::new(&queue, &program, 0).buffer_mut(0, &mut x).launch(global![1])?;
+        assert_eq!(x.to_vec()?, [1]);
+        queue.finish()
+    };
+    assert_error(run(&bytes[..bytes.len() - 1]), &["cannot be read"]);
+    (0..2).try_for_each(|_| run(&bytes))?;
+    let before = HEAP.get().1;
+    (0..5).try_for_each(|_| run(&bytes))?;
+    // The built programs and kernels are owned by what is on the heap.
+    assert!(HEAP.get().1 - before < bytes.len() as isize, "the heap grew by {}", HEAP.get().1 - before);
+    Ok(())
+}
+
+#[test]
+fn no_handle_is_left_behind() -> Result<()> {
     let (context, their_queue) = foreign_queue();
     let references = || context.reference_count().unwrap();
     let before = references();
@@ -160,6 +205,7 @@ fn pocl_no_handle_is_left_behind() -> Result<()> {
         Pinned::<u8>::zeroed(&first, 4)?;
         Image2d::<Float4>::zeroed(&first, [2, 2])?;
         Sampler::new(&first, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?;
+        // In PoCL, every object holds a reference to its context. Elsewhere, at least the device does.
         assert!(references() > before);
     }
     their_queue.finish().unwrap();

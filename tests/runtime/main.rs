@@ -1,6 +1,6 @@
 //! The runtime, on a real device.
 //!
-//! Tests named `stress_…` are too heavy for a simulator, and those named `pocl_…` need PoCL.
+//! Tests named `stress_…` are too heavy for a simulator.
 
 mod buffers;
 mod cache;
@@ -12,9 +12,11 @@ mod images;
 mod interop;
 mod launches;
 mod lifetimes;
+mod limits;
 mod programs;
 mod queues;
 mod support;
+mod threads;
 
-#[cl_kernels::cl_kernels("kernels/tests/runtime/", constants(SHIFT: i64 = 0, HUGE_COUNT: u64 = 1, GAIN: f32 = 1.0, GROUP: u32 = 4, ROW_LENGTH: i32 = 2))]
+#[cl_kernels::cl_kernels("kernels/tests/runtime/", constants(SHIFT: i64 = 0, HUGE_COUNT: u64 = 1, GAIN: f32 = 1.0, GROUP: u32 = 4, ROW_LENGTH: i32 = 2, PRIVATE_WORDS: u32 = 512, LOCAL_WORDS: u32 = 4))]
 mod kernels {}

@@ -75,3 +75,54 @@ fn a_failed_build_points_at_the_users_line() -> Result<()> {
     assert_eq!(output.to_vec()?, [5]);
     Ok(())
 }
+
+#[cl_kernels(
+    "kernels/tests/flags/",
+    file("groups.cl", module = oldest, flags = ["-cl-std=CL1.0", "-g"]),
+    file("groups.cl", module = unoptimised, flags = ["-O0"]),
+    file("groups.cl", module = optimised, flags = ["-O2"]),
+    file("groups.cl", module = second, flags = ["-cl-std=CL2.0"]),
+    file("groups.cl", module = third, flags = ["-cl-std=CL3.0"]),
+    file("groups.cl", module = newest, flags = ["-cl-std=CL3.1"])
+)]
+mod flagged {}
+
+#[test]
+fn flags_that_only_some_drivers_take_work_on_all() -> Result<()> {
+    let queue = queue();
+    macro_rules! run {
+        ($($module:ident),*) => {$(
+            let mut sizes = Buffer::zeroed(&queue, 8)?;
+            let kernel = flagged::$module::SeeGroup::new(&queue).sizes(&mut sizes);
+            kernel.build().and_then(|()| kernel.launch(global![8])).expect(stringify!($module));
+            assert_eq!(sizes.to_vec()?, [1; 8]);
+        )*};
+    }
+    run!(oldest, optimised, unoptimised);
+    Ok(())
+}
+
+#[test]
+fn the_newest_standard_runs_or_is_refused_by_the_driver() -> Result<()> {
+    let queue = queue();
+    let mut sizes = Buffer::zeroed(&queue, 8)?;
+    match flagged::newest::SeeGroup::new(&queue).sizes(&mut sizes).launch(global![8]) {
+        Ok(()) => assert_eq!(sizes.to_vec()?, [1; 8]),
+        refused => {
+            assert_error(refused, &["groups.cl failed to build", "it is in OpenCL C 3.1, but the device has only"])
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn groups_are_uniform_where_the_language_allows_otherwise() -> Result<()> {
+    let queue = queue();
+    let mut sizes = Buffer::zeroed(&queue, 8209)?;
+    // PoCL 7 has only OpenCL C 3.0, and Oclgrind only 2.0.
+    if flagged::third::SeeGroup::new(&queue).sizes(&mut sizes).launch(global![8209]).is_err() {
+        flagged::second::SeeGroup::new(&queue).sizes(&mut sizes).launch(global![8209])?;
+    }
+    assert_eq!(sizes.to_vec()?, [1; 8209]);
+    Ok(())
+}

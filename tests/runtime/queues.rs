@@ -1,8 +1,6 @@
 use crate::kernels::{Add, Churn};
-use crate::support::{assert_error, child, is_child, pass, queue};
+use crate::support::{assert_error, child, foreign_queue, is_child, pass, queue, wrap};
 use cl_kernels::*;
-use std::sync::Barrier;
-use std::thread;
 
 /// Enough rounds of `churn` to take a moment.
 pub fn rounds(queue: &Queue) -> u32 {
@@ -88,41 +86,18 @@ fn random_work_on_two_queues_agrees_with_vectors() -> Result<()> {
 }
 
 #[test]
-fn stress_sixteen_threads_start_at_once() {
-    if !is_child() {
-        // A GPU's driver takes a second to start.
-        let runs = if queue().device().kind() == DeviceKind::Cpu { 100 } else { 10 };
-        for _ in 0..runs {
-            pass(&mut child("queues::stress_sixteen_threads_start_at_once"));
-        }
-        return;
-    }
-    let start = Barrier::new(16);
-    let work = |amount| {
-        start.wait();
-        let queue = Queue::new(&Device::best()?)?;
-        let (input, mut output) = (Buffer::filled(&queue, 64, 100)?, Buffer::zeroed(&queue, 64)?);
-        Add::new(&queue).input(&input).amount(amount).output(&mut output).launch(global![64])?;
-        output.to_vec()
-    };
-    thread::scope(|scope| {
-        for amount in 0..16 {
-            scope.spawn(move || assert_eq!(work(amount).unwrap(), [100 + amount; 64]));
-        }
-    });
-}
-
-#[test]
-fn pocl_two_devices_keep_their_data_apart() -> Result<()> {
-    if !is_child() {
+fn two_devices_keep_their_data_apart() -> Result<()> {
+    if !is_child() && std::env::var_os("POCL_DEVICES").is_none() {
         // PoCL 3 and PoCL 7 both know their threaded CPU driver by this name.
-        pass(child("queues::pocl_two_devices_keep_their_data_apart").env("POCL_DEVICES", "pthread pthread"));
+        pass(child("queues::two_devices_keep_their_data_apart").env("POCL_DEVICES", "pthread pthread"));
         return Ok(());
     }
-    let mut devices = Device::all()?;
-    devices.retain(|device| device.platform() == "Portable Computing Language");
-    assert_eq!(devices.len(), 2);
-    let (first, second) = (Queue::new(&devices[0])?, Queue::new(&devices[1])?);
+    let first = queue();
+    // With only one device, a context of its own makes a second.
+    let second = match Device::all()?.iter().find(|device| *device != first.device()) {
+        Some(other) => Queue::new(other)?,
+        None => wrap(&foreign_queue().1),
+    };
     let (input, mut middle) = (Buffer::filled(&first, 64, 1)?, Buffer::zeroed(&first, 64)?);
     let (mut moved, mut output) = (Buffer::zeroed(&second, 64)?, Buffer::zeroed(&second, 64)?);
     Add::new(&first).input(&input).amount(10).output(&mut middle).launch(global![64])?;

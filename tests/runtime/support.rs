@@ -29,6 +29,13 @@ pub fn assert_error<T: Debug>(result: Result<T>, parts: &[&str]) {
     }
 }
 
+/// A stress test's rounds. Mesa compiles a kernel again for each launch, and a server is a round trip away.
+pub fn scaled(rounds: usize) -> usize {
+    let device = Device::best().unwrap();
+    let is_slow = device.platform() == "rusticl" || device.to_opencl3().version().unwrap().contains("remote");
+    if is_slow { rounds / 25 } else { rounds }
+}
+
 const CHILD: &str = "CL_KERNELS_TEST_CHILD";
 
 /// Whether this process was started by [`child`].

@@ -38,3 +38,12 @@ kernel void add_restricted(global const int *restrict a, global const int *restr
 {
     sum[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];
 }
+
+kernel void see_ids(global ulong *ids) {
+    ids[get_local_id(0)] = get_global_id(0);
+}
+
+// It writes nothing, but can still read out of bounds.
+kernel void peek(global const int *places) {
+    if (places[places[0]] == 12345) printf("found\n");
+}

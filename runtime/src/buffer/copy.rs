@@ -2,11 +2,11 @@
 
 use super::{AsBuffer, Buffer, View};
 use crate::driver::{RawEvent, call};
-use crate::error::invalid;
-use crate::ledger::same_device;
-use crate::memory::Lease;
+use crate::error::{Result, invalid};
+use crate::event::Event;
+use crate::memory::{Command, enqueue};
+use crate::queue::same_device;
 use crate::trace::span;
-use crate::{Event, Result};
 use bytemuck::Pod;
 use std::ptr::{null, null_mut};
 
@@ -58,7 +58,7 @@ impl<T: Pod> Buffer<T> {
         }
         let (from, to) = (&source.view, &self.view);
         let accesses = [from.memory.reading(), to.memory.writing()];
-        to.queue.device().lock().ledger.enqueue(&to.queue, accesses, None, || to.copy(from, None))
+        enqueue(&to.queue, accesses, || to.copy(from, None))
     }
 
     /// Like [`copy_from`](Self::copy_from) on one device, and returns an event.
@@ -68,10 +68,9 @@ impl<T: Pod> Buffer<T> {
         same_device(self.queue(), source.queue()).map_err(|error| error.within("the source"))?;
         let (from, to) = (&source.view, &self.view);
         let accesses = [from.memory.reading(), to.memory.writing()];
-        let ledger = &mut to.queue.device().lock().ledger;
-        let mut event = None;
-        ledger.enqueue(&to.queue, accesses, None, || to.copy(from, Some(&mut event)))?;
-        Event::new(ledger, &to.queue, accesses, [None, event])
+        let (mut command, mut event) = (Command::new(&to.queue), None);
+        command.admit(accesses, false)?.run(|| to.copy(from, Some(&mut event)))?;
+        Event::new(&command, [None, event])
     }
 
     /// Copies a rectangle of `[width, height]` elements from a buffer on the same device.
@@ -99,7 +98,7 @@ impl<T: Pod> Buffer<T> {
         }
         span!("copy", bytes = width * height * element);
         let accesses = [from_memory.reading(), to_memory.writing()];
-        queue.device().lock().ledger.enqueue(queue, accesses, None, || {
+        enqueue(queue, accesses, || {
             let (from_raw, to_raw) = (&from_memory.raw, &to_memory.raw);
             if height == 1 {
                 return queue.raw().copy((from_raw, from_start), (to_raw, to_start), width * element, None);
@@ -161,7 +160,7 @@ impl View {
         /// Keeps each command's size within 32 bits, for drivers that count in them.
         const STEP: usize = 1 << 30;
         let Self { memory, queue, offset, len } = self;
-        queue.device().lock().ledger.enqueue(queue, [memory.writing()], None, || {
+        enqueue(queue, [memory.writing()], || {
             // SAFETY: the driver copies the pattern during the call, and checks the range.
             (0..*len).step_by(STEP).try_for_each(|done| unsafe {
                 call!(clEnqueueFillBuffer(
@@ -182,8 +181,8 @@ impl View {
     fn fill_by_doubling(&self, element: &[u8]) -> Result<()> {
         let Self { memory, queue, offset, len } = self;
         let seed = element.repeat(((*len).min(1 << 16) / element.len()).max(1));
-        Lease::new(queue, memory.writing()).and_then(|_lease| self.upload(&seed))?;
-        queue.device().lock().ledger.enqueue(queue, [memory.writing()], None, || {
+        self.upload(&seed)?;
+        enqueue(queue, [memory.writing()], || {
             let mut done = seed.len();
             while done < *len {
                 let step = done.min(len - done);

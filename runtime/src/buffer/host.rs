@@ -1,11 +1,11 @@
 //! Transfers between a buffer and the host.
 
 use super::{Buffer, View};
-use crate::error::unsupported;
-use crate::memory::Lease;
-use crate::staging::{Direction, Job};
+use crate::driver::staging::{Direction, Job};
+use crate::error::{Result, unsupported};
+use crate::memory::HostAccess;
 use crate::trace::span;
-use crate::{HostMemory, Result, Transfer};
+use crate::transfer::{HostMemory, Transfer};
 use bytemuck::Pod;
 
 impl<T: Pod> Buffer<T> {
@@ -35,7 +35,6 @@ impl<T: Pod> Buffer<T> {
     /// Replaces the elements with those of a slice of the same length.
     pub fn write(&mut self, data: &[T]) -> Result<()> {
         self.expect_len("the slice", data.len())?;
-        let _lease = Lease::new(self.queue(), self.view.memory.writing())?;
         self.view.upload(bytemuck::cast_slice(data))
     }
 
@@ -84,19 +83,32 @@ impl View {
     /// `to` must be writable for the view's length.
     unsafe fn download(&self, to: *mut u8) -> Result<()> {
         span!("download", bytes = self.len);
-        let _lease = Lease::to_look(&self.queue, self.memory.reading())?;
+        let access = HostAccess::after_faults(&self.queue, self.memory.reading())?;
         // SAFETY: the caller vouches for the pointer.
-        unsafe { self.job(Direction::Download, to, self.len).run() }
+        access.transfer(|| unsafe { self.transfer(Direction::Download, to, self.len) })
     }
 
-    /// Writes the start of the view. The caller holds a lease.
+    /// Writes the start of the view.
     pub(super) fn upload(&self, bytes: &[u8]) -> Result<()> {
         span!("upload", bytes = bytes.len());
+        let access = HostAccess::new(&self.queue, self.memory.writing())?;
         // SAFETY: an upload only reads the slice.
-        unsafe { self.job(Direction::Upload, bytes.as_ptr().cast_mut(), bytes.len()).run() }
+        access.transfer(|| unsafe { self.transfer(Direction::Upload, bytes.as_ptr().cast_mut(), bytes.len()) })
     }
 
-    fn job(&self, direction: Direction, host: *mut u8, len: usize) -> Job<'_> {
-        Job { direction, queue: &self.queue, buffer: &self.memory.raw, offset: self.offset, host, len }
+    /// # Safety
+    ///
+    /// `host` must be valid for `len` bytes: to read for an upload, and to write for a download.
+    unsafe fn transfer(&self, direction: Direction, host: *mut u8, len: usize) -> Result<()> {
+        let job = Job { direction, queue: self.queue.raw(), buffer: &self.memory.raw, offset: self.offset, host, len };
+        let device = self.queue.device();
+        // SAFETY: the caller's promise is the same.
+        unsafe {
+            if device.stages(len) {
+                job.run_staged(device.staging(), |len| device.pinned_block(len))
+            } else {
+                job.run()
+            }
+        }
     }
 }

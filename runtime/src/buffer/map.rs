@@ -1,9 +1,8 @@
 //! A buffer's elements as a Rust slice.
 
 use super::{Buffer, reserve};
-use crate::Result;
-use crate::ledger::Access;
-use crate::memory::Lease;
+use crate::error::Result;
+use crate::memory::{Access, HostAccess};
 use bytemuck::Pod;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -15,7 +14,7 @@ pub struct Mapped<'a, T> {
     len: usize,
     /// Stands in for a mapping that is empty, or is not aligned for `T`.
     copy: Option<Vec<T>>,
-    _lease: Lease<'a>,
+    _host: HostAccess<'a>,
 }
 
 /// A buffer's elements as a `&mut [T]`, from [`Buffer::map_mut`]. Dropping it hands them back to
@@ -49,12 +48,12 @@ impl<T: Pod> Buffer<T> {
 
     fn mapped<'a>(&'a self, access: Access<'a>) -> Result<Mapped<'a, T>> {
         crate::trace::span!("map", bytes = self.view.len);
-        let mut lease = Lease::to_look(self.queue(), access)?;
+        let mut host = HostAccess::after_faults(self.queue(), access)?;
         let len = self.len();
         if len == 0 {
-            return Ok(Mapped { start: std::ptr::null_mut(), len, copy: Some(Vec::new()), _lease: lease });
+            return Ok(Mapped { start: std::ptr::null_mut(), len, copy: Some(Vec::new()), _host: host });
         }
-        let start = lease.map(self.view.offset, self.view.len)?;
+        let start = host.map(self.view.offset, self.view.len)?;
         let mut copy = None;
         if !start.cast::<T>().is_aligned() {
             let copy = copy.insert(reserve::<T>(len)?);
@@ -64,7 +63,7 @@ impl<T: Pod> Buffer<T> {
                 copy.set_len(len);
             }
         }
-        Ok(Mapped { start, len, copy, _lease: lease })
+        Ok(Mapped { start, len, copy, _host: host })
     }
 }
 
@@ -74,7 +73,7 @@ impl<T> Deref for Mapped<'_, T> {
     fn deref(&self) -> &[T] {
         match &self.copy {
             Some(copy) => copy,
-            // SAFETY: the mapping is aligned and initialised, and the lease keeps writers away.
+            // SAFETY: the mapping is aligned and initialised, and `_host` keeps writers away.
             None => unsafe { std::slice::from_raw_parts(self.start.cast(), self.len) },
         }
     }
@@ -92,7 +91,7 @@ impl<T> DerefMut for MappedMut<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0.copy {
             Some(copy) => copy,
-            // SAFETY: the mapping is aligned and initialised, and the lease keeps everyone away.
+            // SAFETY: the mapping is aligned and initialised, and `_host` keeps everyone away.
             None => unsafe { std::slice::from_raw_parts_mut(self.0.start.cast(), self.0.len) },
         }
     }

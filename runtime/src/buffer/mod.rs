@@ -13,9 +13,9 @@ pub use map::{Mapped, MappedMut};
 pub use slice::{Slice, SliceMut};
 
 use crate::driver::RawMemory;
-use crate::error::invalid;
+use crate::error::{Result, invalid};
 use crate::memory::Memory;
-use crate::{Queue, Result, staging};
+use crate::queue::Queue;
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
@@ -45,7 +45,7 @@ pub struct Buffer<T> {
 
 /// Some bytes of a buffer's memory, and the queue for their transfers.
 ///
-/// Views can alias even in safe code, so soundness rests on the ledger and not on borrows.
+/// Views can alias even in safe code, so soundness rests on the memory's own lock and not on borrows.
 #[derive(Clone)]
 pub(crate) struct View {
     pub memory: Arc<Memory>,
@@ -78,7 +78,7 @@ impl<T: Pod> Buffer<T> {
     /// Makes a buffer that holds a copy of `data`. For text, pass `text.as_bytes()`.
     pub fn from_slice(queue: &Queue, data: &[T]) -> Result<Self> {
         let len = queue.device().allocation_size::<T>(data.len())?;
-        if len == 0 || staging::pays(queue.device(), len) {
+        if len == 0 || queue.device().stages(len) {
             let mut buffer = Self::uninitialised(queue, data.len())?;
             buffer.write(data)?;
             return Ok(buffer);
@@ -105,7 +105,7 @@ impl<T: Pod> Buffer<T> {
 
     /// Runs its later transfers on another queue of the same device.
     pub fn set_queue(&mut self, queue: &Queue) -> Result<()> {
-        crate::ledger::same_device(queue, self.queue()).map_err(|error| error.within("the buffer"))?;
+        crate::queue::same_device(queue, self.queue()).map_err(|error| error.within("the buffer"))?;
         self.view.queue = queue.clone();
         Ok(())
     }

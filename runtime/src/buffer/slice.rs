@@ -1,9 +1,8 @@
 //! Parts of a buffer, and its bytes as another type.
 
 use super::{Buffer, View};
-use crate::Result;
 use crate::driver::{RawMemory, create};
-use crate::error::{invalid, unsupported};
+use crate::error::{Result, invalid, unsupported};
 use bytemuck::Pod;
 use cl3::memory::CL_BUFFER_CREATE_TYPE_REGION;
 use std::fmt;
@@ -85,12 +84,8 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl View {
-    /// An OpenCL buffer for just these bytes, or `None` if the memory's own will do.
-    pub fn sub_buffer(&self) -> Result<Option<RawMemory>> {
-        if self.len == self.memory.len || self.len == 0 {
-            return Ok(None);
-        }
-        // Sub-buffers do not nest.
+    /// Checks that a sub-buffer can start here, and returns its root and origin: sub-buffers do not nest.
+    pub fn check_start(&self) -> Result<(&RawMemory, usize)> {
         let (root, start) = self.memory.parent.as_ref().map_or((&self.memory.raw, 0), |(root, start)| (root, *start));
         let device = self.queue.device();
         let (origin, alignment) = (start + self.offset, device.slice_alignment());
@@ -101,6 +96,15 @@ impl View {
                 device.name()
             );
         }
+        Ok((root, origin))
+    }
+
+    /// An OpenCL buffer for just these bytes, or `None` if the memory's own will do.
+    pub fn sub_buffer(&self) -> Result<Option<RawMemory>> {
+        if self.len == self.memory.len || self.len == 0 {
+            return Ok(None);
+        }
+        let (root, origin) = self.check_start()?;
         let region = cl3::types::cl_buffer_region { origin, size: self.len };
         let region = (&raw const region).cast();
         // SAFETY: the buffer is live, the region is what this type of call reads, and the result is ours.

@@ -1,6 +1,8 @@
 //! The `image` crate's pictures.
 
-use crate::{Error, Image2d, Normalized, Pixel, Queue, Result};
+use crate::error::{Error, Result};
+use crate::image::{Image2d, Normalized, Pixel};
+use crate::queue::Queue;
 use image::{ImageBuffer, Luma, LumaA, Rgba};
 use std::ops::Deref;
 

@@ -1,6 +1,9 @@
 //! The `ndarray` crate's arrays. Elements lie in row-major order, whatever an array's own layout.
 
-use crate::{Buffer, Error, Image2d, Image3d, Pixel, Queue, Result};
+use crate::buffer::Buffer;
+use crate::error::{Error, Result};
+use crate::image::{Image2d, Image3d, Pixel};
+use crate::queue::Queue;
 use bytemuck::Pod;
 use ndarray::{Array, Array2, Array3, ArrayRef, ArrayRef2, ArrayRef3, Dimension, IntoDimension};
 use std::borrow::Cow;

@@ -1,8 +1,9 @@
 //! Finding devices, and choosing one.
 
-use super::{Device, DeviceKind, Shared};
-use crate::driver::{RawContext, lock};
-use crate::{Error, Result};
+use super::{Device, DeviceKind, Quirks, Shared};
+use crate::driver::RawContext;
+use crate::error::{Error, Result};
+use crate::sync::lock;
 use cl3::device::CL_DEVICE_TYPE_ALL;
 use std::cmp::Reverse;
 use std::ffi::c_void;
@@ -34,6 +35,9 @@ pub(super) fn all() -> Result<Vec<Device>> {
 
 fn discover() -> Result<Vec<Device>> {
     let missing = |what: &str| Error::NoDevice { message: format!("{what}; {INSTALL}") };
+    check_library_path()?;
+    // A device that cannot be read is only skipped, so a bad name must be refused here.
+    Quirks::default().force(&Quirks::forced())?;
     if let Err(why) = cl3::load_library() {
         return Err(missing(&format!("the OpenCL library could not be loaded ({why})")));
     }
@@ -58,7 +62,26 @@ fn discover() -> Result<Vec<Device>> {
     Ok(devices)
 }
 
-/// The one `Device` for this pair, so that everything in a context shares a lock and programs.
+/// `cl3` falls back on the system's library in silence if it cannot load any of those named.
+fn check_library_path() -> Result<()> {
+    let Some(paths) = std::env::var_os("OPENCL_DYLIB_PATH").filter(|paths| !paths.is_empty()) else { return Ok(()) };
+    let mut why = "it is not UTF-8".to_owned();
+    for path in paths.to_str().into_iter().flat_map(|paths| paths.split(';')) {
+        match dlopen2::raw::Library::open(path) {
+            Ok(library) => {
+                // It is about to be loaded for good, and drivers do not survive being unloaded.
+                std::mem::forget(library);
+                return Ok(());
+            }
+            Err(error) => why = error.to_string(),
+        }
+    }
+    Err(Error::NoDevice {
+        message: format!("OPENCL_DYLIB_PATH={} could not be loaded ({why}); correct it or unset it", paths.display()),
+    })
+}
+
+/// The one `Device` for this pair, so that everything in a context shares its programs.
 ///
 /// # Safety
 ///

@@ -1,24 +1,26 @@
 //! What a device says about itself, asked once.
 
 use super::DeviceKind;
-use crate::Result;
+use super::quirks::{Identity, Quirks};
 use crate::driver::query;
+use crate::error::Result;
 use cl3::device::*;
 use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 use std::ffi::c_void;
-
-const POCL: &str = "Portable Computing Language";
 
 pub(crate) struct DeviceInfo {
     pub name: String,
     pub platform: String,
     /// The versions of the platform, device and driver.
     pub versions: String,
-    pub is_pocl_since_7: bool,
+    /// The major and minor version of OpenCL that it has.
+    pub opencl_version: Option<[u32; 2]>,
+    pub quirks: Quirks,
     pub kind: DeviceKind,
     pub extensions: String,
     pub available: bool,
     pub fp64: bool,
+    pub int64: bool,
     pub images: bool,
     /// The device works in the host's memory.
     pub unified: bool,
@@ -29,6 +31,9 @@ pub(crate) struct DeviceInfo {
     pub local_memory: u64,
     pub constant_memory: u64,
     pub max_constant_arguments: u32,
+    pub max_parameter_bytes: u64,
+    /// The bytes of stack that a CPU driver's thread has.
+    pub stack: u64,
     /// The alignment of every buffer's start, in bytes.
     pub base_alignment: usize,
     pub max_group: usize,
@@ -54,14 +59,28 @@ impl DeviceInfo {
         let limit = |name| ask(name).map_or(0, |info| info.value::<usize>());
         let max_local = ask(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.list::<usize>();
         let (platform, driver) = (ask_platform(CL_PLATFORM_NAME)?.text(), ask(CL_DRIVER_VERSION)?.text());
-        let major = driver.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        let (name, extensions) = (ask(CL_DEVICE_NAME)?.text(), ask(CL_DEVICE_EXTENSIONS)?.text());
+        let (kind, vendor_id) = (kind(ask(CL_DEVICE_TYPE)?.value()), ask(CL_DEVICE_VENDOR_ID)?.value());
+        let version = ask(CL_DEVICE_VERSION)?.text();
+        let quirks = Quirks::of(&Identity {
+            platform: &platform,
+            device_version: &version,
+            driver_version: &driver,
+            vendor_id,
+            kind,
+        });
         Ok(Self {
-            is_pocl_since_7: platform == POCL && major >= Some(7),
-            name: ask(CL_DEVICE_NAME)?.text(),
+            quirks: quirks.force(&Quirks::forced())?,
+            name,
             platform,
-            versions: [ask_platform(CL_PLATFORM_VERSION)?.text(), ask(CL_DEVICE_VERSION)?.text(), driver].join("\n"),
-            kind: kind(ask(CL_DEVICE_TYPE)?.value()),
-            extensions: ask(CL_DEVICE_EXTENSIONS)?.text(),
+            opencl_version: version.split(' ').nth(1).and_then(parse_version),
+            versions: [ask_platform(CL_PLATFORM_VERSION)?.text(), version, driver].join("\n"),
+            kind,
+            int64: ask(CL_DEVICE_PROFILE)?.text() != "EMBEDDED_PROFILE"
+                || extensions.split_whitespace().any(|extension| extension == "cles_khr_int64"),
+            extensions,
+            max_parameter_bytes: ask(CL_DEVICE_MAX_PARAMETER_SIZE)?.value::<usize>() as u64,
+            stack: default_stack(),
             available: flag(CL_DEVICE_AVAILABLE) && flag(CL_DEVICE_COMPILER_AVAILABLE),
             fp64: ask(CL_DEVICE_DOUBLE_FP_CONFIG).is_ok_and(|info| info.value::<u64>() != 0),
             images: flag(CL_DEVICE_IMAGE_SUPPORT),
@@ -84,18 +103,21 @@ impl DeviceInfo {
         })
     }
 
-    pub fn is_pocl(&self) -> bool {
-        self.platform == POCL
-    }
-
-    pub fn is_nvidia(&self) -> bool {
-        self.platform == "NVIDIA CUDA"
+    /// The stack that the private memory of a whole work-group must fit in, if any.
+    pub fn group_stack(&self) -> Option<u64> {
+        self.quirks.keeps_groups_on_the_stack.then_some(self.stack)
     }
 
     /// Whether transfers cross a bus.
     pub fn is_discrete(&self) -> bool {
         self.kind == DeviceKind::Gpu && !self.unified
     }
+}
+
+/// Reads a version such as `3.0`.
+pub(crate) fn parse_version(text: &str) -> Option<[u32; 2]> {
+    let (major, minor) = text.split_once('.')?;
+    Some([major.parse().ok()?, minor.parse().ok()?])
 }
 
 /// A simulator claims every type at once, and must not be preferred to a real GPU.
@@ -107,4 +129,23 @@ fn kind(bits: u64) -> DeviceKind {
     } else {
         DeviceKind::Other
     }
+}
+
+/// The stack of a thread that a driver starts.
+#[cfg(unix)]
+fn default_stack() -> u64 {
+    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
+    // SAFETY: the attributes are used only between a successful initialisation and their destruction.
+    unsafe {
+        if libc::pthread_attr_init(attributes.as_mut_ptr()) == 0 {
+            libc::pthread_attr_getstacksize(attributes.as_ptr(), &raw mut bytes);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    if bytes == 0 { 1 << 20 } else { bytes as u64 }
+}
+
+#[cfg(not(unix))]
+fn default_stack() -> u64 {
+    1 << 20
 }

@@ -1,20 +1,21 @@
-//! Devices, and everything that is kept for each.
+//! Devices: what they are, their contexts, and their drivers' bugs.
 
 mod discovery;
 mod info;
+mod quirks;
 
 pub(crate) use discovery::wrap;
-pub(crate) use info::DeviceInfo;
+pub(crate) use info::{DeviceInfo, parse_version};
+pub(crate) use quirks::Quirks;
 
-use crate::Result;
-use crate::driver::{RawContext, RawQueue, create, lock};
-use crate::error::unsupported;
-use crate::ledger::Ledger;
-use crate::staging::Staging;
+use crate::driver::staging::{self, Staging};
+use crate::driver::{Block, RawContext, RawQueue, create};
+use crate::error::{Result, unsupported};
+use crate::sync::{lock, unique_id};
 use std::ffi::c_void;
 use std::fmt;
 use std::ptr::{null, null_mut};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, RwLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// A GPU, CPU or accelerator that runs kernels.
 ///
@@ -37,19 +38,11 @@ pub enum DeviceKind {
 pub(crate) struct Shared {
     id: DeviceId,
     info: DeviceInfo,
-    state: Mutex<State>,
-    host_gate: RwLock<()>,
     unique_id: u64,
     dependants: Mutex<Vec<Weak<dyn OnDeviceDrop>>>,
     staging: Staging,
     side_queue: OnceLock<RawQueue>,
     context: OnceLock<RawContext>,
-}
-
-/// What a command reads and changes. One lock covers it all, so a launch locks once.
-#[derive(Default)]
-pub(crate) struct State {
-    pub ledger: Ledger,
 }
 
 /// Something that keeps objects in devices' contexts, and may outlive those devices.
@@ -168,9 +161,7 @@ impl Device {
             id: DeviceId(id),
             // SAFETY: the device is live.
             info: unsafe { DeviceInfo::read(id) }?,
-            state: Mutex::default(),
-            host_gate: RwLock::default(),
-            unique_id: crate::queue::unique_id(),
+            unique_id: unique_id(),
             dependants: Mutex::default(),
             staging: Staging::default(),
             side_queue: OnceLock::new(),
@@ -187,16 +178,9 @@ impl Device {
         &self.0.info
     }
 
-    /// No queue, buffer or image may be dropped while this is held: they take it too.
     #[inline]
-    pub(crate) fn lock(&self) -> MutexGuard<'_, State> {
-        lock(&self.0.state)
-    }
-
-    /// Shared by the commands on buffers that are enqueued without [`Device::lock`], which must not
-    /// be taken while this is held.
-    pub(crate) fn host_gate(&self) -> &RwLock<()> {
-        &self.0.host_gate
+    pub(crate) fn quirks(&self) -> &Quirks {
+        &self.0.info.quirks
     }
 
     /// Unlike an address, this is never reused.
@@ -213,6 +197,15 @@ impl Device {
 
     pub(crate) fn staging(&self) -> &Staging {
         &self.0.staging
+    }
+
+    /// Whether a transfer of this many bytes is faster in stages.
+    pub(crate) fn stages(&self, len: usize) -> bool {
+        len >= staging::SMALLEST && self.info().is_discrete()
+    }
+
+    pub(crate) fn pinned_block(&self, len: usize) -> Result<Block> {
+        Block::new(self.context()?, self.side_queue()?, len)
     }
 
     /// Made on first use, since listing devices should not wake them all.

@@ -1,7 +1,7 @@
 //! The calls on handles that several parts of the runtime make.
 
 use super::{RawContext, RawEvent, RawMemory, RawQueue, call, create, query};
-use crate::Result;
+use crate::error::Result;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -76,6 +76,21 @@ impl RawQueue {
         let blocks = u32::from(event.is_null());
         // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
         unsafe { call!(clEnqueueReadBuffer(self.0, from.0, blocks, offset, len, to.cast(), 0, null(), event)) }
+    }
+
+    /// Fills each slice from the start of its buffer. It blocks only once.
+    pub(crate) fn read_all<'a>(
+        &self,
+        reads: impl ExactSizeIterator<Item = (&'a RawMemory, &'a mut [u8])>,
+    ) -> Result<()> {
+        let last = reads.len().saturating_sub(1);
+        let result = reads.enumerate().try_for_each(|(position, (from, to))| {
+            let (blocks, len, to) = (u32::from(position == last), to.len(), to.as_mut_ptr().cast());
+            // SAFETY: the slice is borrowed until the last read has ended, and the queue is in order.
+            unsafe { call!(clEnqueueReadBuffer(self.0, from.0, blocks, 0, len, to, 0, null(), null_mut())) }
+        });
+        // The reads before a failed one must not outlive the borrow either.
+        result.inspect_err(|_| drop(self.finish()))
     }
 
     /// Copies from the host to a buffer. With no event, it blocks.

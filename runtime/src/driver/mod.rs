@@ -4,15 +4,17 @@
 //! runtime holds raw handles instead.
 
 mod commands;
+mod pinned;
+pub(crate) mod staging;
 
 pub(crate) use commands::EventOut;
+pub(crate) use pinned::Block;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use bytemuck::Pod;
 use cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The driver's functions.
 ///
@@ -110,7 +112,7 @@ macro_rules! handles {
         pub(crate) struct $name(*mut c_void);
 
         // SAFETY: OpenCL calls are thread-safe, but for setting a kernel's arguments, which is done
-        // under the device's lock.
+        // through `&mut`.
         unsafe impl Send for $name {}
         // SAFETY: as for `Send`.
         unsafe impl Sync for $name {}
@@ -162,10 +164,4 @@ handles! {
     RawProgram: clRetainProgram, clReleaseProgram;
     RawKernel: clRetainKernel, clReleaseKernel;
     RawEvent: clRetainEvent, clReleaseEvent;
-}
-
-/// Locks a mutex even after a panic, so that dropping things never panics in turn.
-#[inline]
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

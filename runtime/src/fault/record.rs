@@ -1,105 +1,236 @@
-//! What a fault record says, in words.
+//! The device memory that a fault is written to, and who has heard of it.
 
-use cl_kernels_description::{Fault, FaultKind, FaultRecord, KernelId, Program};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use super::describe::{Origin, describe};
+use crate::device::Device;
+use crate::driver::{RawEvent, RawMemory, RawQueue};
+use crate::error::{Error, Result};
+use crate::sync::{lock, unique_id};
+use cl_kernels_description::FaultRecord;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::thread::{self, ThreadId};
 
-/// The kernel that a record's sites and objects belong to.
-pub(crate) struct Origin {
-    /// What its launches write in a record.
-    pub number: u32,
-    program: Arc<Program>,
-    branch: usize,
-    kernel: KernelId,
+/// The record of some launches on one queue, which are counted from 1.
+pub(crate) struct Record {
+    pub buffer: RawMemory,
+    pub id: u64,
+    /// Its own reference, since a dependency can outlive the `Queue`.
+    pub(super) queue: RawQueue,
+    launched: AtomicU64,
+    /// The launches up to this one did not fault.
+    cleared: AtomicU64,
+    pub(super) fault: OnceLock<Error>,
+    /// How many live events and transfers will report it as their own.
+    pub(super) owners: AtomicUsize,
+    is_heard: AtomicBool,
+    state: Mutex<State>,
 }
 
-impl Origin {
-    pub fn new(program: Arc<Program>, branch: usize, kernel: KernelId) -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
-        Self { number: NEXT.fetch_add(1, Ordering::Relaxed), program, branch, kernel }
+#[derive(Default)]
+pub(super) struct State {
+    /// No more launches may use it until it is cleared and handed out again.
+    is_closed: bool,
+    /// A point in its queue after its last launch, once it is closed.
+    end: Option<RawEvent>,
+    /// The kernels and threads that have launched with it since it was handed out.
+    origins: Vec<Arc<Origin>>,
+    launchers: Vec<ThreadId>,
+    heard: Vec<(ThreadId, Heard)>,
+}
+
+/// What a thread knows of a record's fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Heard {
+    Nothing,
+    /// A call that had no use for the launch's data returned a fault.
+    InPassing,
+    /// A call that covered the launch's data returned another launch's fault.
+    OfAnother,
+    /// This very fault was returned.
+    Itself,
+}
+
+/// A record that takes one launch. It is locked, so that it is not closed meanwhile.
+pub(crate) struct OpenRecord<'a> {
+    pub(super) record: &'a Record,
+    state: MutexGuard<'a, State>,
+}
+
+fn this_thread() -> ThreadId {
+    thread_local!(static ID: ThreadId = thread::current().id());
+    ID.with(|id| *id)
+}
+
+impl Record {
+    pub(super) fn new(device: &Device, queue: &RawQueue) -> Result<Self> {
+        Ok(Self {
+            buffer: RawMemory::with_bytes(device.context()?, bytemuck::bytes_of(&FaultRecord::default()))?,
+            id: unique_id(),
+            queue: queue.clone(),
+            launched: AtomicU64::new(0),
+            cleared: AtomicU64::new(0),
+            fault: OnceLock::new(),
+            owners: AtomicUsize::new(0),
+            is_heard: AtomicBool::new(false),
+            state: Mutex::default(),
+        })
+    }
+
+    #[inline]
+    pub(super) fn launched(&self) -> u64 {
+        self.launched.load(Ordering::Acquire)
+    }
+
+    #[inline]
+    pub(super) fn is_cleared(&self, launch: u64) -> bool {
+        launch <= self.cleared.load(Ordering::Acquire)
+    }
+
+    /// Opens it for a launch that follows an earlier one, unless that is cleared or the record is closed.
+    #[inline]
+    pub(super) fn open_after(&self, launch: u64) -> Option<OpenRecord<'_>> {
+        let state = lock(&self.state);
+        (!state.is_closed && !self.is_cleared(launch)).then_some(OpenRecord { record: self, state })
+    }
+
+    /// Opens a record that is new, or whose launches are all cleared.
+    pub(super) fn open_afresh(&self) -> OpenRecord<'_> {
+        let mut state = lock(&self.state);
+        state.is_closed = false;
+        OpenRecord { record: self, state }
+    }
+
+    /// Forgets its launches if they are all cleared, and says whether they were.
+    pub(super) fn reset(&self) -> bool {
+        let mut state = lock(&self.state);
+        let is_clear = self.is_cleared(self.launched());
+        if is_clear {
+            state.end = None;
+            state.origins.clear();
+            state.launchers.clear();
+        }
+        is_clear
+    }
+
+    pub(super) fn end(&self) -> Option<RawEvent> {
+        lock(&self.state).end.clone()
+    }
+
+    pub(super) fn heard(&self) -> Heard {
+        lock(&self.state).heard_by(this_thread())
+    }
+
+    pub(super) fn tell(&self, what: Heard) {
+        let (mut state, thread) = (lock(&self.state), this_thread());
+        match state.heard.iter_mut().find(|(other, _)| *other == thread) {
+            Some((_, heard)) => *heard = what.max(*heard),
+            None => state.heard.push((thread, what)),
+        }
+        self.is_heard.store(true, Ordering::Release);
+    }
+
+    /// Whether nobody has heard of its fault, or a launcher that `matters` has not.
+    pub(super) fn is_news(&self, matters: impl Fn(bool) -> bool) -> bool {
+        let state = lock(&self.state);
+        let is_unaware =
+            |&thread: &ThreadId| matters(thread == this_thread()) && state.heard_by(thread) == Heard::Nothing;
+        state.heard.is_empty() || state.launchers.iter().any(is_unaware)
+    }
+
+    /// Whether its fault is known to this thread, or to all that could have caused it. Going on is then deliberate.
+    #[inline]
+    pub(super) fn is_acknowledged(&self) -> bool {
+        self.is_heard.load(Ordering::Acquire) && {
+            let state = lock(&self.state);
+            let knows = |thread| state.heard_by(thread) >= Heard::OfAnother;
+            knows(this_thread()) || state.launchers.iter().copied().all(knows)
+        }
+    }
+
+    /// Takes in what the record held after launch number `through`.
+    fn update(&self, contents: &FaultRecord, through: u64) {
+        let mut state = lock(&self.state);
+        // Another thread was first, and the contents may already be those of a later use.
+        if self.is_cleared(through) {
+            return;
+        }
+        if contents.is_filled == 0 {
+            self.cleared.fetch_max(through, Ordering::AcqRel);
+        } else {
+            self.fault.get_or_init(|| describe(contents, &state.origins));
+            state.is_closed = true;
+        }
     }
 }
 
-pub(super) fn describe(record: &FaultRecord, origins: &[Arc<Origin>]) -> String {
-    let sentence = origins.iter().find(|origin| origin.number == record.launch).and_then(|origin| {
-        let fault = record.fault(&origin.program.branches[origin.branch].code)?;
-        Some(sentence(&origin.program.kernels[origin.kernel].name, &fault))
-    });
-    sentence.unwrap_or_else(|| "a kernel overwrote the fault record; look for an unchecked launch".to_owned())
+impl State {
+    fn heard_by(&self, thread: ThreadId) -> Heard {
+        self.heard.iter().find(|(other, _)| *other == thread).map_or(Heard::Nothing, |(_, heard)| *heard)
+    }
 }
 
-fn sentence(kernel: &str, fault: &Fault<'_>) -> String {
-    let name = &fault.object.name;
-    let what = match fault.kind {
-        FaultKind::Null => "through a null pointer".to_owned(),
-        FaultKind::Misaligned { offset, align } => {
-            format!("`{name}` at byte {offset}, but that access must be aligned to {align} bytes")
+impl OpenRecord<'_> {
+    /// Counts a launch that has been enqueued, and returns its number.
+    #[inline]
+    pub(super) fn count(mut self, origin: &Arc<Origin>) -> u64 {
+        let (state, thread) = (&mut *self.state, this_thread());
+        if !state.origins.iter().any(|known| Arc::ptr_eq(known, origin)) {
+            state.origins.push(origin.clone());
         }
-        FaultKind::OutOfBounds { first, end, count } => {
-            // A wide access can start inside the object and end outside it.
-            let index = if end > first + 1 { format!("{first}..{end}") } else { first.to_string() };
-            let plural = if count == 1 { "" } else { "s" };
-            format!("`{name}[{index}]`, but `{name}` has {count} element{plural}")
+        if !state.launchers.contains(&thread) {
+            state.launchers.push(thread);
         }
-        FaultKind::OutsideImage { pixel, size } => {
-            let size: Vec<_> = used(&size).iter().map(u64::to_string).collect();
-            let pixel = coordinates(&pixel[..size.len()]);
-            format!("pixel {pixel} of `{name}`, but `{name}` has {} pixels", size.join(" x "))
-        }
+        let launch = self.record.launched() + 1;
+        self.record.launched.store(launch, Ordering::Release);
+        launch
+    }
+}
+
+/// Keeps later launches out of the records and gives each an end, so that it can be read without
+/// waiting for later work.
+pub(super) fn close<'a>(records: impl Iterator<Item = &'a Record>) -> Result<()> {
+    let close = |record: &'a Record| {
+        let mut state = lock(&record.state);
+        state.is_closed = true;
+        (state.end.is_none() && record.fault.get().is_none()).then(|| (record, record.launched()))
     };
-    let (verb, place) = (if fault.site.writes { "wrote" } else { "read" }, &fault.site.location);
-    format!("kernel `{kernel}` {verb} {what} ({place}, work-item {})", coordinates(used(&fault.work_item)))
-}
-
-/// Leaves out the zeros at the end, but for the first axis.
-fn used(values: &[u64; 3]) -> &[u64] {
-    &values[..=values.iter().rposition(|&value| value != 0).unwrap_or(0)]
-}
-
-fn coordinates(values: &[impl ToString]) -> String {
-    let values: Vec<_> = values.iter().map(ToString::to_string).collect();
-    match values.as_slice() {
-        [only] => only.clone(),
-        _ => format!("({})", values.join(", ")),
+    let mut closed: Vec<_> = records.filter_map(close).collect();
+    closed.sort_by_key(|(record, _)| record.queue.get());
+    for on_queue in closed.chunk_by(|(a, _), (b, _)| a.queue.get() == b.queue.get()) {
+        let end = on_queue[0].0.queue.marker()?;
+        for &(record, launched) in on_queue {
+            let mut state = lock(&record.state);
+            // One that was cleared meanwhile may be in use again.
+            if !record.is_cleared(launched) {
+                state.end.get_or_insert_with(|| end.clone());
+            }
+        }
     }
+    Ok(())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use cl_kernels_description::{Location, Object, Site, SiteKind};
-
-    #[test]
-    fn each_kind_of_fault_reads_as_a_sentence() {
-        let object = Object { name: "y".into(), element_bytes: 4, bytes: None };
-        let say = |writes, kind, work_item| {
-            let location = Location { file: "a.cl".into(), line: 6, column: 1 };
-            let site = Site { location, writes, kind: SiteKind::Pixel };
-            sentence("k", &Fault { site: &site, object: &object, kind, work_item })
+/// Waits for the records' launches, and reads the records. With an idle queue to read on, one that
+/// has an end waits for nothing past it.
+pub(super) fn inspect<'a>(records: impl Iterator<Item = &'a Record>, idle: Option<&RawQueue>) -> Result<()> {
+    let mut reads = Vec::new();
+    for record in records.filter(|record| record.fault.get().is_none()) {
+        let (through, end) = {
+            let state = lock(&record.state);
+            (record.launched(), idle.and_then(|_| state.end.clone()))
         };
-        assert_eq!(
-            say(true, FaultKind::OutOfBounds { first: 1024, end: 1025, count: 1024 }, [1024, 0, 0]),
-            "kernel `k` wrote `y[1024]`, but `y` has 1024 elements (a.cl:6:1, work-item 1024)"
-        );
-        assert_eq!(
-            say(false, FaultKind::OutOfBounds { first: -1, end: 0, count: 1 }, [0, 2, 0]),
-            "kernel `k` read `y[-1]`, but `y` has 1 element (a.cl:6:1, work-item (0, 2))"
-        );
-        assert_eq!(
-            say(false, FaultKind::OutOfBounds { first: 2, end: 6, count: 4 }, [0; 3]),
-            "kernel `k` read `y[2..6]`, but `y` has 4 elements (a.cl:6:1, work-item 0)"
-        );
-        assert_eq!(
-            say(false, FaultKind::Misaligned { offset: 2, align: 4 }, [0; 3]),
-            "kernel `k` read `y` at byte 2, but that access must be aligned to 4 bytes (a.cl:6:1, work-item 0)"
-        );
-        assert_eq!(
-            say(false, FaultKind::Null, [0; 3]),
-            "kernel `k` read through a null pointer (a.cl:6:1, work-item 0)"
-        );
-        assert_eq!(
-            say(false, FaultKind::OutsideImage { pixel: [8, -1, 0], size: [8, 4, 0] }, [1, 2, 3]),
-            "kernel `k` read pixel (8, -1) of `y`, but `y` has 8 x 4 pixels (a.cl:6:1, work-item (1, 2, 3))"
-        );
+        if !record.is_cleared(through) {
+            end.as_ref().map_or(Ok(()), RawEvent::wait)?;
+            reads.push((record, through, end.and(idle).unwrap_or(&record.queue), FaultRecord::default()));
+        }
     }
+    reads.sort_by_key(|(record, _, queue, _)| (queue.get(), record.id));
+    reads.dedup_by_key(|(record, ..)| record.id);
+    for on_queue in reads.chunk_by_mut(|(_, _, a, _), (_, _, b, _)| a.get() == b.get()) {
+        let queue = on_queue[0].2;
+        queue.read_all(
+            on_queue.iter_mut().map(|(record, _, _, contents)| (&record.buffer, bytemuck::bytes_of_mut(contents))),
+        )?;
+        on_queue.iter().for_each(|(record, through, _, contents)| record.update(contents, *through));
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Images: making them.
 
+mod formats;
 mod pixel;
 pub mod shape;
 mod transfer;
@@ -7,12 +8,17 @@ mod transfer;
 pub(crate) use pixel::sealed::Format;
 pub use pixel::{Normalized, Pixel};
 
+use crate::device::Device;
 use crate::driver::{RawMemory, create};
-use crate::error::{invalid, unsupported};
+use crate::error::{Result, invalid, unsupported};
 use crate::memory::Memory;
+use crate::queue::Queue;
 use crate::range::pad;
-use crate::{Device, Queue, Result};
-use cl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_READ_WRITE};
+use cl3::memory::{
+    CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D_ARRAY,
+    CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+};
+use formats::Support;
 use shape::Shape;
 use std::fmt;
 use std::marker::PhantomData;
@@ -42,6 +48,8 @@ pub(crate) struct Untyped {
     pub format: Format,
     /// The size, with 1 for unused coordinates.
     pub extent: [usize; 3],
+    /// Whether it can be a `read_write` argument.
+    pub allows_read_write: bool,
 }
 
 /// An `image1d_t`, of size `[width]`.
@@ -64,10 +72,10 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     ///
     /// If a size is zero or beyond the device's limit, or the device lacks the format.
     pub fn zeroed(queue: &Queue, size: S::Size) -> Result<Self> {
-        let count = Self::check(queue.device(), size)?;
+        let (count, support) = Self::check(queue.device(), size)?;
         // From the host, because drivers' own fills are wrong for some formats.
         match bytemuck::try_zeroed_vec(count) {
-            Ok(zeros) => Self::create(queue, size, &zeros),
+            Ok(zeros) => Self::create(queue, size, support, &zeros),
             Err(()) => unsupported!("the host has no room for an image of {size:?} pixels"),
         }
     }
@@ -78,9 +86,9 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     ///
     /// As for [`zeroed`](Self::zeroed), and if the number of pixels does not fit the size.
     pub fn from_slice(queue: &Queue, size: S::Size, pixels: &[P::Data]) -> Result<Self> {
-        Self::check(queue.device(), size)?;
+        let (_, support) = Self::check(queue.device(), size)?;
         expect_pixels(size.as_ref(), "the slice", pixels.len())?;
-        Self::create(queue, size, pixels)
+        Self::create(queue, size, support, pixels)
     }
 
     /// The number of pixels along each coordinate.
@@ -93,8 +101,8 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         &self.untyped.memory.home
     }
 
-    /// Returns the number of pixels, if the device can hold such an image.
-    fn check(device: &Device, size: S::Size) -> Result<usize> {
+    /// Returns the number of pixels and what kernels can do with them, if the device can hold such an image.
+    fn check(device: &Device, size: S::Size) -> Result<(usize, Support)> {
         require_images(device)?;
         let (size, kind, name) = (size.as_ref(), S::NAME, device.name());
         if size.contains(&0) {
@@ -104,24 +112,24 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         if size.iter().zip(limit).any(|(size, limit)| size > limit) {
             unsupported!("an `{kind}` of size {size:?} is too large: the limit on {name} is {limit:?}");
         }
-        let Format { order, channel_type, name: format, .. } = P::FORMAT;
-        let formats = cl3::memory::get_supported_image_formats(device.context()?.get(), CL_MEM_READ_WRITE, S::TYPE);
-        let is_ours = |known: &cl3::types::cl_image_format| {
-            (known.image_channel_order, known.image_channel_data_type) == (order, channel_type)
-        };
-        if !formats.unwrap_or_default().iter().any(is_ours) {
+        let (format, context) = (P::FORMAT.name, device.context()?.get());
+        let listed = |flags| cl3::memory::get_supported_image_formats(context, flags, S::TYPE).unwrap_or_default();
+        let Some(support) = Support::of(&P::FORMAT, listed) else {
+            if listed(CL_MEM_READ_ONLY).is_empty() {
+                unsupported!("{name} has no pixel format at all for an `{kind}`; use another shape or a buffer");
+            }
             unsupported!(
                 "{name} does not support the pixel format `{format}` for an `{kind}`; formats with \
                  four channels are the most widely supported"
             );
-        }
+        };
         let count = size.iter().fold(1, |count: usize, size| count.saturating_mul(*size));
         device.allocation_size::<P::Data>(count)?;
-        Ok(count)
+        Ok((count, support))
     }
 
     /// The size has been checked, and `pixels` fits it.
-    fn create(queue: &Queue, size: S::Size, pixels: &[P::Data]) -> Result<Self> {
+    fn create(queue: &Queue, size: S::Size, support: Support, pixels: &[P::Data]) -> Result<Self> {
         let bytes: &[u8] = bytemuck::cast_slice(pixels);
         crate::trace::span!("upload", bytes = bytes.len());
         let context = queue.device().context()?;
@@ -132,11 +140,16 @@ impl<S: Shape, P: Pixel> Image<S, P> {
             image_channel_data_type: P::FORMAT.channel_type,
         };
         let mut parent = None;
+        let access = if support.write { CL_MEM_READ_WRITE } else { CL_MEM_READ_ONLY };
+        let is_written_later = queue.device().quirks().truncates_image_arrays
+            && [CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE2D_ARRAY].contains(&S::TYPE);
         let (flags, host) = if S::TYPE == CL_MEM_OBJECT_IMAGE1D_BUFFER {
             descriptor.buffer = parent.insert((RawMemory::with_bytes(context, bytes)?, 0)).0.get();
-            (CL_MEM_READ_WRITE, std::ptr::null_mut())
+            (access, std::ptr::null_mut())
+        } else if is_written_later {
+            (access, std::ptr::null_mut())
         } else {
-            (CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes.as_ptr().cast_mut().cast())
+            (access | CL_MEM_COPY_HOST_PTR, bytes.as_ptr().cast_mut().cast())
         };
         // SAFETY: the driver reads the described number of pixels, during the call only, and the
         // new image is ours.
@@ -151,7 +164,13 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         };
         let mut memory = Memory::new(queue, raw, bytes.len());
         memory.parent = parent;
-        Ok(Self { untyped: Untyped { memory, format: P::FORMAT, extent }, size, pixel: PhantomData })
+        memory.kernels_may_write = support.write;
+        let untyped = Untyped { memory, format: P::FORMAT, extent, allows_read_write: support.read_write };
+        let mut image = Self { untyped, size, pixel: PhantomData };
+        if is_written_later {
+            image.write(pixels)?;
+        }
+        Ok(image)
     }
 }
 

@@ -2,14 +2,14 @@
 
 use super::shape::Shape;
 use super::{Image, Pixel, Untyped, expect_pixels};
-use crate::buffer::reserve;
+use crate::buffer::{AsBuffer, AsBufferMut, Buffer, reserve};
 use crate::driver::{EventOut, RawMemory, call};
-use crate::error::invalid;
-use crate::ledger::same_device;
-use crate::memory::{Lease, Memory};
+use crate::error::{Error, Result, invalid};
+use crate::memory::{HostAccess, Memory, enqueue};
+use crate::queue::same_device;
 use crate::range::pad;
 use crate::trace::span;
-use crate::{AsBuffer, AsBufferMut, HostMemory, Result, Transfer};
+use crate::transfer::{HostMemory, Transfer};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -32,7 +32,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     /// Like [`to_vec`](Self::to_vec), into a slice with as many pixels.
     pub fn read(&self, into: &mut [P::Data]) -> Result<()> {
         expect_pixels(self.size.as_ref(), "the slice", into.len())?;
-        let _lease = Lease::to_look(self.queue(), self.untyped.memory.reading())?;
+        let _host = HostAccess::after_faults(self.queue(), self.untyped.memory.reading())?;
         // SAFETY: the slice has room for every pixel, and the command blocks.
         unsafe { self.untyped.read(into.as_mut_ptr().cast(), null_mut()) }
     }
@@ -40,7 +40,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
     /// Replaces every pixel.
     pub fn write(&mut self, pixels: &[P::Data]) -> Result<()> {
         expect_pixels(self.size.as_ref(), "the slice", pixels.len())?;
-        let _lease = Lease::new(self.queue(), self.untyped.memory.writing())?;
+        let _host = HostAccess::new(self.queue(), self.untyped.memory.writing())?;
         // SAFETY: the slice holds every pixel, and the command blocks.
         unsafe { self.untyped.write(pixels.as_ptr().cast_mut().cast(), null_mut()) }
     }
@@ -102,6 +102,12 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         let source = source.as_buffer();
         expect_pixels(self.size.as_ref(), "the buffer", source.len())?;
         let (image, view) = (&self.untyped, source.view());
+        if view.offset != 0 && self.queue().device().quirks().misplaces_image_copies {
+            same_device(self.queue(), source.queue()).map_err(|error| error.within("the source"))?;
+            let mut whole = Buffer::zeroed(self.queue(), source.len())?;
+            whole.copy_from(source)?;
+            return self.copy_from_buffer(&whole);
+        }
         let copied = copy_between(&view.memory, &image.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
                 return image.memory.home.raw().copy((&view.memory.raw, view.offset), (backing, 0), view.len, None);
@@ -129,6 +135,11 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         let destination = destination.as_buffer_mut();
         expect_pixels(self.size.as_ref(), "the buffer", destination.len())?;
         let (image, view) = (&self.untyped, destination.view());
+        if view.offset != 0 && self.queue().device().quirks().misplaces_image_copies {
+            let mut whole = Buffer::zeroed(destination.queue(), destination.len())?;
+            self.copy_to_buffer(&mut whole)?;
+            return destination.copy_from(&whole);
+        }
         let copied = copy_between(&image.memory, &view.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
                 return view.memory.home.raw().copy((backing, 0), (&view.memory.raw, view.offset), view.len, None);
@@ -154,7 +165,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
 
 /// NVIDIA refuses some valid copies between an image and a buffer, which then go through the host.
 fn is_refusal(result: &Result<()>) -> bool {
-    matches!(result, Err(crate::Error::Driver { code: cl3::error_codes::CL_INVALID_VALUE, .. }))
+    matches!(result, Err(Error::Driver { code: cl3::error_codes::CL_INVALID_VALUE, .. }))
 }
 
 /// Gives `command` the destination's queue, then the source and the destination.
@@ -167,7 +178,7 @@ fn copy_between(
     same_device(queue, &from.home).map_err(|error| error.within("the source"))?;
     span!("copy", bytes = from.len.min(to.len));
     let run = || command(queue.raw().get(), from.raw.get(), to.raw.get());
-    queue.device().lock().ledger.enqueue(queue, [from.reading(), to.writing()], None, run)
+    enqueue(queue, [from.reading(), to.writing()], run)
 }
 
 impl Untyped {

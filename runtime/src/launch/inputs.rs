@@ -1,7 +1,7 @@
 //! A launch, as a proof sees it.
 
-use super::Request;
 use super::argument::Argument;
+use super::request::Request;
 use crate::range::Grid;
 use cl_kernels_description::proof::{self, Launch};
 use cl_kernels_description::{ConstantId, Id, ParameterId};
@@ -13,8 +13,8 @@ pub(super) struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     #[inline]
-    pub fn new(request: &'a Request<'a>, grid: &Grid) -> Self {
-        let grid = proof::Grid { global: widen(grid.global), offset: widen(grid.offset), local: grid.local.map(widen) };
+    pub fn new(request: &'a Request<'a>, grid: &Grid, local: Option<[usize; 3]>) -> Self {
+        let grid = proof::Grid { global: widen(grid.global), offset: widen(grid.offset), local: local.map(widen) };
         Self { request, grid }
     }
 

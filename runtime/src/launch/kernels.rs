@@ -1,24 +1,25 @@
 //! What a program keeps so that its kernels can be launched again at once.
 
-use super::compiled::Compiled;
-use crate::device::OnDeviceDrop;
-use crate::driver::lock;
-use crate::fault::Origin;
+use super::instance::Instance;
+use crate::device::{Device, OnDeviceDrop};
+use crate::error::Result;
 use crate::program::{Forms, Target};
-use crate::{Device, Queue, Result};
-use cl_kernels_description::proof::Evaluator;
+use crate::queue::Queue;
+use crate::sync::lock;
 use cl_kernels_description::{KernelId, Number, Program, Table};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-/// Up to this many queues of a device launch a kernel without sharing a lock or a kernel object.
+/// Up to this many queues launch a kernel without sharing a lock or a kernel object.
 const LANES: usize = 16;
+
+/// By the id of a device, then by the values of the constants.
+type ByTarget<T> = FxHashMap<u64, FxHashMap<Box<[Number]>, T>>;
 
 /// A decoded program, with all that has been built from it.
 pub(crate) struct Kernels {
     pub description: Arc<Program>,
-    /// By the id of their device, then by constants.
-    targets: Mutex<FxHashMap<u64, FxHashMap<Box<[Number]>, Built>>>,
+    targets: Mutex<ByTarget<Built>>,
     lanes: Table<KernelId, [OnceLock<Box<Lane>>; LANES]>,
 }
 
@@ -37,22 +38,9 @@ struct Lane(Mutex<Instances>);
 #[derive(Default)]
 pub(super) struct Instances {
     list: Vec<Instance>,
-    /// By the id of their device, then by constants.
-    positions: FxHashMap<u64, FxHashMap<Box<[Number]>, usize>>,
+    positions: ByTarget<usize>,
     /// The one that a loop of launches will ask for again.
     last: usize,
-}
-
-/// A kernel on a device with values for its constants.
-pub(super) struct Instance {
-    device: u64,
-    pub forms: Arc<Forms>,
-    pub origin: Arc<Origin>,
-    /// `None` if it has no safe launch.
-    pub evaluator: Option<Evaluator>,
-    pub as_written: Option<Compiled>,
-    /// The first of [`Forms`]' safe forms, in its order.
-    pub safe: Vec<Compiled>,
 }
 
 impl Kernels {
@@ -116,20 +104,12 @@ impl Instances {
         self.list.get_mut(self.last)
     }
 
-    /// Keeps the one that is there, if another thread was first.
-    pub fn add(&mut self, device: &Device, forms: Arc<Forms>) {
+    pub fn get_or_add(&mut self, device: &Device, forms: &Arc<Forms>) -> &mut Instance {
         if self.get(device, &forms.target.constants).is_none() {
-            let origin = Arc::new(Origin::new(forms.target.description.clone(), forms.branch, forms.kernel));
-            let evaluator = forms.facts().safe.as_ref().map(Evaluator::new);
-            self.push(Instance {
-                device: device.unique_id(),
-                forms,
-                origin,
-                evaluator,
-                as_written: None,
-                safe: Vec::new(),
-            });
+            self.last = self.list.len();
+            self.push(Instance::new(device.unique_id(), forms.clone()));
         }
+        &mut self.list[self.last]
     }
 
     fn push(&mut self, instance: Instance) {

@@ -1,13 +1,19 @@
 //! The arguments of one launch, recorded without the driver or the heap.
 
 use super::{AnyDimensions, Program};
-use crate::error::invalid;
-use crate::launch::{Argument, Checking, Request};
-use crate::shape::Shape;
-use crate::{AsBuffer, AsBufferMut, Event, Image, LocalMem, Pixel, Queue, Result, Sampler};
+use crate::buffer::{AsBuffer, AsBufferMut};
+use crate::error::{Result, invalid};
+use crate::event::Event;
+use crate::image::shape::Shape;
+use crate::image::{Image, Pixel};
+use crate::launch::{Argument, Checking, Kernels, Request};
+use crate::queue::Queue;
+use crate::range::LocalMem;
+use crate::sampler::Sampler;
 use bytemuck::Pod;
 use cl_kernels_description::{Id, KernelId, Number};
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
 /// A kernel with `ARGUMENTS` parameters, of which those passed by value take `BYTES` in all, in a
 /// program with at most `CONSTANTS` run-time constants.
@@ -106,25 +112,25 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
 
     /// Builds the kernel as written, and with the fewest checks.
     pub fn build(&self) -> Result<()> {
-        self.with_request(|request| request.build())
+        self.with_request(|kernels, request| kernels.build(request))
     }
 
     /// Builds the kernel, and returns the most work-items that its driver promises to run in a group.
     pub fn max_local_size(&self) -> Result<usize> {
-        self.with_request(|request| request.max_local_size())
+        self.with_request(|kernels, request| kernels.max_local_size(request))
     }
 
     /// Launches the kernel with every access checked or proved in bounds.
     #[inline]
     pub fn launch(&self, global: impl AnyDimensions) -> Result<()> {
         // SAFETY: a checked launch asks nothing of its caller.
-        self.with_request(|request| unsafe { request.launch(global.grid(), Checking::On) })
+        self.with_request(|kernels, request| unsafe { kernels.launch(request, global.grid(), Checking::On) })
     }
 
     /// Like [`Self::launch`], and returns an event.
     pub fn launch_with_event(&self, global: impl AnyDimensions) -> Result<Event> {
         // SAFETY: a checked launch asks nothing of its caller.
-        self.with_request(|request| unsafe { request.launch_with_event(global.grid(), Checking::On) })
+        self.with_request(|kernels, request| unsafe { kernels.launch_with_event(request, global.grid(), Checking::On) })
     }
 
     /// Launches the kernel as written.
@@ -135,7 +141,7 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     #[inline]
     pub unsafe fn launch_unchecked(&self, global: impl AnyDimensions) -> Result<()> {
         // SAFETY: the caller vouches for the kernel.
-        self.with_request(|request| unsafe { request.launch(global.grid(), Checking::Off) })
+        self.with_request(|kernels, request| unsafe { kernels.launch(request, global.grid(), Checking::Off) })
     }
 
     /// Like [`Self::launch_unchecked`], and returns an event.
@@ -145,7 +151,9 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     /// With these arguments and sizes, the kernel must have no undefined behaviour.
     pub unsafe fn launch_unchecked_with_event(&self, global: impl AnyDimensions) -> Result<Event> {
         // SAFETY: the caller vouches for the kernel.
-        self.with_request(|request| unsafe { request.launch_with_event(global.grid(), Checking::Off) })
+        self.with_request(|kernels, request| unsafe {
+            kernels.launch_with_event(request, global.grid(), Checking::Off)
+        })
     }
 
     #[inline]
@@ -155,7 +163,7 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     }
 
     #[inline]
-    fn with_request<T>(&self, then: impl FnOnce(&Request<'_>) -> Result<T>) -> Result<T> {
+    fn with_request<T>(&self, then: impl FnOnce(&Arc<Kernels>, &Request<'_>) -> Result<T>) -> Result<T> {
         let (program, kernel) = (self.program.kernels()?, KernelId::at(self.kernel));
         let (defaults, kernels) = (&program.description.constants, &program.description.kernels);
         let mut constants = [Number::Signed(0); CONSTANTS];
@@ -166,6 +174,6 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
             *value = chosen.unwrap_or(constant.default);
         }
         let Self { queue, arguments, values, .. } = self;
-        then(&Request { queue, program, kernel, signature, arguments, values, constants })
+        then(program, &Request { queue, kernel, signature, arguments, values, constants })
     }
 }

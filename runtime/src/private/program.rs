@@ -1,7 +1,7 @@
 //! A program's description, as generated code hands it over.
 
+use crate::error::{Error, Result};
 use crate::launch::Kernels;
-use crate::{Error, Result};
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -1,7 +1,6 @@
 //! The traits that word rustc's messages about a launch.
 
-use crate::Global;
-use crate::range::Grid;
+use crate::range::{Global, Grid};
 
 /// The state of an argument that has no value yet.
 #[derive(Debug)]

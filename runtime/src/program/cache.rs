@@ -3,7 +3,7 @@
 //! An entry is a checksum, the whole key, and the driver's binary. Drivers crash on damaged binaries,
 //! so one is used only if the first two match. Every failure here just means a build from source.
 
-use crate::Device;
+use crate::device::Device;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -62,7 +62,7 @@ impl Entry {
 
     /// Does not call `binary` unless there is somewhere to put it.
     pub fn store(&self, binary: impl FnOnce() -> Option<Vec<u8>>) {
-        let unique = (std::process::id(), crate::queue::unique_id());
+        let unique = (std::process::id(), crate::sync::unique_id());
         let temporary = self.path.with_extension(format!("{}-{}.{EXTENSION}", unique.0, unique.1));
         let Ok(mut file) = create_folder(&self.folder).and_then(|()| fs::File::create_new(&temporary)) else {
             return;

@@ -1,9 +1,10 @@
 //! From source to a built program, through the disk cache.
 
 use super::cache::Entry;
+use super::options;
+use crate::device::Device;
 use crate::driver::{RawProgram, call, create, query};
-use crate::error::invalid;
-use crate::{Device, Error, Result};
+use crate::error::{Error, Result, invalid};
 use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use cl3::program::*;
 use std::ffi::{CStr, CString};
@@ -15,23 +16,27 @@ pub(super) fn compile(device: &Device, source: &str, options: &str, written: &st
     let (Ok(c_source), Ok(c_options)) = (CString::new(format!("{source}\n")), CString::new(options)) else {
         invalid!("a program's source and options cannot hold a NUL");
     };
+    let portable_options = options::portable(options).and_then(|options| CString::new(options).ok());
     let entry = Entry::new(device, source, options);
     let cached = entry.as_ref().and_then(Entry::load);
     if let Some(binary) = cached.as_ref().filter(|binary| !binary.is_empty())
-        && let Ok(program) = from_binary(device, binary, &c_options)
+        && let Ok(program) = from_binary(device, binary, portable_options.as_ref().unwrap_or(&c_options))
     {
         return Ok(program);
     }
-    let program = from_source(device, &c_source, &c_options)?;
+    let program = match (from_source(device, &c_source, &c_options), portable_options) {
+        (Err(Error::Build { .. }), Some(portable)) => from_source(device, &c_source, &portable),
+        (built, _) => built,
+    }?;
     match entry {
-        Some(entry) if !device.info().is_pocl() => entry.store(|| binary(device, &program)),
-        // Unless PoCL can make the binary quickly, a first build only leaves an empty entry, which
+        Some(entry) if !device.quirks().recompiles_for_binaries => entry.store(|| binary(device, &program)),
+        // Unless the driver can make the binary quickly, a first build only leaves an empty entry, which
         // shows the next one that the program is in regular use.
         Some(entry) => {
             let kernels = kernel_names(&program)?.split(';').count();
-            if pocl_should_store(device, kernels, source) {
+            if is_worth_storing(device, kernels, source) {
                 entry.store(|| match cached {
-                    None if !is_quick_on_pocl(kernels, written) => Some(Vec::new()),
+                    None if !is_quick_to_store(kernels, written) => Some(Vec::new()),
                     _ => binary(device, &program),
                 });
             }
@@ -41,18 +46,17 @@ pub(super) fn compile(device: &Device, source: &str, options: &str, written: &st
     Ok(program)
 }
 
-/// To make a binary, PoCL compiles every kernel again, which for many kernels never pays back.
-/// Older versions also load each one, and abort if it calls a function that they lack; so there the
-/// program must hold only the kernel about to run, and no image that invites such a call.
-fn pocl_should_store(device: &Device, kernels: usize, source: &str) -> bool {
-    match device.info().is_pocl_since_7 {
-        true => kernels <= 8,
-        false => kernels == 1 && !source.contains("image1d_buffer_t"),
+/// Compiling every kernel again for the binary never pays back if there are many. Where the driver also
+/// loads each one, the program must hold only the kernel about to run, and no image that invites such a call.
+fn is_worth_storing(device: &Device, kernels: usize, source: &str) -> bool {
+    match device.quirks().loads_kernels_for_binaries {
+        false => kernels <= 8,
+        true => kernels == 1 && !source.contains("image1d_buffer_t"),
     }
 }
 
 /// A short kernel's binary costs about a tenth of a first build. With barriers it can cost as much.
-fn is_quick_on_pocl(kernels: usize, written: &str) -> bool {
+fn is_quick_to_store(kernels: usize, written: &str) -> bool {
     kernels == 1 && written.len() <= 4096 && !written.contains("barrier")
 }
 

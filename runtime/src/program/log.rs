@@ -2,9 +2,8 @@
 
 use cl_kernels_description::LineOrigin;
 
-/// What drivers call a source that came from memory: NVIDIA, Apple, Oclgrind, Intel, Mesa and AMD.
-const SOURCE_NAMES: [&str; 7] =
-    ["<kernel>", "<program source>", "input.cl", "1", "<source>", "<stdin>", "CompileSource"];
+/// What drivers call a source that came from memory: NVIDIA, Apple, Oclgrind, Mesa and AMD.
+const SOURCE_NAMES: [&str; 6] = ["<kernel>", "<program source>", "input.cl", "<source>", "<stdin>", "CompileSource"];
 
 /// Rewrites each `SOURCE:LINE:` in `log`, and leaves all else alone.
 pub(super) fn locate(log: &str, origins: &[LineOrigin]) -> String {
@@ -33,8 +32,10 @@ fn source_name_start(text: &str) -> Option<usize> {
         false => text.rsplit([' ', '\n', '\t', '=']).next()?,
     };
     let file = word.rsplit(['/', '\\']).next()?;
-    // PoCL writes the source to a temporary file.
-    (SOURCE_NAMES.contains(&file) || file.starts_with("tempfile")).then_some(text.len() - word.len())
+    let start = text.len() - word.len();
+    // Intel numbers its sources, and PoCL writes each to a temporary file.
+    let is_numbered = word.parse::<u64>().is_ok() && (start == 0 || text[..start].ends_with('\n'));
+    (SOURCE_NAMES.contains(&file) || is_numbered || file.starts_with("tempfile")).then_some(start)
 }
 
 fn origin(origins: &[LineOrigin], embedded_line: u32) -> Option<(&str, u32)> {
@@ -51,6 +52,7 @@ mod tests {
         for (log, expected) in [
             ("<kernel>:12:5: error: no", "a.cl:4:5: error: no"),
             ("x\ninput.cl:3:1: error: no\n", "x\nmy kernels/a.h:1:1: error: no\n"),
+            ("Compilation started\n17:12:5: error: at 10:11:12", "Compilation started\na.cl:4:5: error: at 10:11:12"),
             ("<program source>:10:2: note", "a.cl:2:2: note"),
             (
                 "error: /c/pocl/tempfile_Ab.cl:11:3 <Spelling=/c/pocl/tempfile_Ab.cl:4:9>: no",

@@ -4,7 +4,8 @@ mod cache;
 mod compile;
 mod forms;
 mod log;
+mod options;
 mod target;
 
-pub(crate) use forms::{Choice, Form, Forms, choose};
+pub(crate) use forms::{Choice, Form, Forms, added_parameters, choose};
 pub(crate) use target::Target;

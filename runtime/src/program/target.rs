@@ -1,11 +1,13 @@
 //! A file with values for its constants, on one device.
 
+use super::options::{quiet, standard};
 use super::{compile, log};
-use crate::driver::{RawProgram, lock};
-use crate::error::unsupported;
-use crate::{Device, Error, Result};
+use crate::device::{Device, DeviceKind};
+use crate::driver::RawProgram;
+use crate::error::{Error, Result, unsupported};
+use crate::sync::lock;
 use cl_kernels_description::{
-    Branch, Dialect, Feature, KernelFacts, KernelId, Need, Number, Program, SafeKernel, Switches,
+    Branch, Dialect, Feature, KernelFacts, KernelId, Need, Number, ParameterKind, Program, SafeKernel, Switches,
 };
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -74,7 +76,7 @@ impl Target {
         }
         built.map_err(|error| match self.explain(device, error, "") {
             Error::Build { mut message, log } => {
-                if let Some(lack) = lack(device, &branch.needs) {
+                if let Some(lack) = lack(device, &branch.needs).or_else(|| self.newer_standard(device)) {
                     message = format!("{message}: it {lack}");
                 }
                 Error::Build { message, log: log::locate(&log, &source.origins) }
@@ -92,8 +94,8 @@ impl Target {
         on: &Switches,
     ) -> Result<RawProgram> {
         let dialect = Dialect {
-            unconditional_barriers: device.info().is_pocl(),
-            avoids_branches: device.kind() == crate::DeviceKind::Gpu,
+            unconditional_barriers: device.quirks().miscompiles_conditional_barriers,
+            avoids_branches: device.kind() == DeviceKind::Gpu,
         };
         let source = kernel.source(&branch.code, on, &self.constants, dialect);
         self.build(device, &source, quiet(&self.description.safe_options))
@@ -121,9 +123,22 @@ impl Target {
         error
     }
 
+    /// Completes "it …" if the file's OpenCL C is newer than the device. Some drivers' logs do not say so.
+    fn newer_standard(&self, device: &Device) -> Option<String> {
+        let (wanted, own) = (standard(&self.description.options)?, device.info().opencl_version?);
+        let [wanted_text, own_text] = [wanted, own].map(|[major, minor]| format!("{major}.{minor}"));
+        (wanted > own).then(|| format!("is in OpenCL C {wanted_text}, but the device has only OpenCL {own_text}"))
+    }
+
+    fn uses_images(&self) -> bool {
+        let Program { branches, kernels, .. } = &*self.description;
+        let mut parameters = kernels.iter().flat_map(|kernel| kernel.parameters.iter());
+        branches.iter().flat_map(|branch| &branch.needs).any(|need| need.feature == Feature::Images)
+            || parameters.any(|parameter| matches!(parameter.kind, ParameterKind::Image { .. } | ParameterKind::Raw))
+    }
+
     fn build(&self, device: &Device, source: &str, mut options: String) -> Result<RawProgram> {
-        // Without this macro, PoCL 7 leaves the image built-ins out of OpenCL C 1.x.
-        if device.info().is_pocl() && device.has_images() && self.description.source.text.contains("image") {
+        if device.quirks().hides_image_functions && device.has_images() && self.uses_images() {
             options.push_str(" -D__opencl_c_images=1");
         }
         let slot = lock(&self.built).entry((source.to_owned(), options.clone())).or_default().clone();
@@ -135,12 +150,6 @@ impl Target {
         let program = compile::compile(device, source, &options, &self.description.source.text)?;
         Ok(slot.insert(program).clone())
     }
-}
-
-/// Warnings about code of ours are of no use to the user, and must not fail a build.
-fn quiet(options: &str) -> String {
-    let words = options.split_whitespace().filter(|word| !word.starts_with("-Werror"));
-    words.chain(["-w"]).collect::<Vec<_>>().join(" ")
 }
 
 /// Completes "it …" for the first of `needs` that the device lacks.

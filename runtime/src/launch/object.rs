@@ -1,31 +1,33 @@
 //! A kernel object, and setting its arguments.
 
-use super::Request;
 use super::argument::Argument;
-use super::plan::Planner;
-use crate::driver::{RawKernel, RawMemory, call, create, query};
-use crate::error::unsupported;
-use crate::program::Form;
-use crate::{Device, Result};
-use cl_kernels_description::{AddedParameter, Id, Parameter};
+use super::buffers::{Temporary, has_slices, stand_in};
+use super::request::Request;
+use crate::device::Device;
+use crate::driver::{RawKernel, call, create, query};
+use crate::error::{Result, unsupported};
+use crate::fault::Record;
+use crate::plan::{self, KernelLimits, Plan};
+use crate::program::{Form, Forms};
+use crate::range::Grid;
+use cl_kernels_description::{AddedParameter, Id, ParameterKind};
 use cl3::kernel::*;
 use std::ffi::{CString, c_void};
 use std::ptr::null;
 use std::sync::Arc;
 
-/// One form of a kernel, built for a device. Its instance's lock covers it from its first argument
-/// until it is enqueued.
-pub(super) struct Compiled {
+/// One form of a kernel, with the arguments and the plan of its last launch.
+pub(super) struct KernelObject {
     pub raw: RawKernel,
-    pub max_group: usize,
-    /// From the driver, since run-time constants can change it.
-    pub required_local: Option<[usize; 3]>,
-    /// The bytes of its own `__local` variables.
-    pub local_memory: u64,
-    pub planner: Planner,
     pub form: Arc<Form>,
+    pub limits: KernelLimits,
+    /// The bytes of its own `__local` variables, unless every launch is sure to fit.
+    local_bytes: Option<u64>,
+    /// A grid and its plan, since looking for divisors is slow beside a launch.
+    planned: Option<(Grid, Plan)>,
     held: Vec<Held>,
-    spare: Vec<RawMemory>,
+    /// What stands for slices until the kernel is enqueued. Its room is kept for the next launch.
+    pub temporaries: Vec<Temporary>,
 }
 
 /// What the kernel object holds for an argument, which need not be set again.
@@ -38,8 +40,9 @@ enum Held {
     Object(u64),
 }
 
-impl Compiled {
-    pub fn new(device: &Device, form: Arc<Form>, parameters: &[Parameter]) -> Result<Self> {
+impl KernelObject {
+    pub fn new(device: &Device, forms: &Forms, form: Arc<Form>) -> Result<Self> {
+        let parameters = &forms.signature().parameters;
         let (program, c_name) = (&form.program, CString::new(&*form.entry).unwrap_or_default());
         // SAFETY: the program is built, the name ends in a NUL, and the new kernel is ours.
         let raw = unsafe { RawKernel::own(create!(clCreateKernel(program.get(), c_name.as_ptr()))?) };
@@ -51,40 +54,67 @@ impl Compiled {
         }
         // SAFETY: the kernel is live, and was built for this device.
         let ask = |name| unsafe { query!(clGetKernelWorkGroupInfo(raw.get(), device.id(), name)) };
-        let max_group = ask(CL_KERNEL_WORK_GROUP_SIZE)?.value();
+        // From the driver, since run-time constants can change it.
         let required: [usize; 3] = ask(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?.value();
-        Ok(Self {
-            max_group,
+        let takes_local = parameters.iter().any(|parameter| matches!(parameter.kind, ParameterKind::Local { .. }));
+        let limits = KernelLimits {
+            max_group: ask(CL_KERNEL_WORK_GROUP_SIZE)?.value(),
             required_local: (!required.contains(&0)).then_some(required),
-            local_memory: ask(CL_KERNEL_LOCAL_MEM_SIZE)?.value(),
-            planner: Planner::new(device.info(), max_group),
-            form,
-            held: vec![Held::Unknown; count],
-            spare: Vec::new(),
+            private_bytes: forms.private_bytes,
+            is_splittable: forms.facts().splittable && !takes_local,
+            needs_uniform_groups: form.needs_uniform_groups,
+        };
+        let local = ask(CL_KERNEL_LOCAL_MEM_SIZE)?.value::<u64>();
+        let own = local.saturating_sub(form.added_local_bytes).max(forms.local_bytes);
+        let local_bytes = (takes_local || local > device.local_memory()).then_some(own);
+        Ok(Self {
             raw,
+            form,
+            limits,
+            local_bytes,
+            planned: None,
+            held: vec![Held::Unknown; count],
+            temporaries: Vec::new(),
         })
     }
 
-    /// Sets the request's arguments, which have been checked. The sub-buffers that it returns must
-    /// live until the kernel is enqueued.
+    /// Checks that a launch fits the device, and plans it.
     #[inline]
-    pub fn set_arguments(&mut self, request: &Request<'_>, parameters: &[Parameter]) -> Result<Vec<RawMemory>> {
-        let mut parts = std::mem::take(&mut self.spare);
-        for (index, (argument, parameter)) in request.arguments.iter().zip(parameters).enumerate() {
+    pub fn prepare(&mut self, request: &Request<'_>, grid: &Grid) -> Result<()> {
+        if self.planned.as_ref().is_none_or(|(last, _)| last != grid) {
+            if request.signature.requires_local_size && self.limits.required_local.or(grid.local).is_none() {
+                let name = request.queue.device().name();
+                unsupported!(
+                    "the driver of {name} does not report its `reqd_work_group_size`; give that as the local size"
+                );
+            }
+            self.planned = Some((*grid, plan::plan(request.queue.device().info(), &self.limits, *grid)?));
+        }
+        self.local_bytes.map_or(Ok(()), |own| request.check_local_memory(own, self.form.added_local_bytes))
+    }
+
+    /// The parts of the launch that was last prepared.
+    #[inline]
+    pub fn grids(&self) -> &[Grid] {
+        self.planned.as_ref().map_or(&[], |(_, plan)| plan.grids())
+    }
+
+    /// Sets the request's arguments, which have been checked. A form that can fault also takes its
+    /// number for fault records, and a record.
+    #[inline]
+    pub fn set_arguments(&mut self, request: &Request<'_>, guards: Option<(u32, &Record)>) -> Result<()> {
+        let has_slices = has_slices(request);
+        for (index, (argument, parameter)) in
+            request.arguments.iter().zip(request.signature.parameters.iter()).enumerate()
+        {
             match *argument {
                 Argument::Value { start, end } => self.set_value(index, &request.values[start..end])?,
                 Argument::Buffer { view, .. } => {
-                    let part = match request.needs_sub_buffer(view, parameter.kind) {
-                        true => view.sub_buffer(),
-                        false => Ok(None),
-                    };
-                    let part = part.map_err(|error| error.within(format_args!("argument `{}`", parameter.name)))?;
-                    match part {
+                    let temporary =
+                        if has_slices { stand_in(request, index, view, &mut self.temporaries) } else { Ok(None) };
+                    match temporary.map_err(|error| error.within(format_args!("argument `{}`", parameter.name)))? {
                         None => self.set_object(index, Held::Object(view.memory.id), view.memory.raw.get())?,
-                        Some(part) => {
-                            self.set_object(index, Held::Unknown, part.get())?;
-                            parts.push(part);
-                        }
+                        Some(temporary) => self.set_object(index, Held::Unknown, temporary)?,
                     }
                 }
                 Argument::Image { image, .. } => {
@@ -103,19 +133,12 @@ impl Compiled {
                 Argument::Unset => {}
             }
         }
-        Ok(parts)
-    }
-
-    /// Keeps the room in a list from [`Self::set_arguments`], so that the next launch need not allocate.
-    #[inline]
-    pub fn release(&mut self, mut parts: Vec<RawMemory>) {
-        parts.clear();
-        self.spare = parts;
+        self.set_added(request, guards)
     }
 
     /// Sets what a safe form takes after the user's arguments.
     #[inline]
-    pub fn set_added(&mut self, request: &Request<'_>, guards: Option<(u32, &crate::fault::Watch)>) -> Result<()> {
+    fn set_added(&mut self, request: &Request<'_>, guards: Option<(u32, &Record)>) -> Result<()> {
         let parameters = &request.signature.parameters;
         for position in 0..self.form.added.len() {
             let index = parameters.len() + position;
@@ -128,8 +151,8 @@ impl Compiled {
                     self.set_value(index, &(size as u64).to_ne_bytes())?;
                 }
                 (AddedParameter::Launch, Some((number, _))) => self.set_value(index, &number.to_ne_bytes())?,
-                (AddedParameter::Record, Some((_, watch))) => {
-                    self.set_object(index, Held::Object(watch.id), watch.record.get())?
+                (AddedParameter::Record, Some((_, record))) => {
+                    self.set_object(index, Held::Object(record.id), record.buffer.get())?
                 }
                 (_, None) => unsupported!("its description asks for a fault record in a form with no guard"),
             }

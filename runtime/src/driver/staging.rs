@@ -3,16 +3,16 @@
 //! A driver copies such data through pinned memory on one thread, which is slower than the bus.
 //! Here several threads each take a stripe, and alternate between two pinned chunks.
 
-use crate::driver::{RawEvent, RawMemory, lock};
-use crate::pinned::Block;
-use crate::{Device, Queue, Result};
+use super::{Block, RawEvent, RawMemory, RawQueue};
+use crate::error::Result;
+use crate::sync::lock;
 use std::ops::Range;
 use std::ptr::{copy_nonoverlapping, null_mut};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Below this, starting threads costs more than they save.
-const SMALLEST: usize = 16 << 20;
+pub(crate) const SMALLEST: usize = 16 << 20;
 /// Pinning the chunks is slow, so the driver moves this many bytes of large transfers first.
 const BEFORE_PINNING: usize = 128 << 20;
 const CHUNK: usize = 2 << 20;
@@ -43,11 +43,6 @@ impl Staging {
     }
 }
 
-/// Whether a transfer of this size is faster in stages.
-pub(crate) fn pays(device: &Device, len: usize) -> bool {
-    len >= SMALLEST && device.info().is_discrete()
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Direction {
     Upload,
@@ -57,7 +52,7 @@ pub(crate) enum Direction {
 /// A blocking transfer.
 pub(crate) struct Job<'a> {
     pub direction: Direction,
-    pub queue: &'a Queue,
+    pub queue: &'a RawQueue,
     pub buffer: &'a RawMemory,
     pub offset: usize,
     pub host: *mut u8,
@@ -71,26 +66,28 @@ impl Job<'_> {
     /// # Safety
     ///
     /// `host` must be valid for `len` bytes: to read for an upload, and to write for a download.
-    pub unsafe fn run(&self) -> Result<()> {
-        let device = self.queue.device();
-        let _gate = device.info().is_pocl_since_7.then(|| device.host_gate().read());
-        let staging = device.staging();
-        let is_pinned = || lock(&staging.pinned).iter().any(|range| range.contains(&self.host.addr()));
+    pub unsafe fn run_staged(&self, staging: &Staging, allocate: impl FnOnce(usize) -> Result<Block>) -> Result<()> {
+        let is_pinned = lock(&staging.pinned).iter().any(|range| range.contains(&self.host.addr()));
         // When another transfer has the chunks, or there is no room for them, the driver does it.
-        if pays(device, self.len)
-            && !is_pinned()
-            && let Ok(mut block) = staging.block.try_lock()
-        {
+        if !is_pinned && let Ok(mut block) = staging.block.try_lock() {
             if block.is_none() && staging.has_earned_chunks(self.len) {
                 let threads = std::thread::available_parallelism().map_or(1, usize::from);
-                *block = Block::new(device, threads.min(MOST_THREADS) * 2 * CHUNK).ok();
+                *block = allocate(threads.min(MOST_THREADS) * 2 * CHUNK).ok();
             }
             if let Some(block) = &*block {
                 // SAFETY: the caller vouches for `host`, and the lock makes the block ours.
                 return unsafe { self.run_in_stages(block, CHUNK) };
             }
         }
-        let raw = self.queue.raw();
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.run() }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Job::run_staged`].
+    pub unsafe fn run(&self) -> Result<()> {
+        let raw = self.queue;
         // SAFETY: the caller vouches for `host`, and the commands block.
         unsafe {
             match self.direction {
@@ -111,7 +108,7 @@ impl Job<'_> {
             // SAFETY: each thread has its own two chunks of the block.
             let result = unsafe { self.work(stages, chunk, &next) };
             // A command that is still running must not outlive our hold on the block.
-            result.inspect_err(|_| drop(self.queue.raw().finish()))
+            result.inspect_err(|_| drop(self.queue.finish()))
         };
         std::thread::scope(|scope| {
             // The work of a thread that cannot be started falls to the others.
@@ -131,7 +128,7 @@ impl Job<'_> {
     ///
     /// As for [`Job::run`]. Each stage must be `chunk` bytes that nothing else uses.
     unsafe fn work(&self, mut stages: [*mut u8; 2], chunk: usize, next: &AtomicUsize) -> Result<()> {
-        let raw = self.queue.raw();
+        let raw = self.queue;
         let mut in_flight: Option<(RawEvent, usize, usize)> = None;
         loop {
             let start = next.fetch_add(chunk, Ordering::Relaxed).min(self.len);
@@ -184,11 +181,12 @@ mod tests {
     /// Only a GPU takes this path by itself.
     #[test]
     fn stages_move_every_byte_to_its_place() -> Result<()> {
-        let queue = &Queue::new(&Device::best()?)?;
+        let device = crate::Device::best()?;
+        let queue = &device.create_queue(0)?;
         let (offset, chunk) = (7, 100);
-        let block = Block::new(queue.device(), 3 * 2 * chunk)?;
+        let block = device.pinned_block(3 * 2 * chunk)?;
         for len in [1, 100, 101, 600, 5003] {
-            let buffer = &RawMemory::with_bytes(queue.device().context()?, &vec![0; len + 20])?;
+            let buffer = &RawMemory::with_bytes(device.context()?, &vec![0; len + 20])?;
             let mut data: Vec<u8> = (0..len).map(|index| (index % 251) as u8 + 1).collect();
             let (mut staged, mut direct) = (vec![0; len], vec![9; len + 20]);
             let job = |direction, host: &mut [u8], offset| Job {

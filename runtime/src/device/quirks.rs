@@ -1,0 +1,143 @@
+//! The drivers' bugs that the runtime works around. No other file asks which driver it has.
+
+use super::DeviceKind;
+use crate::error::{Result, invalid};
+
+/// Who a device says that it is.
+pub(super) struct Identity<'a> {
+    pub platform: &'a str,
+    pub device_version: &'a str,
+    pub driver_version: &'a str,
+    pub vendor_id: u32,
+    pub kind: DeviceKind,
+}
+
+macro_rules! quirks {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// A field for each bug, set once for a device.
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub(crate) struct Quirks {
+            $($(#[$doc])* pub $name: bool,)*
+        }
+
+        impl Quirks {
+            const NAMES: &[&str] = &[$(stringify!($name)),*];
+
+            fn field(&mut self, name: &str) -> Option<&mut bool> {
+                match name {
+                    $(stringify!($name) => Some(&mut self.$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+quirks! {
+    /// Past a barrier that a group may skip, it can send every work-item down the first one's branch.
+    miscompiles_conditional_barriers,
+    /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
+    hides_image_functions,
+    /// To give a program's binary, it compiles every kernel again.
+    recompiles_for_binaries,
+    /// To give a program's binary, it loads every kernel, and aborts if one calls a function that it lacks.
+    loads_kernels_for_binaries,
+    /// An unmap can free the bookkeeping of another thread's unfinished map of the same bytes.
+    confuses_mappings,
+    /// It crashes if a sub-buffer is freed while another thread enqueues a command on the parent.
+    races_on_sub_buffers,
+    /// It gives a kernel the start of a sub-buffer's parent in place of the sub-buffer.
+    ignores_sub_buffer_origins,
+    /// An image array that is made with its pixels gets only the first layer of them.
+    truncates_image_arrays,
+    /// Copying between an image and a buffer goes wrong unless it starts at the buffer's first byte.
+    misplaces_image_copies,
+    /// It keeps the private memory of a whole work-group on one thread's stack.
+    keeps_groups_on_the_stack,
+    /// It counts a launch's work-groups in 32 bits.
+    truncates_group_counts,
+    /// It cuts global sizes and offsets to 32 bits, though its addresses have 64.
+    truncates_ids,
+    /// It reports the least limits on arguments that OpenCL allows, but has none.
+    understates_argument_limits,
+    /// It reports a limit of 256 work-items for kernels that run well with 1,024.
+    understates_kernel_groups,
+    /// It takes a tenth longer over a launch whose local size it must choose.
+    chooses_groups_slowly,
+}
+
+impl Quirks {
+    pub(super) fn of(device: &Identity<'_>) -> Self {
+        const INTEL: u32 = 0x8086;
+        let major = device.driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        let is_pocl = device.platform == "Portable Computing Language";
+        let is_remote = is_pocl && device.device_version.contains("pocl-remote");
+        let is_nvidia = device.platform == "NVIDIA CUDA";
+        let is_intel = device.vendor_id == INTEL || device.platform.starts_with("Intel");
+        Self {
+            miscompiles_conditional_barriers: is_pocl,
+            hides_image_functions: is_pocl,
+            recompiles_for_binaries: is_pocl,
+            loads_kernels_for_binaries: is_pocl && major < Some(7),
+            confuses_mappings: is_pocl,
+            races_on_sub_buffers: is_pocl && major >= Some(7),
+            ignores_sub_buffer_origins: is_remote,
+            truncates_image_arrays: is_remote,
+            misplaces_image_copies: device.platform == "rusticl",
+            keeps_groups_on_the_stack: device.kind == DeviceKind::Cpu && device.platform != "Oclgrind",
+            truncates_group_counts: is_pocl,
+            truncates_ids: is_intel && device.kind == DeviceKind::Gpu,
+            understates_argument_limits: is_pocl,
+            understates_kernel_groups: is_nvidia,
+            chooses_groups_slowly: is_nvidia,
+        }
+    }
+
+    /// The names in `CL_KERNELS_QUIRKS`.
+    pub(super) fn forced() -> String {
+        std::env::var_os("CL_KERNELS_QUIRKS").unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Adds those with these names. None can be turned off, since safe launches rely on them.
+    pub(super) fn force(mut self, names: &str) -> Result<Self> {
+        for name in names.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            match self.field(name) {
+                Some(field) => *field = true,
+                None => invalid!("CL_KERNELS_QUIRKS names `{name}`, but the quirks are {}", Self::NAMES.join(", ")),
+            }
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drivers_are_known_by_platform_version_and_vendor() {
+        let of = |platform, driver_version, vendor_id, kind| {
+            Quirks::of(&Identity { platform, device_version: "OpenCL 3.0", driver_version, vendor_id, kind })
+        };
+        let pocl = |version| of("Portable Computing Language", version, 0x8086, DeviceKind::Cpu);
+        assert!(pocl("3.1+debian").loads_kernels_for_binaries && !pocl("3.1+debian").races_on_sub_buffers);
+        assert!(pocl("7.1").races_on_sub_buffers && !pocl("7.1").truncates_ids);
+        assert!(of("Intel(R) OpenCL Graphics", "25.18", 0x8086, DeviceKind::Gpu).truncates_ids);
+        assert_eq!(of("AMD Accelerated Parallel Processing", "3649.0", 0x1002, DeviceKind::Gpu), Quirks::default());
+    }
+
+    #[test]
+    fn quirks_are_forced_by_name() {
+        let forced = Quirks::default().force("truncates_ids, confuses_mappings").unwrap();
+        assert_eq!(forced, Quirks { truncates_ids: true, confuses_mappings: true, ..Quirks::default() });
+        assert!(forced.force("slow").unwrap_err().to_string().contains("`slow`, but the quirks are miscompiles"));
+    }
+
+    #[test]
+    fn the_manual_lists_every_quirk() {
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/drivers.md")).unwrap();
+        for name in Quirks::NAMES {
+            assert!(manual.contains(&format!("`{name}`")), "{name}");
+        }
+    }
+}

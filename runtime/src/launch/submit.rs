@@ -1,0 +1,86 @@
+//! Handing a planned launch to the driver.
+
+use super::argument::Argument;
+use super::buffers::{copy_back, needs_sub_buffers, wait_until_released};
+use super::object::KernelObject;
+use super::request::Request;
+use crate::driver::{RawEvent, call};
+use crate::error::Result;
+use crate::event::Event;
+use crate::fault::{Origin, Record};
+use crate::memory::Command;
+use crate::plan;
+use crate::range::Grid;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+/// Plans and enqueues a launch whose arguments have been checked, and fills in `event` if there is one.
+///
+/// # Safety
+///
+/// Over this grid, with these arguments, the kernel must have no undefined behaviour.
+#[inline]
+pub(super) unsafe fn submit(
+    request: &Request<'_>,
+    object: &mut KernelObject,
+    origin: &Arc<Origin>,
+    grid: &Grid,
+    event: Option<&mut Option<Event>>,
+) -> Result<()> {
+    object.prepare(request, grid)?;
+    let quirks = request.queue.device().quirks();
+    let copies_slices = quirks.ignores_sub_buffer_origins && needs_sub_buffers(request);
+    // Where freeing a sub-buffer races with other commands on its parent, this keeps the parent until it has done so.
+    let is_alone = quirks.races_on_sub_buffers && needs_sub_buffers(request);
+    let mut command = Command::new(request.queue);
+    command.admit(request.arguments.iter().filter_map(Argument::access), is_alone)?;
+    let (can_fault, has_event, mut parts) = (object.form.can_fault, event.is_some(), [None, None]);
+    let mut launch = |record: Option<&Record>| {
+        object.set_arguments(request, record.map(|record| (origin.number, record)))?;
+        // SAFETY: every argument is set to something that is alive, and the caller vouches for the kernel.
+        unsafe { enqueue(request, object, has_event.then_some(&mut parts)) }?;
+        if copies_slices { copy_back(request, &object.temporaries) } else { Ok(()) }
+    };
+    let result = match can_fault {
+        true => command.run_guarded(origin, has_event, |record| launch(Some(record))),
+        false => command.run(|| launch(None)),
+    };
+    // Copies must not pile up in the queue, and an event must not end before they have been copied back.
+    if is_alone || copies_slices {
+        wait_until_released(request.queue, &object.temporaries);
+    }
+    object.temporaries.clear();
+    result?;
+    if let Some(event) = event {
+        *event = Some(Event::new(&command, parts)?);
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// The object's arguments must be set and alive, and over its plan it must have no undefined behaviour.
+#[inline]
+unsafe fn enqueue(
+    request: &Request<'_>,
+    object: &KernelObject,
+    mut events: Option<&mut [Option<RawEvent>; 2]>,
+) -> Result<()> {
+    let (queue, kernel) = (request.queue.raw().get(), object.raw.get());
+    for (part, grid) in object.grids().iter().enumerate() {
+        let (dimensions, global) = (grid.dimensions as u32, grid.global.as_ptr());
+        let offset = if grid.offset.iter().all(|&first| first == 0) { null() } else { grid.offset.as_ptr() };
+        let local = grid.local.as_ref().map_or(null(), |local| local.as_ptr());
+        // SAFETY: the arrays cover the dimensions, and the caller vouches for the rest.
+        let enqueue = |event| unsafe {
+            call!(clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, 0, null(), event))
+        };
+        let result = match &mut events {
+            // SAFETY: the call stores an event.
+            Some(events) => unsafe { RawEvent::of(enqueue) }.map(|event| events[part] = Some(event)),
+            None => enqueue(null_mut()),
+        };
+        result.map_err(|error| plan::explain_refusal(request.queue.device().info(), &object.limits, grid, error))?;
+    }
+    Ok(())
+}
