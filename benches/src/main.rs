@@ -4,6 +4,8 @@ mod allocations;
 mod awkward;
 mod launch;
 mod measure;
+#[cfg(target_os = "linux")]
+mod overhead;
 mod plain;
 mod rig;
 mod startup;
@@ -16,8 +18,10 @@ use std::process::ExitCode;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = (&'static str, fn(&Rig) -> Result);
 
-const SECTIONS: [Section; 6] = [
+const SECTIONS: &[Section] = &[
     ("launch", launch::run),
+    #[cfg(target_os = "linux")]
+    ("overhead", overhead::run),
     ("awkward", awkward::run),
     ("checks", workloads::run),
     ("transfers", transfers::ordinary),
@@ -38,6 +42,8 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let result = match &arguments[..] {
         [flag, library] if flag == startup::CHILD => startup::child(library),
+        #[cfg(target_os = "linux")]
+        [flag] if flag == overhead::CHILD => overhead::child(),
         names => run(names),
     };
     if let Err(error) = &result {
@@ -48,7 +54,7 @@ fn main() -> ExitCode {
 
 /// Runs the sections with these names, or all of them.
 fn run(names: &[String]) -> Result {
-    let known = SECTIONS.map(|(name, _)| name);
+    let known: Vec<_> = SECTIONS.iter().map(|(name, _)| *name).collect();
     if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
         return Err(format!("no section is called `{name}`; try {}", known.join(", ")).into());
     }
