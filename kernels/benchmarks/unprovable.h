@@ -1,9 +1,4 @@
-/* Included before a kernel, this makes it run with device checks. The host's proof gives up at a
-   `goto`, and the device's compiler removes the call, so the kernel's own code stays the same. */
-int defeat_proof(void) {
-    goto end;
-end:
-    return 0;
-}
-
-#define get_global_id(dimension) ((void)defeat_proof(), get_global_id(dimension))
+/* Included before a kernel, this makes it run with device checks. The host's proof cannot follow an id or a
+   condition through a vector, and the device's compiler removes the detour, so the kernel's own code stays the same. */
+#define get_global_id(dimension) ((size_t)as_ulong(as_uint2((ulong)get_global_id(dimension))))
+#define if(condition) if (as_int(as_short2((condition) ? 1 : 0)))
