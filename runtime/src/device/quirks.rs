@@ -38,6 +38,8 @@ quirks! {
     miscompiles_conditional_barriers,
     /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
     hides_image_functions,
+    /// It declares `wait_group_events` for OpenCL C 1.x but lacks it, and aborts when a kernel calls it.
+    lacks_wait_group_events,
     /// To give a program's binary, it compiles every kernel again.
     recompiles_for_binaries,
     /// To give a program's binary, it loads every kernel, and aborts if one calls a function that it lacks.
@@ -77,6 +79,7 @@ impl Quirks {
         Self {
             miscompiles_conditional_barriers: is_pocl,
             hides_image_functions: is_pocl,
+            lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
             recompiles_for_binaries: is_pocl,
             loads_kernels_for_binaries: is_pocl && major < Some(7),
             confuses_mappings: is_pocl,

@@ -13,6 +13,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::{Arc, Mutex, OnceLock};
 
+/// The missing overload, as empty as the driver's own, since its copies block. At the end, it moves no line.
+const WAIT_GROUP_EVENTS: &str =
+    "\n__attribute__((overloadable)) void wait_group_events(int clk__count, __private event_t *clk__events) {}\n";
+
 /// The programs that have been built from a file. Every method takes the same device, which is not
 /// kept here, so that a program does not keep a context of the user's alive.
 pub(crate) struct Target {
@@ -141,7 +145,9 @@ impl Target {
         if device.quirks().hides_image_functions && device.has_images() && self.uses_images() {
             options.push_str(" -D__opencl_c_images=1");
         }
-        let slot = lock(&self.built).entry((source.to_owned(), options.clone())).or_default().clone();
+        let lacks_wait = device.quirks().lacks_wait_group_events && source.contains("wait_group_events");
+        let source = &[source, if lacks_wait { WAIT_GROUP_EVENTS } else { "" }].concat();
+        let slot = lock(&self.built).entry((source.clone(), options.clone())).or_default().clone();
         let mut slot = lock(&slot);
         if let Some(program) = &*slot {
             return Ok(program.clone());
