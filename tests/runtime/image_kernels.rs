@@ -1,4 +1,4 @@
-use crate::kernels::{LastPixels, LookUp, NumberPixels, SampleRow};
+use crate::kernels::{LastPixels, LookUp, NumberPixels, ReadEvenPixels, SampleRow};
 use crate::support::{assert_error, queue};
 use cl_kernels::*;
 
@@ -72,5 +72,32 @@ fn kernels_read_an_image_over_a_buffer() -> Result<()> {
     unsafe { look_up.launch_unchecked(global![1]) }?;
     look_up.launch(global![1])?;
     assert_eq!(values.to_vec()?, [8]);
+    Ok(())
+}
+
+/// rusticl crashes on this unless the helper is inlined.
+#[test]
+fn a_helper_reads_an_image_under_a_condition() -> Result<()> {
+    let queue = queue();
+    let source = Image2d::<[u32; 4]>::from_slice(&queue, [3, 1], &[[5; 4], [6; 4], [7; 4]])?;
+    let mut places = Buffer::from_slice(&queue, &[2, 9, 0])?;
+    ReadEvenPixels::new(&queue).source(&source).places(&mut places).launch(global![3])?;
+    assert_eq!(places.to_vec()?, [7, 0, 5]);
+    places.write(&[0, 4, 0])?;
+    ReadEvenPixels::new(&queue).source(&source).places(&mut places).launch(global![3])?;
+    assert_error(places.to_vec(), &["read pixel (4, 0) of `source`"]);
+    Ok(())
+}
+
+#[test]
+fn coordinates_that_are_not_finite_give_a_pixel_of_the_image() -> Result<()> {
+    let queue = queue();
+    let source = Image2d::<Normalized<[u8; 4]>>::from_slice(&queue, [2, 1], &[[255; 4]; 2])?;
+    let sampler = Sampler::new(&queue, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?;
+    for step in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        let mut red = Buffer::zeroed(&queue, 2)?;
+        SampleRow::new(&queue).source(&source).sampler(&sampler).step(step).red(&mut red).launch(global![2])?;
+        assert_eq!(red.to_vec()?, [1.0; 2], "{step}");
+    }
     Ok(())
 }
