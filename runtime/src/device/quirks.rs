@@ -36,6 +36,8 @@ macro_rules! quirks {
 quirks! {
     /// Past a barrier that a group may skip, it can send every work-item down the first one's branch.
     miscompiles_conditional_barriers,
+    /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
+    has_stale_global_ids,
     /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
     hides_image_functions,
     /// It declares `wait_group_events` for OpenCL C 1.x but lacks it, and aborts when a kernel calls it.
@@ -78,6 +80,7 @@ impl Quirks {
         let is_intel = device.vendor_id == INTEL || device.platform.starts_with("Intel");
         Self {
             miscompiles_conditional_barriers: is_pocl,
+            has_stale_global_ids: is_pocl && major >= Some(7),
             hides_image_functions: is_pocl,
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
             recompiles_for_binaries: is_pocl,

@@ -13,6 +13,14 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::{Arc, Mutex, OnceLock};
 
+/// The global id, worked out from the values that the driver does keep right.
+const GLOBAL_ID: &str = "\
+size_t clk__fresh_global_id(uint axis) {
+    return get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis);
+}
+#define get_global_id clk__fresh_global_id
+";
+
 /// The missing overload, as empty as the driver's own, since its copies block. At the end, it moves no line.
 const WAIT_GROUP_EVENTS: &str =
     "\n__attribute__((overloadable)) void wait_group_events(int clk__count, __private event_t *clk__events) {}\n";
@@ -101,7 +109,10 @@ impl Target {
             unconditional_barriers: device.quirks().miscompiles_conditional_barriers,
             avoids_branches: device.kind() == DeviceKind::Gpu,
         };
-        let source = kernel.source(&branch.code, on, &self.constants, dialect);
+        let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
+        if device.quirks().has_stale_global_ids {
+            source.insert_str(0, GLOBAL_ID);
+        }
         self.build(device, &source, quiet(&self.description.safe_options))
             .map_err(|error| self.blame(device, error, "the bounds-checked form of ", branch))
     }
