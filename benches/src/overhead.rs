@@ -49,8 +49,13 @@ pub fn child() -> Result {
 /// The mean seconds of one launch, while this many threads launch the same kernel.
 fn on_threads(device: &Device, threads: usize, is_checked: bool) -> Result<f64> {
     let start = Barrier::new(threads);
+    let work = &|index| {
+        pin(index);
+        start.wait();
+        launches(device, is_checked)
+    };
     let outcomes: Vec<_> = thread::scope(|scope| {
-        let spawned: Vec<_> = (0..threads).map(|_| scope.spawn(|| launches(device, &start, is_checked))).collect();
+        let spawned: Vec<_> = (0..threads).map(|index| scope.spawn(move || work(index))).collect();
         spawned.into_iter().map(|thread| thread.join().expect("a thread panicked")).collect()
     });
     let mut total = 0.0;
@@ -63,9 +68,7 @@ fn on_threads(device: &Device, threads: usize, is_checked: bool) -> Result<f64> 
 }
 
 /// The processor time of one thread's launches, and the sums, which stay zero if the driver dropped them all.
-fn launches(device: &Device, start: &Barrier, is_checked: bool) -> cl_kernels::Result<(f64, Vec<u32>)> {
-    // Before anything that can fail, so that no thread waits for ever.
-    start.wait();
+fn launches(device: &Device, is_checked: bool) -> cl_kernels::Result<(f64, Vec<u32>)> {
     let queue = Queue::new(device)?;
     let (input, mut sums) = (Buffer::filled(&queue, LEN, 1)?, Buffer::zeroed(&queue, LEN)?);
     macro_rules! launch {
@@ -85,6 +88,22 @@ fn launches(device: &Device, start: &Barrier, is_checked: bool) -> cl_kernels::R
     let before = processor_time();
     (0..LAUNCHES).try_for_each(launch)?;
     Ok((processor_time() - before, sums.to_vec()?))
+}
+
+/// Gives this thread a core of its own, while they last. The scheduler may leave short threads on one
+/// core, where they cannot get in each other's way.
+fn pin(index: usize) {
+    // SAFETY: zeros are an empty set, and the calls are given its size.
+    unsafe {
+        let mut cores: libc::cpu_set_t = std::mem::zeroed();
+        libc::sched_getaffinity(0, size_of_val(&cores), &raw mut cores);
+        let allowed: Vec<_> = (0..libc::CPU_SETSIZE as usize).filter(|&core| libc::CPU_ISSET(core, &cores)).collect();
+        if let Some(&core) = allowed.iter().cycle().nth(index) {
+            libc::CPU_ZERO(&mut cores);
+            libc::CPU_SET(core, &mut cores);
+            libc::sched_setaffinity(0, size_of_val(&cores), &raw const cores);
+        }
+    }
 }
 
 /// This thread's seconds so far. Unlike the clock's, they leave out waiting for a core.
