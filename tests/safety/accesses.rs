@@ -31,7 +31,8 @@ fn each_kind_of_access_is_checked() {
         // SAFETY: the unchecked form runs only after the checked one has found no fault.
         let run = |i, form| unsafe { loaded.run(&queue, index, &launch(i), form) };
 
-        let Err(Error::Fault { message, .. }) = run(bad, Form::Safe) else { panic!("`{}` did not fault", kernel.name) };
+        let outcome = run(bad, Form::Safe);
+        let Err(Error::Fault { message, .. }) = outcome else { panic!("`{}` gave {outcome:?}", kernel.name) };
         assert!(message.starts_with(&format!("kernel `{}` {fault}", kernel.name)), "{message}");
         assert!(message.contains(&format!("({PATH}:{line}:")), "{message} is not at line {line}");
 

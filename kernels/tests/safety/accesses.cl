@@ -321,3 +321,75 @@ CASE(product_fused_with_a_sum) { ONCE;
     real[15] = -1.0f;
     real[i] += third(table[1]) * (float)table[3]; // 15 16 wrote `data[16]`
 }
+CASE(range_from_memory) { ONCE;
+    int sum = 0;
+    for (int k = table[2]; k < table[9] + i; k++)
+        sum += data[k]; // 7 20 read `data[16]`
+    data[0] = sum;
+}
+CASE(falling_range_from_memory) { ONCE;
+    for (int k = table[9]; k >= table[3] - i; k -= 2)
+        data[k] = k * 3; // 3 9 wrote `data[-1]`
+}
+CASE(range_that_wraps_into_bounds) { ONCE;
+    for (int k = 0; k < table[3]; k++)
+        data[k * i * table[1]] = 5; // 2 -2147483648 wrote `data[-2147483648]`
+}
+CASE(first_of_several_gathers) { ONCE;
+    int sum = 0;
+    global int *row = data + table[2];
+    for (int k = 0; k < table[8]; k++)
+        sum += row[table[k] * i]; // 1 5 read `data[17]`
+    data[0] = sum;
+}
+CASE(gather_that_decides_a_return) { ONCE;
+    data[0] = 3;
+    for (int k = 1; k < table[8]; k++)
+        if (data[table[k] * i] == 15) return; // 2 20 read `data[20]`
+    data[1] = 4;
+}
+CASE(misaligned_range) { ONCE;
+    for (int k = 0; k < table[4]; k++)
+        *(global int *)((global char *)data + k * i * table[1]) = 8; // 8 6 wrote
+}
+CASE(step_that_is_never_taken) { ONCE;
+    int at = i;
+    for (int round = 0; round < 4; round++) {
+        data[at] = 7; // 15 16 wrote `data[16]`
+        if (ID >= i - 100) break;
+        for (int k = 0; k < get_local_id(0); k++) at++;
+    }
+}
+CASE(clamped_float) { ONCE;
+    data[(int)ceil(fmin(fmax(table[15] * 9.5f, 0.0f), i - 1.0f))] = 1; // 16 17 wrote `data[16]`
+}
+CASE(lane_of_a_swizzle) { ONCE;
+    int4 v = (int4)(1, 2, 3, 4), w = (int4)((bool)table[3]);
+    v.hi[1] = 50;
+    v.lo[i] = 60; // 1 2 wrote
+    vstore4(v + w, 0, data);
+}
+CASE(array_of_events) {
+    event_t copies[2];
+    copies[0] = async_work_group_copy(scratch, data + 8, 4, 0);
+    copies[1] = async_work_group_copy(scratch + 4, data + i, 4, 0); // 12 13 read `data[13..17]`
+    wait_group_events(2, copies);
+    data[ID] = scratch[ID] + scratch[4 + ID];
+}
+CASE(after_a_jump_past_declarations) { ONCE;
+    switch (table[1]) {
+        int cells[4];
+    case 1:
+        cells[i] = 9; // 3 4 wrote `cells[4]`
+        data[0] = cells[3];
+    }
+}
+CASE(after_a_barrier_loop_with_two_exits) {
+    int sum = ID;
+    for (int k = 0; k < i; k++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (k == 1) break;
+    }
+    for (int k = 0; k < i; k++) sum += table[k]; // 16 17 read `table[16]`
+    data[ID] = sum;
+}

@@ -15,3 +15,7 @@ kernel void every_nth(global int *out) {
     int i = get_global_id(0);
     out[i] = i % PERIOD == 0 ? 10 / PERIOD : -1;
 }
+
+kernel void fill_up_to(global int *out) {
+    for (int at = 0; at <= PERIOD; at++) out[at] = 1;
+}

@@ -42,9 +42,20 @@ pub enum SiteKind {
     Element {
         /// The size of the element.
         bytes: u64,
+        /// One of 32 bits is in the low half.
+        index: IndexType,
     },
     /// A pixel. `at[0]` holds x in its low half and y in its high half, and `at[1]` is z.
     Pixel,
+}
+
+/// The type in which an index is tested.
+#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub enum IndexType {
+    Int,
+    Uint,
+    Long,
 }
 
 /// A buffer, array, variable or image that an access is checked against.
@@ -123,7 +134,14 @@ impl FaultRecord {
                 FaultKind::OutsideImage { pixel, size: self.extent }
             }
             _ if ObjectId(self.object) == ObjectId::NULL => FaultKind::Null,
-            SiteKind::Element { bytes } => self.in_memory(object, at.saturating_mul(bytes.into()), bytes, 1),
+            SiteKind::Element { bytes, index } => {
+                let index = match index {
+                    IndexType::Int => (at as i32).into(),
+                    IndexType::Uint => (at as u32).into(),
+                    IndexType::Long => at,
+                };
+                self.in_memory(object, index.saturating_mul(bytes.into()), bytes, 1)
+            }
             SiteKind::Memory { bytes, align } => {
                 self.in_memory(object, at, bytes.unwrap_or(self.at[1].cast_unsigned()), align)
             }

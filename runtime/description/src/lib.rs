@@ -12,7 +12,7 @@ mod safe;
 mod table;
 
 pub use codec::DecodeError;
-pub use fault::{Fault, FaultKind, FaultRecord, Object, ObjectId, Site, SiteId, SiteKind};
+pub use fault::{Fault, FaultKind, FaultRecord, IndexType, Object, ObjectId, Site, SiteId, SiteKind};
 pub use number::Number;
 pub use program::*;
 pub use safe::{AddedParameter, CheckId, Dialect, PieceId, SafeCode, SafeKernel, Switch, Switches};

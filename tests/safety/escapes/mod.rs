@@ -1,6 +1,7 @@
 //! Ordinary mistakes that once let a safe launch crash or leave its buffers, and what each gives now.
 
 mod drivers;
+mod hangs;
 mod signatures;
 mod values;
 

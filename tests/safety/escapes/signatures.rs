@@ -58,6 +58,15 @@ fn a_run_time_constant_of_zero_divides_as_one() -> Result<()> {
 }
 
 #[test]
+fn a_loop_up_to_a_run_time_constant_ends_after_a_fault() -> Result<()> {
+    let queue = queue();
+    let mut out = Buffer::zeroed(&queue, 3)?;
+    kernels::FillUpTo::new(&queue).period(i32::MAX).out(&mut out).launch(global![1])?;
+    assert!(out.to_vec().unwrap_err().to_string().contains("wrote `out[3]`"));
+    Ok(())
+}
+
+#[test]
 fn restrict_in_a_typedef_refuses_one_buffer_twice() -> Result<()> {
     let queue = queue();
     let (mut values, mut other) = (Buffer::from_slice(&queue, &[1, 2])?, Buffer::zeroed(&queue, 1)?);

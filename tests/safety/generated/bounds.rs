@@ -145,6 +145,39 @@ void advance$k(int *at) { *at += $(1 ~ 2 ~ 5); }",
         ~ for (int i = 0; i $below (at & 15); i++) $touch($b[at + i * $positive]))",
     ),
     Part::new(
+        "loaded-range",
+        "$integer from = $loaded & 15, to = ($loaded & 31) + 1; int stride = $(1 ~ $positive ~ ($loaded & 3));
+        $(int ~ uint ~ long ~ size_t) at = $(0 ~ me ~ ($loaded & 7)); $space int *next = $b + at;
+        $(for ($(int ~ uint ~ long ~ short) i = from; $(i $below to ~ to > i ~ i != from + 9 ~ i < (in[me & 63] & 31)); i++)
+        ~ for (int i = from; i $below to; i += $positive) ~ for ($integer i = to; i > from; i--)
+        ~ for (int i = 20; i $above (int)from; i -= 3)) {
+            $(~ ~ if (i == $atom) break; ~ if ($condition) continue; ~ if (i & 1) at++;)
+            $($touch($b[i $nudge]) ~ $touch($b[i * stride + at]) ~ $touch($b[(uchar)(i + 250)])
+            ~ $touch($b[i * shape.stride + origin.x]) ~ $touch(*next++) ~ $touch(next[i]) next += stride;
+            ~ $touch($b[at++]) ~ $touch($b[40 - i]) ~ $touch($b[in[i & 63] & 63]) ~ $touch(next[in[i & 63] + 2])
+            ~ $touch(*($space int *)(($space char *)$b + i * $(4 ~ 4 ~ 2 * stride)))
+            ~ $touch(*($space int *)(($space char *)next + (in[i & 63] & $(28 ~ 28 ~ 30))))
+            ~ for (int j = 0; j < 2; j++) $touch($b[(i << 1) + j]))
+        }
+        $(~ $touch($b[at]))",
+    ),
+    Part::new(
+        "skipped-step",
+        "int at = $atom;
+        for (int row = 0; row < $count; row++) {
+            $touch($b[at])
+            if ($(x >= m ~ $condition)) $(break ~ continue);
+            $(for (int i = 0; i < $(me ~ $count); i++) at++; ~ at = mad24(2, shape.stride, at);)
+        }",
+    ),
+    Part::new(
+        "clamped-float",
+        "float place = $(x * 0.75f ~ $loaded - 4.5f ~ (x & 1 ? -3.0f : 70.5f)), end = n $(- 1.0f ~ - 1 ~ + 2.0f ~);
+        place = $(fmin(fmax(place, 0.0f), end) ~ fmax(fmin(place, end), $(0.0f ~ 0.5f ~ -1.0f))
+        ~ clamp(place, 0.0f, $(31.5f ~ (float)m)) ~ fmin(place, end) ~ fmax(fmin(place, fmax(end, place)), 0.0f));
+        $touch($b[$((int)place ~ (int)ceil(place) ~ (int)floor(place) + 1 ~ convert_int_rte(place))])",
+    ),
+    Part::new(
         "small-array",
         "int cells[$(8 ~ 9 ~ 25 ~ 32)] = {0}, grid[3][4] = {{1, 2}, {3}};
         for (int i = 0; i $below min(n, 8); i++) cells[i $(~ ~ + 1)] = i + grid[i % 3][$(i & 3 ~ y & 3 ~ 2)];

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 pub(crate) struct Loops {
     short: FxHashSet<BranchId>,
     waiting: FxHashSet<BranchId>,
+    polling: Table<FunctionId, bool>,
 }
 
 impl Loops {
@@ -22,7 +23,7 @@ impl Loops {
             loops.read(module, &polling, body);
             polling[id] = polls(module, &polling, body);
         }
-        loops
+        Self { polling, ..loops }
     }
 
     /// Whether a loop runs a small, constant number of times whatever its body reads.
@@ -35,6 +36,11 @@ impl Loops {
         self.waiting.contains(&looped)
     }
 
+    /// The same for the loops that a function makes with jumps.
+    pub fn may_wait_in(&self, function: FunctionId) -> bool {
+        self.polling[function]
+    }
+
     fn read(&mut self, module: &Module, polling: &Table<FunctionId, bool>, block: &[Stmt]) {
         for (position, stmt) in block.iter().enumerate() {
             match stmt {
@@ -44,7 +50,7 @@ impl Loops {
                 Stmt::Loop(looped) => {
                     if is_short(module, &block[..position], looped) == Some(true) {
                         self.short.insert(looped.id);
-                    } else if polls(module, polling, &looped.body[..looped.polled]) {
+                    } else if polls(module, polling, &looped.body[..watchful(looped)]) {
                         self.waiting.insert(looped.id);
                     }
                     self.read(module, polling, &looped.body);
@@ -53,6 +59,19 @@ impl Loops {
             }
         }
     }
+}
+
+/// How many of a loop's first statements could keep it going: only those of its test, if that is of a counter.
+fn watchful(looped: &Loop) -> usize {
+    let is_counter = |side: &Expr| {
+        let Some(counter) = side.unconverted().variable() else { return false };
+        looped.body.iter().any(|stmt| {
+            matches!(stmt, Stmt::Assign { variable, value, .. } if *variable == counter
+                && matches!(&*value.unconverted().node, Node::Binary(_, old, ..) if old.unconverted().variable() == Some(counter)))
+        })
+    };
+    let counts = |condition: &Expr| matches!(&*condition.node, Node::Binary(op, a, b, _) if op.compares() && (is_counter(a) || is_counter(b)));
+    looped.test().filter(|test| counts(test.1)).map_or(looped.body.len(), |test| test.0)
 }
 
 fn polls(module: &Module, polling: &Table<FunctionId, bool>, block: &[Stmt]) -> bool {
@@ -78,13 +97,8 @@ fn is_short(module: &Module, before: &[Stmt], looped: &Loop) -> Option<bool> {
     let start =
         before.iter().rev().take_while(|stmt| matches!(stmt, Stmt::Assign { .. })).find(|stmt| sets_counter(stmt));
     let Stmt::Assign { value: start, .. } = start? else { return None };
-    // A bound that run-time constants give is taken to be small.
-    let is_near = match start.integer().zip(limit.integer()) {
-        Some((start, limit)) => {
-            (0..=Loops::SHORT).contains(&(limit - start)) && limit < i128::from(i32::MAX) - Loops::SHORT
-        }
-        None => start.is_constant && limit.is_constant,
-    };
+    let (start, limit) = (start.integer()?, limit.integer()?);
+    let is_near = (0..=Loops::SHORT).contains(&(limit - start)) && limit < i128::from(i32::MAX) - Loops::SHORT;
     // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256.
     let is_wide = module.variables[*counter].ty.integer_lanes()?.0.size() >= 4;
     let leaves = matches!(test.otherwise[..], [Stmt::Goto(label)] if label == looped.exit);

@@ -15,7 +15,7 @@ pub(crate) use pointers::{Root, Roots};
 pub(crate) use uniformity::Agreement;
 
 use crate::Lint;
-use crate::ir::{FunctionId, Hazard, Module, ObjectId, VariableId};
+use crate::ir::*;
 use crate::problem::Problem;
 use cl_kernels_description::Table;
 
@@ -28,6 +28,18 @@ pub(crate) struct Analysis {
     pub loops: Loops,
     pub agreement: Agreement,
     pub warnings: Vec<Problem>,
+}
+
+impl Analysis {
+    /// Whether a whole group must reach something in `block`: a barrier, a vote or the like.
+    pub fn synchronises(&self, block: &[Stmt]) -> bool {
+        any(block, &|stmt| match stmt {
+            Stmt::Builtin(call) => call.is_collective(),
+            Stmt::Call { function, .. } => self.summaries[*function].synchronises,
+            Stmt::If(If { id, .. }) | Stmt::Loop(Loop { id, .. }) => self.agreement.votes_on(*id),
+            _ => false,
+        })
+    }
 }
 
 pub(crate) fn analyse(module: &Module) -> Analysis {

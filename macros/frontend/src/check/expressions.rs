@@ -300,7 +300,11 @@ impl Checker<'_> {
             }
             _ => {
                 let operand = self.value(node);
-                self.convert(operand, ty)
+                match operand.ty.kind {
+                    // In brackets, `true` is 1 in every lane. Only a plain cast makes it -1.
+                    Kind::Bool => (ExprKind::VectorLiteral(vec![operand]), ty),
+                    _ => self.convert(operand, ty),
+                }
             }
         };
         Expr { kind, ty, extent }

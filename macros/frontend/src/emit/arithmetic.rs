@@ -94,7 +94,14 @@ impl Emitter<'_> {
                 _ => "x",
             };
             let result = match lanes {
-                1 => scalar_form("x"),
+                1 => {
+                    let fits = if scalar.is_unsigned() {
+                        format!("x >= 0 && x < {high}")
+                    } else {
+                        format!("fabs(x) < {high}")
+                    };
+                    format!("__builtin_expect({fits}, 1) ? ({ty})x : {}", scalar_form("x"))
+                }
                 _ => format!(
                     "convert_{ty}(select(({source})0, x, x > {low} & x < {high})) \
                      | (convert_{ty}(x >= {high}) & ({ty}){greatest}) | (convert_{ty}(x <= {low}) & ({ty}){least})"

@@ -30,13 +30,7 @@ fn goal(label: LabelId) -> u64 {
 
 impl<'a> Emitter<'a> {
     fn synchronises(&self, stmt: &Stmt) -> bool {
-        any(std::slice::from_ref(stmt), &|stmt| match stmt {
-            Stmt::Builtin(call) => call.is_collective(),
-            Stmt::Call { function, .. } => self.analysis.summaries[*function].synchronises,
-            Stmt::If(branch) => self.analysis.agreement.votes_on(branch.id),
-            Stmt::Loop(looped) => self.stop_of(looped).is_some_and(|stop| stop.is_voted),
-            _ => false,
-        })
+        self.analysis.synchronises(std::slice::from_ref(stmt))
     }
 
     /// Whether some barrier of a body is nested in a statement, or can be jumped over.
@@ -106,8 +100,9 @@ impl<'a> Emitter<'a> {
 
     /// The group leaves the loop together, so it is idle or not as a whole when a round ends.
     fn whole_rounds(&mut self, looped: &'a Loop, goals: &mut FxHashSet<LabelId>) {
-        self.unroll_hint(looped);
-        self.line(format_args!("do {{"));
+        // An optimiser that could follow the test would give the loop several exits, on which PoCL aborts.
+        let again = format!("again{}", looped.id);
+        self.line(format_args!("volatile int {again};\ndo {{"));
         if let Some(stop) = self.stop_of(looped) {
             let faulted = if stop.is_voted { self.vote("CLK__FAULTED") } else { "CLK__FAULTED".to_owned() };
             let code = format!("if (CLK__CAN_FAULT && {faulted} && !skip) skip = {};", goal(stop.target));
@@ -115,6 +110,8 @@ impl<'a> Emitter<'a> {
             goals.insert(stop.target);
         }
         self.unconditionally(&looped.body, goals);
-        self.line(format_args!("}} while (!skip);"));
+        self.line(format_args!(
+            "{again} = !skip;\nbarrier(CLK_LOCAL_MEM_FENCE);\n}} while ({again});\nbarrier(CLK_LOCAL_MEM_FENCE);"
+        ));
     }
 }

@@ -12,7 +12,7 @@ use std::fmt::Write;
 
 const BALLOT_BYTES: u64 = 4;
 
-impl<'a> Emitter<'a> {
+impl Emitter<'_> {
     /// Its `pieces` hold only the kernel itself.
     pub(super) fn entry(&mut self, id: FunctionId, program: &ProgramPlan) -> SafeKernel {
         let votes = self.module.reached_from(&[id]).into_iter().any(|id| self.votes(id));
@@ -26,7 +26,7 @@ impl<'a> Emitter<'a> {
             added_for_guards: Vec::new(),
             added_local_bytes: if votes { BALLOT_BYTES } else { 0 },
         };
-        let piece = self.piece(|emitter| emitter.entry_text(&emitter.module.functions[id], &mut kernel));
+        let piece = self.piece(|emitter| emitter.entry_text(id, &mut kernel));
         kernel.pieces.push(piece);
         kernel
     }
@@ -37,8 +37,9 @@ impl<'a> Emitter<'a> {
             || any(body, &|stmt| matches!(stmt, Stmt::If(branch) if self.analysis.agreement.votes_on(branch.id)))
     }
 
-    fn entry_text(&mut self, function: &'a Function, kernel: &mut SafeKernel) -> String {
-        self.start_frame(function, true);
+    fn entry_text(&mut self, id: FunctionId, kernel: &mut SafeKernel) -> String {
+        let function = &self.module.functions[id];
+        self.start_frame(id, true);
         let (mut parameters, mut start) = (Vec::new(), String::new());
         for (position, parameter) in function.parameters.iter().enumerate() {
             let (variable, own) = (&self.module.variables[parameter.variable], self.variable(parameter.variable));

@@ -2,19 +2,21 @@
 
 use super::Emitter;
 use super::barriers::Run;
+use super::fast_loops::Copy;
 use crate::analysis::Root;
 use crate::ir::*;
+use crate::plan::Stop;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::fmt::{Arguments, Write};
 
 #[derive(Default)]
-pub(super) struct Frame {
+pub(super) struct Frame<'a> {
     pub text: String,
     /// How many braces are open.
     pub depth: usize,
-    /// The label that ends the function.
-    pub end: Option<LabelId>,
+    /// How a loop that is made with jumps ends after a fault.
+    pub stop: Option<Stop>,
     pub read: FxHashSet<VariableId>,
     /// A kernel's pointers that stay at the start of their buffers.
     pub unmoved: FxHashSet<VariableId>,
@@ -28,6 +30,8 @@ pub(super) struct Frame {
     pub targeted: FxHashSet<LabelId>,
     /// The barrier-free statements that are being printed, where barriers are unconditional.
     pub run: Option<Run>,
+    /// The fast copy of a loop that is being printed.
+    pub copy: Option<Copy<'a>>,
     /// The irregular labels of earlier runs. No barrier follows one, so a jump back to it skips none.
     pub behind: Vec<LabelId>,
     /// How many labels of its own the text has.
@@ -46,9 +50,14 @@ impl<'a> Emitter<'a> {
         std::mem::replace(&mut self.frame.text, outer)
     }
 
-    pub(super) fn start_frame(&mut self, function: &Function, is_entry: bool) {
+    pub(super) fn start_frame(&mut self, id: FunctionId, is_entry: bool) {
+        let function = &self.module.functions[id];
         let (module, body) = (self.module, function.body.as_deref().unwrap_or_default());
-        let mut frame = Frame { end: Some(function.end), bypassed: self.bypassed(function, body), ..Frame::default() };
+        let mut frame = Frame {
+            stop: self.plan.layout.jump_stops.get(&id).copied(),
+            bypassed: self.bypassed(function, body),
+            ..Frame::default()
+        };
         frame.unmoved.extend(function.parameters.iter().filter(|_| is_entry).map(|parameter| parameter.variable));
         let has_foreign = function.variables.iter().any(|&id| module.variables[id].ty == Type::Foreign);
         walk(body, &mut |stmt| {
@@ -65,7 +74,7 @@ impl<'a> Emitter<'a> {
         if function.objects.is_empty() {
             return FxHashSet::default();
         }
-        if any(body, &|stmt| matches!(stmt, Stmt::Label(label) if module.labels[*label].is_irregular)) {
+        if module.has_irregular_label(body) {
             return function.objects.iter().copied().collect();
         }
         // Each label that is still to come, with how many objects were declared before the first jump to it.

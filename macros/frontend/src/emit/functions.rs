@@ -42,7 +42,7 @@ impl<'a> Emitter<'a> {
     fn helper_text(&mut self, id: FunctionId, name: &str) -> String {
         let (module, synchronises) = (self.module, self.analysis.summaries[id].synchronises);
         let function = &module.functions[id];
-        self.start_frame(function, false);
+        self.start_frame(id, false);
         let mut parameters = Vec::from_iter(self.uses_state[id].then(|| "__private clk__state *state".to_owned()));
         parameters.extend(synchronises.then(|| "uint is_idle".to_owned()));
         let mut takes_images = false;

@@ -9,9 +9,11 @@ mod barriers;
 mod calls;
 mod entries;
 mod expressions;
+mod fast_loops;
 mod faults;
 mod frame;
 mod functions;
+mod guards;
 mod objects;
 mod pieces;
 mod pointers;
@@ -46,7 +48,7 @@ struct Emitter<'a> {
     unnamed: FxHashMap<Type, usize>,
     /// Whether a function, or one that it calls, can fault, stop or vote.
     uses_state: Table<FunctionId, bool>,
-    frame: Frame,
+    frame: Frame<'a>,
     /// What is being printed must be a constant expression, so it can call nothing.
     in_constant: bool,
 }

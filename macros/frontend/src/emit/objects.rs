@@ -80,6 +80,9 @@ impl Emitter<'_> {
     pub(super) fn declare(&mut self, id: ObjectId) {
         let (object, name) = (&self.module.objects[id], self.object(id));
         let initializer = self.initializer(&object.ty, &object.initial);
+        if *object.ty.innermost() == Type::Event {
+            return self.declare_events(id, !self.frame.bypassed.contains(&id));
+        }
         if !self.frame.bypassed.contains(&id) {
             let declarator = self.declarator(id, &name);
             return self.line(format_args!("{declarator} = {initializer};"));
@@ -91,6 +94,14 @@ impl Emitter<'_> {
         ));
     }
 
+    /// clang crashes on an initializer for an array of events.
+    fn declare_events(&mut self, id: ObjectId, is_new: bool) {
+        let name = self.object(id);
+        let declaration = if is_new { self.declarator(id, &name) } else { String::new() };
+        let clear = format!("((__private event_t *)&{name})[at] = (event_t)0;");
+        self.line(format_args!("{declaration}; for (uint at = 0; at < sizeof {name} / sizeof(event_t); at++) {clear}"));
+    }
+
     /// Declares the objects that must exist from the function's start, and limits the size of all.
     pub(super) fn declare_early(&mut self, function: &Function) {
         for &id in &function.objects {
@@ -98,6 +109,8 @@ impl Emitter<'_> {
             if object.space == AddressSpace::Local {
                 let declarator = self.declarator(id, &name);
                 self.line(format_args!("{declarator};"));
+            } else if self.frame.bypassed.contains(&id) && *object.ty.innermost() == Type::Event {
+                self.declare_events(id, true);
             } else if self.frame.bypassed.contains(&id) {
                 let declarator = self.declarator(id, &name);
                 self.line(format_args!("{declarator} = {};", self.zeros(&object.ty)));

@@ -9,26 +9,38 @@ typedef struct {
 /* A work-item keeps its first fault here, and reports it when it ends. */
 typedef struct {
     clk__key key;
-    long at, more;
+    uint low, high;
+    long more;
+    uint polls;
     volatile __global clk__record *record;
     volatile __local int *ballot;
 } clk__state;
 
 #define CLK__FAULTED (CLK__CAN_FAULT && state->key)
-#define CLK__ANY_FAULTED (CLK__CAN_FAULT && (state->key || state->record->is_filled))
+/* Most loops that could wait are soon over, so they never read the record. */
+#define CLK__ANY_FAULTED \
+    (CLK__CAN_FAULT && (state->key || ++state->polls >= 256 && (state->record->is_filled || (state->polls = 0))))
 
-/* Notes a fault unless `holds`, which it returns. */
-CLK__INLINE int clk__test(__private clk__state *state, int holds, clk__key key, long at) {
+/* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends. */
 #if CLK__AVOIDS_BRANCHES
-    int is_first = !holds & !state->key;
+#define CLK__EXPECT_ZERO(bits, repeat) stray |= bits;
+#define CLK__EXPECT_AT_MOST(index, most, repeat) stray |= index ^ min(index, most); index = min(index, most);
+#else
+#define CLK__EXPECT_ZERO(bits, repeat) if (__builtin_expect((bits) != 0, 0)) goto repeat;
+#define CLK__EXPECT_AT_MOST(index, most, repeat) if (__builtin_expect(index > most, 0)) goto repeat;
+#endif
+
+/* Notes a fault unless `holds`, which it returns. Until there is one, the details may be anything. */
+CLK__INLINE int clk__test(__private clk__state *state, int holds, clk__key key, uint low) {
+#if CLK__AVOIDS_BRANCHES
     clk__key old_key = state->key;
-    long old_at = state->at;
-    state->key = is_first ? key : old_key;
-    state->at = is_first ? at : old_at;
+    uint old_low = state->low;
+    state->low = old_key ? old_low : low;
+    state->key = (old_key != 0) | holds ? old_key : key;
 #else
     if (__builtin_expect(!holds, 0) && !state->key) {
         state->key = key;
-        state->at = at;
+        state->low = low;
     }
 #endif
 #ifdef CLK__WAKES_OTHERS
@@ -39,10 +51,18 @@ CLK__INLINE int clk__test(__private clk__state *state, int holds, clk__key key, 
     return holds;
 }
 
-CLK__INLINE int clk__test_more(__private clk__state *state, int holds, clk__key key, long at, long more) {
-    long old = state->more;
-    state->more = state->key ? old : more;
+CLK__INLINE int clk__test_long(__private clk__state *state, int holds, clk__key key, ulong at) {
+    uint old = state->high;
+    if (CLK__AVOIDS_BRANCHES || __builtin_expect(!holds, 0))
+        state->high = state->key ? old : at >> 32;
     return clk__test(state, holds, key, at);
+}
+
+CLK__INLINE int clk__test_longs(__private clk__state *state, int holds, clk__key key, ulong at, long more) {
+    long old = state->more;
+    if (CLK__AVOIDS_BRANCHES || __builtin_expect(!holds, 0))
+        state->more = state->key ? old : more;
+    return clk__test_long(state, holds, key, at);
 }
 
 /* How many offsets `bytes` can start at. Offsets are unsigned, so a negative one is too large. */
@@ -56,6 +76,27 @@ CLK__INLINE int clk__has_int(ulong count, int index) {
 
 CLK__INLINE int clk__has_uint(ulong count, uint index) {
     return (index < (uint)count) | (count >> 32 != 0);
+}
+
+CLK__INLINE int clk__has_long(ulong count, long index) {
+    return (ulong)index < count;
+}
+
+/* Whether a loop makes a number of rounds that fits an `int`. If so, `last` counts them from zero. */
+CLK__INLINE int clk__count(long distance, long step, __private int *last) {
+    int is_counted = ((ulong)distance - 1 < 0x7fffffff) & ((ulong)step - 1 < 0x7fffffff);
+    *last = (((uint)distance - 1) / max((uint)step, 1u)) & 0x7fffffff;
+    return is_counted;
+}
+
+/* Whether `first`, and that plus each multiple of `step` up to `last`, are among the `count` numbers from `low`. */
+CLK__INLINE int clk__stays(long first, long step, uint last, long low, ulong count) {
+    ulong start = (ulong)first - low;
+    return (start < count) & (start + (long)(int)step * (int)last < count) & (step == (int)step);
+}
+
+CLK__INLINE uint clk__most(ulong most) {
+    return most >> 31 ? 0x7fffffff : most;
 }
 
 /* Keeps a 64-bit index from wrapping back into bounds when it is scaled. */
@@ -72,13 +113,12 @@ CLK__INLINE void clk__report(__private clk__state *state, uint launch, ulong x, 
     record->launch = launch;
     record->site = (state->key >> CLK__OBJECT_BITS) - 1;
     record->object = CLK__OBJECT(state->key);
-    record->at[0] = state->at;
+    record->at[0] = (ulong)state->high << 32 | state->low;
     record->at[1] = state->more;
     record->extent[0] = x;
     record->extent[1] = y;
     record->extent[2] = z;
-    /* After a barrier, PoCL 7 can give a stale global id. */
-    record->work_item[0] = get_group_id(0) * get_local_size(0) + get_local_id(0) + get_global_offset(0);
-    record->work_item[1] = get_group_id(1) * get_local_size(1) + get_local_id(1) + get_global_offset(1);
-    record->work_item[2] = get_group_id(2) * get_local_size(2) + get_local_id(2) + get_global_offset(2);
+    record->work_item[0] = get_global_id(0);
+    record->work_item[1] = get_global_id(1);
+    record->work_item[2] = get_global_id(2);
 }

@@ -13,7 +13,7 @@ impl<'a> Emitter<'a> {
         block.iter().for_each(|stmt| self.statement(stmt));
     }
 
-    fn nested(&mut self, block: &'a [Stmt]) {
+    pub(super) fn nested(&mut self, block: &'a [Stmt]) {
         self.frame.depth += 1;
         self.block(block);
         self.frame.depth -= 1;
@@ -23,6 +23,7 @@ impl<'a> Emitter<'a> {
         match stmt {
             Stmt::If(branch) => self.branch(branch),
             Stmt::Loop(looped) => {
+                self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
                 self.unroll_hint(looped);
                 self.line(format_args!("for (;;) {{"));
                 self.stop(looped);
@@ -66,23 +67,31 @@ impl<'a> Emitter<'a> {
             }
             // A jump backwards makes a loop, which must end after a fault like any other.
             Stmt::Label(label) if self.module.labels[*label].is_irregular => {
-                let jump = self.frame.end.map(|end| self.jump(end)).unwrap_or_default();
-                self.line(format_args!("l{label}: if (CLK__FAULTED) {jump}"));
+                let stop = self.frame.stop.map(|stop| self.stop_text(stop)).unwrap_or_default();
+                self.line(format_args!("l{label}: {stop}"));
             }
-            Stmt::Label(label) if self.frame.targeted.contains(label) => self.line(format_args!("l{label}:;")),
+            Stmt::Label(label) if self.frame.targeted.contains(label) => {
+                self.line(format_args!("{}:;", self.label(*label)))
+            }
             Stmt::Label(_) | Stmt::Opaque(_) | Stmt::If(_) | Stmt::Loop(_) => {}
         }
     }
 
     /// A statement that goes to `label`.
     pub(super) fn jump(&mut self, label: LabelId) -> String {
-        match self.frame.run.as_ref().and_then(|run| run.leave(label)) {
-            Some(leave) => leave,
-            None => {
-                self.frame.targeted.insert(label);
-                format!("goto l{label};")
-            }
+        let jump = self.frame.run.as_ref().and_then(|run| run.leave(label)).unwrap_or_else(|| {
+            self.frame.targeted.insert(label);
+            format!("goto {};", self.label(label))
+        });
+        match &self.frame.copy {
+            Some(copy) if !copy.labels.contains(&label) => self.leave_copy(copy, jump),
+            _ => jump,
         }
+    }
+
+    fn label(&self, label: LabelId) -> String {
+        let is_copied = self.frame.copy.as_ref().is_some_and(|copy| copy.labels.contains(&label));
+        format!("{}{label}", if is_copied { 'm' } else { 'l' })
     }
 
     /// Whether `yes` holds for any work-item of the group.
@@ -94,6 +103,8 @@ impl<'a> Emitter<'a> {
         let (condition, id) = (self.expr(&branch.condition), branch.id);
         let condition = if self.analysis.agreement.votes_on(id) { self.vote(&condition) } else { condition };
         if self.frame.depth >= MAX_DEPTH {
+            self.frame.marks += 1;
+            let id = self.frame.marks;
             self.line(format_args!("if (!{condition}) goto else{id};"));
             self.block(&branch.then);
             self.line(format_args!("goto end{id};\nelse{id}:;"));
@@ -128,17 +139,23 @@ impl<'a> Emitter<'a> {
     /// Whether a function has a loop whose way to end after a fault passes `test`.
     pub(super) fn has_stop(&self, id: FunctionId, test: fn(Stop) -> bool) -> bool {
         let body = self.module.functions[id].body.as_deref().unwrap_or_default();
-        any(body, &|stmt| matches!(stmt, Stmt::Loop(looped) if self.stop_of(looped).is_some_and(test)))
+        self.plan.layout.jump_stops.get(&id).copied().is_some_and(test)
+            || any(body, &|stmt| matches!(stmt, Stmt::Loop(looped) if self.stop_of(looped).is_some_and(test)))
     }
 
     fn stop(&mut self, looped: &Loop) {
-        let Some(stop) = self.stop_of(looped) else { return };
+        if let Some(stop) = self.stop_of(looped) {
+            let text = self.stop_text(stop);
+            self.line(format_args!("{}", self.checked(looped.stop, &text)));
+        }
+    }
+
+    fn stop_text(&mut self, stop: Stop) -> String {
         let condition = match stop {
             Stop { is_voted: true, .. } => format!("CLK__CAN_FAULT && {}", self.vote("CLK__FAULTED")),
             Stop { waits: true, .. } => "CLK__ANY_FAULTED".to_owned(),
             _ => "CLK__FAULTED".to_owned(),
         };
-        let jump = self.jump(stop.target);
-        self.line(format_args!("{}", self.checked(looped.stop, &format!("if ({condition}) {jump}"))));
+        format!("if ({condition}) {}", self.jump(stop.target))
     }
 }

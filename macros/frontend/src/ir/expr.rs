@@ -86,6 +86,13 @@ pub(crate) struct Term {
     pub scale: i64,
 }
 
+impl Term {
+    /// Its index with no [`INDEX_LIMIT`], which one that is tested before it is scaled does not need.
+    pub fn unlimited(&self) -> &Expr {
+        if let Node::Index(unlimited, _) = &*self.index.node { unlimited } else { &self.index }
+    }
+}
+
 impl Address {
     pub fn of(base: Base) -> Self {
         Self { base, constant: 0, terms: Vec::new() }

@@ -181,6 +181,11 @@ impl Access {
         if let Target::Memory(memory) = &self.target { Some(memory) } else { None }
     }
 
+    /// Its check of bounds, and any of alignment.
+    pub fn checks(&self) -> impl Iterator<Item = CheckId> + use<> {
+        [self.bounds].into_iter().chain(self.memory().map(|memory| memory.alignment))
+    }
+
     /// The object that it names, rather than reaches through a pointer.
     pub fn object(&self) -> Option<ObjectId> {
         if let Base::Object(id) = self.memory()?.address.base { Some(id) } else { None }
@@ -246,6 +251,21 @@ impl Module {
             Type::Record(id) => self.records[id].size.fixed(),
             _ => None,
         }
+    }
+
+    pub fn has_irregular_label(&self, block: &[Stmt]) -> bool {
+        any(block, &|stmt| matches!(stmt, Stmt::Label(label) if self.labels[*label].is_irregular))
+    }
+
+    /// Whether an access is at a constant place inside an object that it names.
+    pub fn is_evidently_inside(&self, id: AccessId) -> bool {
+        let (Some(object), Some(memory)) = (self.accesses[id].object(), self.accesses[id].memory()) else {
+            return false;
+        };
+        let (start, room) = (memory.address.constant, self.objects[object].size.fixed().zip(memory.bytes.integer()));
+        memory.address.terms.is_empty()
+            && start >= 0
+            && room.is_some_and(|(size, bytes)| i128::from(start) + bytes <= size.into())
     }
 
     /// A function and all that it calls, callees first.

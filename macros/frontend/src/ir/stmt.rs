@@ -69,10 +69,18 @@ pub(crate) struct Loop {
     pub stop: CheckId,
     /// Whether the source gives it a condition that can be false.
     pub has_limit: bool,
-    /// How many of its first statements may be watching for another work-item: those of the
-    /// condition if the loop also counts, and otherwise all.
-    pub polled: usize,
     pub unroll: Option<Unroll>,
+}
+
+impl Loop {
+    /// The position of its first test, and the condition on which it goes on, if that leads the body.
+    pub fn test(&self) -> Option<(usize, &Expr)> {
+        let is_straight = |stmt: &Stmt| matches!(stmt, Stmt::Assign { .. } | Stmt::Guard(_) | Stmt::Load { .. });
+        let position = self.body.iter().position(|stmt| !is_straight(stmt))?;
+        let Stmt::If(test) = &self.body[position] else { return None };
+        let leaves = matches!((&test.then[..], &test.otherwise[..]), ([], &[Stmt::Goto(label)]) if label == self.exit);
+        leaves.then_some((position, &test.condition))
+    }
 }
 
 pub(crate) enum Unroll {

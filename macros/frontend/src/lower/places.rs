@@ -286,7 +286,13 @@ impl Lowerer<'_> {
                     _ if lanes.is_empty() => {}
                     Slot::Variable(id) => self.assign_lanes(id, lanes, part),
                     Slot::Memory { access, .. } => self.store_through(access, lanes, part),
-                    _ => {}
+                    _ => {
+                        let whole = self.load(vector);
+                        let copy = self.temporary(whole.ty.clone());
+                        self.assign(copy, whole);
+                        self.assign_lanes(copy, lanes, part);
+                        self.store(vector, self.read(copy));
+                    }
                 }
                 value
             }

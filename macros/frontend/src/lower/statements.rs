@@ -116,8 +116,6 @@ impl Lowerer<'_> {
         });
         self.jumps.breaks.pop();
         self.jumps.continues.pop();
-        let polled =
-            if looped.step.is_some() && looped.condition.is_some() { test.len() } else { test.len() + body.len() };
         let position = if looped.tests_first { 0 } else { body.len() };
         body.splice(position..position, test);
         // `do { .. } while (0)` is only a block.
@@ -130,16 +128,7 @@ impl Lowerer<'_> {
                 typed::Unroll::By(count) => Unroll::By(self.constant(count)),
             });
             let (id, span, stop) = (self.branch_id(), self.unit.span(token), self.check(CheckKind::Stop));
-            self.block.push(Stmt::Loop(Loop {
-                id,
-                span,
-                body,
-                exit,
-                stop,
-                has_limit: !goes_on.is_constant,
-                polled,
-                unroll,
-            }));
+            self.block.push(Stmt::Loop(Loop { id, span, body, exit, stop, has_limit: !goes_on.is_constant, unroll }));
         }
         self.block.push(Stmt::Label(exit));
     }

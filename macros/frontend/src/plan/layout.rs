@@ -23,6 +23,8 @@ pub(crate) struct Layout {
     pub is_aligned: Table<AccessId, bool>,
     /// A loop with none runs on after a fault: it is short, or its group depends on it.
     pub stops: FxHashMap<BranchId, Stop>,
+    /// For the functions whose jumps can make a loop. It applies at each irregular label, which no barrier follows.
+    pub jump_stops: FxHashMap<FunctionId, Stop>,
 }
 
 impl Layout {
@@ -32,7 +34,14 @@ impl Layout {
         let is_aligned = module
             .accesses
             .map(|access| access.memory().is_none_or(|memory| pointers.of(&memory.address) >= memory.align));
-        Self { object_align, is_aligned, stops: stops(module, analysis) }
+        let jumping = module
+            .functions
+            .entries()
+            .filter(|(_, function)| module.has_irregular_label(function.body.as_deref().unwrap_or_default()));
+        let jump_stops = jumping.map(|(id, function)| {
+            (id, Stop { target: function.end, is_voted: false, waits: analysis.loops.may_wait_in(id) })
+        });
+        Self { object_align, is_aligned, stops: stops(module, analysis), jump_stops: jump_stops.collect() }
     }
 
     pub fn stop_target(&self, looped: BranchId) -> Option<LabelId> {

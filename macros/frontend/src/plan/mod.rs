@@ -1,8 +1,11 @@
 //! Decides each check: never needed, needed unless a launch's proof says otherwise, or always needed.
+//! Those that stay in a loop may be tested once before it.
 
+mod fast_loops;
 mod layout;
 mod prove;
 
+pub(crate) use fast_loops::{FastLoop, Stays};
 pub(crate) use layout::{Layout, Stop};
 
 use crate::analysis::Analysis;
@@ -23,6 +26,7 @@ pub(crate) enum Decision {
 pub(crate) struct Plan {
     pub layout: Layout,
     pub decisions: Table<CheckId, Decision>,
+    pub fast_loops: FxHashMap<BranchId, FastLoop>,
     pub programs: Vec<ProgramPlan>,
     /// The private and `__local` bytes of every kernel, safe or not.
     pub memory: FxHashMap<FunctionId, [Formula; 2]>,
@@ -74,7 +78,8 @@ pub(crate) fn plan(module: &Module, analysis: &Analysis, safe: &[FunctionId]) ->
     });
     let programs = programs.collect();
     let memory = module.kernels.iter().map(|&kernel| (kernel, prove::memory_use(&setting, kernel))).collect();
-    Plan { layout, decisions, programs, memory }
+    let fast_loops = fast_loops::Finder { module, analysis, layout: &layout, decisions: &decisions }.find();
+    Plan { layout, decisions, fast_loops, programs, memory }
 }
 
 fn prove_program(
@@ -98,10 +103,7 @@ fn evident_checks(module: &Module, layout: &Layout) -> Table<CheckId, bool> {
     let mut evident = module.checks.map(|_| false);
     for (id, access) in module.accesses.entries() {
         let Some(memory) = access.memory() else { continue };
-        let room = access.object().and_then(|object| module.objects[object].size.fixed()).zip(memory.bytes.integer());
-        let start = memory.address.terms.is_empty().then_some(i128::from(memory.address.constant));
-        evident[access.bounds] =
-            room.zip(start).is_some_and(|((size, bytes), start)| start >= 0 && start + bytes <= size.into());
+        evident[access.bounds] = module.is_evidently_inside(id);
         evident[memory.alignment] = layout.is_aligned[id];
     }
     for body in module.functions.iter().filter_map(|function| function.body.as_ref()) {

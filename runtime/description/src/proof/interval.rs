@@ -52,6 +52,8 @@ pub enum Operation {
     Wrap,
     /// The left if the right is true, and otherwise anything.
     Provided,
+    /// The left, or the right if the left is empty.
+    Otherwise,
     /// The left, or nothing if the right is empty.
     Reached,
     /// True if the left lies within the right's bounds.
@@ -200,10 +202,10 @@ impl Operation {
         let truth = |holds| if holds { Interval::TRUE } else { Interval::UNPROVED };
         let zeros = a.zeros.min(b.zeros);
         match self {
-            Self::Union if a.is_empty() => b,
+            Self::Union | Self::Otherwise if a.is_empty() => b,
             Self::Union if b.is_empty() => a,
             Self::Provided if !b.is_true() => Interval::ANY,
-            Self::Provided => a,
+            Self::Provided | Self::Otherwise => a,
             Self::IsWithin => truth(a.is_within(b)),
             _ if a.is_empty() || b.is_empty() => Interval::EMPTY,
             Self::Add => {

@@ -46,12 +46,15 @@ impl Walker<'_> {
         }
     }
 
-    /// What picks the place of an access.
+    /// What picks the place of an access, and whether it can fail.
     fn address(&self, access: AccessId) -> Taint {
         let mut taint = match self.module.accesses[access].memory().map(|memory| memory.address.base) {
             Some(Base::Variable(id)) => self.variable(id),
             _ => Taint::default(),
         };
+        let is_aligned = |memory: &Memory| memory.address.step_alignment() >= memory.align;
+        taint.loaded |=
+            !(self.module.is_evidently_inside(access) && self.module.accesses[access].memory().is_some_and(is_aligned));
         Stmt::Guard(access).each_expr(self.module, &mut |expr| taint.add(&self.value(expr)));
         taint
     }
@@ -63,9 +66,7 @@ impl Walker<'_> {
             (Target::Memory(memory), Some(object))
                 if matches!(memory.space, AddressSpace::Private | AddressSpace::Constant) =>
             {
-                let held = self
-                    .held(Holder::Object(object))
-                    .with(&Taint::of(Level::Uniform, !memory.address.terms.is_empty()));
+                let held = self.held(Holder::Object(object));
                 let may_change = self.objects[object].escapes && memory.space == AddressSpace::Private;
                 if may_change { held.with(&self.through_pointers).with(&Taint::of(Level::Uniform, true)) } else { held }
             }

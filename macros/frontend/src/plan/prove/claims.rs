@@ -2,7 +2,7 @@
 
 use super::Prover;
 use super::bounds::Bounds;
-use super::facts::{ContextId, Relation};
+use super::facts::ContextId;
 use super::sums::{Gates, Range, SumId};
 use crate::analysis::Loops;
 use crate::ir::{CheckId, CheckKind, FunctionId, Module, Type};
@@ -165,32 +165,8 @@ fn claims_of(bounds: &mut Bounds, obligation: &Obligation, context: ContextId) -
         }
     };
     let open: Vec<StepId> = claims.into_iter().filter(|&claim| !bounds.steps.widest(claim).is_true()).collect();
-    let witness = if open.is_empty() { None } else { reached(bounds, context) };
+    let witness = if open.is_empty() { None } else { bounds.reached(context) };
     let is_hopeless = witness.is_none() && open.iter().any(|&claim| bounds.steps.fixed(claim).is_some());
     let excuse = |claim| witness.map_or(claim, |witness| bounds.steps.apply(Operation::Reached, claim, witness));
     (!is_hopeless).then(|| open.into_iter().map(excuse).collect())
-}
-
-/// A step that is empty if the launch's arguments alone keep every work-item out of a context.
-fn reached(bounds: &mut Bounds, context: ContextId) -> Option<StepId> {
-    let links: Vec<_> =
-        bounds.facts.links(context).filter(|link| bounds.sums.is_uniform(bounds.facts.get(link.fact).sum)).collect();
-    let mut all = None;
-    for link in links.into_iter().rev() {
-        let fact = bounds.facts.get(link.fact);
-        let value = bounds.of(fact.sum, None);
-        let possible = match fact.relation {
-            Relation::NotZero if fact.gates.is_empty() => {
-                bounds.steps.with(Operation::Except, value, Interval::exactly(0))
-            }
-            _ => {
-                let allowed = bounds.relation(link);
-                bounds.steps.apply(Operation::Intersect, value, allowed)
-            }
-        };
-        if bounds.steps.fixed(possible).is_none_or(Interval::is_empty) {
-            all = Some(all.map_or(possible, |earlier| bounds.steps.apply(Operation::Reached, possible, earlier)));
-        }
-    }
-    all
 }

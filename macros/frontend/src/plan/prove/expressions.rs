@@ -42,6 +42,7 @@ impl Prover<'_> {
                 )
             }
             (Node::Convert(operand), Some((to, _))) => self.convert(operand, to),
+            (Node::ToInteger(operand, _), Some((scalar, 1))) => self.integer_from(operand, scalar),
             (Node::Index(operand, check), _) => self.index(operand, *check),
             (Node::Vector(parts), Some((_, count))) if parts.iter().all(|part| part.ty.integer_lanes().is_some()) => {
                 let lanes: Vec<SumId> = parts.iter().flat_map(|part| self.lanes_of(part)).collect();
@@ -72,6 +73,7 @@ impl Prover<'_> {
                 }
                 _ => Test::Unknown,
             }),
+            _ if matches!(expr.ty, Type::Number(Scalar::Float | Scalar::Double, 1)) => self.float(expr),
             (node, _) => {
                 node.each_operand(&mut |operand| drop(self.value(operand)));
                 let is_test = matches!(node, Node::Binary(op, ..) if op.compares()) || matches!(node, Node::IsNull(_));

@@ -95,9 +95,7 @@ impl Prover<'_> {
 
     pub(super) fn run(&mut self, id: FunctionId, arguments: Vec<Value>) -> Value {
         let function = &self.module.functions[id];
-        let is_regular = |body: &&Block| {
-            !any(body, &|stmt| matches!(stmt, Stmt::Label(label) if self.module.labels[*label].is_irregular))
-        };
+        let is_regular = |body: &&Block| !self.module.has_irregular_label(body);
         let Some(body) =
             function.body.as_ref().filter(|_| self.work < BUDGET && self.depth < MAX_CALL_DEPTH).filter(is_regular)
         else {

@@ -52,6 +52,8 @@ struct Counting {
     stepped: usize,
     offset: SumId,
     sign: i128,
+    /// Where in the body it is tested.
+    position: usize,
 }
 
 impl Prover<'_> {
@@ -157,8 +159,8 @@ impl Prover<'_> {
         let has_one_exit = exits == 1 && self.setting.layout.stop_target(looped.id) != Some(looped.exit);
         self.may_stop(looped);
         // What every round that goes on has tested, and whether the loop ends just when that fails.
-        let mut passed: Vec<(Comparison, bool)> = Vec::new();
-        for stmt in &looped.body {
+        let mut passed: Vec<(Comparison, usize, bool)> = Vec::new();
+        for (position, stmt) in looped.body.iter().enumerate() {
             let (Stmt::If(branch), true) = (stmt, self.state.is_some()) else {
                 self.statement(stmt);
                 continue;
@@ -173,7 +175,7 @@ impl Prover<'_> {
             if !is_bypassed && !inner.contains(label) {
                 let is_exit =
                     has_one_exit && *label == looped.exit && matches!(goes_on, super::values::Test::Compare(_));
-                passed.extend(goes_on.comparisons().into_iter().map(|comparison| (comparison, is_exit)));
+                passed.extend(goes_on.comparisons().into_iter().map(|comparison| (comparison, position, is_exit)));
             }
         }
         let end = self.state.take();
@@ -182,7 +184,7 @@ impl Prover<'_> {
                 end.as_ref().map_or(Some(self.bounds.sums.number(0)), |end| self.progress(end, variable, first));
         }
         let mut trial = Trial { counters: Vec::new(), results: Vec::new() };
-        for (comparison, is_exit) in passed.into_iter().filter(|_| end.is_some()) {
+        for (comparison, position, is_exit) in passed.into_iter().filter(|_| end.is_some()) {
             let mut sides = [comparison, comparison.mirrored()].into_iter();
             let Some(counting) = sides.find_map(|comparison| self.counting(comparison, stepped, first, context)) else {
                 continue;
@@ -190,7 +192,7 @@ impl Prover<'_> {
             if let Some(after) = self.frame.get(&looped.exit).filter(|_| is_exit).cloned() {
                 trial.results = self.results(&counting.counter, stepped, &after, first);
             }
-            trial.counters.push(counting);
+            trial.counters.push(Counting { position, ..counting });
         }
         trial
     }
@@ -234,13 +236,20 @@ impl Prover<'_> {
             must_meet: comparison.op == BinaryOp::NotEqual,
             context,
         };
-        Some(Counting { counter: Rc::new(counter), stepped: position, offset, sign })
+        Some(Counting { counter: Rc::new(counter), stepped: position, offset, sign, position: 0 })
     }
 
     /// A variable's value after this many rounds.
     fn after(&mut self, variable: &Stepped, step: SumId, rounds: SumId) -> SumId {
         let moved = self.bounds.sums.wrapping_times(rounds, step, variable.scalar);
         self.bounds.sums.wrapping_plus(variable.start, 1, moved, variable.scalar)
+    }
+
+    /// How many times a counter passes its test.
+    fn rounds(&mut self, counter: &Rc<Counter>) -> SumId {
+        let gates = counter.gates.iter().map(|gate| gate.0);
+        let operands: Vec<SumId> = [counter.first, counter.limit, counter.step].into_iter().chain(gates).collect();
+        self.bounds.sums.derived(Atom::Rounds(Rc::clone(counter)), &operands, Interval::NOT_NEGATIVE, false)
     }
 
     /// What the variables end as, in a loop that only `counter` ends.
@@ -251,12 +260,7 @@ impl Prover<'_> {
         at_exit: &State,
         first: AtomId,
     ) -> Vec<(VariableId, Value)> {
-        let operands: Vec<SumId> = [counter.first, counter.limit, counter.step]
-            .into_iter()
-            .chain(counter.gates.iter().map(|gate| gate.0))
-            .collect();
-        let rounds =
-            self.bounds.sums.derived(Atom::Rounds(Rc::clone(counter)), &operands, Interval::NOT_NEGATIVE, false);
+        let rounds = self.rounds(counter);
         let result = |variable: &Stepped| {
             let (whole, last) =
                 (self.after(variable, variable.step?, rounds), self.progress(at_exit, variable, first)?);
@@ -267,6 +271,7 @@ impl Prover<'_> {
 
     fn run_rounds(&mut self, looped: &Loop, stepped: &[Stepped], counters: &[Counting]) {
         let before = self.context();
+        let totals: Vec<SumId> = counters.iter().map(|counting| self.rounds(&counting.counter)).collect();
         let bounding = counters.iter().map(|counting| Rc::clone(&counting.counter)).collect();
         let round = self.bounds.sums.fresh(Atom::Round(bounding), Interval::NOT_NEGATIVE, false);
         self.oblige(looped.stop, if counters.is_empty() { Obligation::Never } else { Obligation::FewRounds(round) });
@@ -307,10 +312,24 @@ impl Prover<'_> {
             self.assume_counts(counting, values[counting.stepped], &stepped[counting.stepped], round)
         });
         self.may_stop(looped);
-        self.block(&looped.body);
+        for (position, stmt) in looped.body.iter().enumerate() {
+            self.statement(stmt);
+            for (_, &total) in counters.iter().zip(&totals).filter(|(counting, _)| counting.position == position) {
+                self.assume_passed(round, total);
+            }
+        }
         let Some(end) = self.state.take() else { return };
         for (id, variable) in carried {
             self.bounds.carried[id].next = Some((self.sum_in(&end, variable), end.context));
+        }
+    }
+
+    /// Notes that this round is not the last one, in which the test fails.
+    fn assume_passed(&mut self, round: SumId, total: SumId) {
+        if let (Some(sum), Some(state)) = (self.bounds.sums.plus(total, -1, round), &mut self.state) {
+            let relation = Relation::Within(Interval::new(1, Interval::ANY.high()));
+            let fact = self.bounds.facts.intern(Fact { sum, relation, gates: Gates::new() });
+            state.context = self.bounds.facts.extend(state.context, &[fact]);
         }
     }
 
@@ -340,18 +359,21 @@ impl Prover<'_> {
 /// The operation by which `stmt` makes a variable's new value from its old one.
 fn step_operation(stmt: &Stmt, variable: VariableId) -> Option<BinaryOp> {
     let Stmt::Assign { value, .. } = stmt else { return None };
-    let mut value = value.unconverted();
-    let op = match &*value.node {
-        Node::Pointer(address) => return (address.base == Base::Variable(variable)).then_some(BinaryOp::Add),
-        Node::Binary(op, ..) if *op != BinaryOp::BitXor => *op,
-        _ => return None,
-    };
-    while let Node::Binary(inner, left, ..) = &*value.node {
-        let is_additive = |op| matches!(op, BinaryOp::Add | BinaryOp::Subtract);
-        if *inner != op && !(is_additive(op) && is_additive(*inner)) {
-            return None;
-        }
-        value = left.unconverted();
+    match &*value.unconverted().node {
+        Node::Pointer(address) => (address.base == Base::Variable(variable)).then_some(BinaryOp::Add),
+        &Node::Binary(op, ..) => (op != BinaryOp::BitXor && is_stepped(value, op, variable)).then_some(op),
+        _ => None,
     }
-    (value.variable() == Some(variable)).then_some(op)
+}
+
+/// Whether `value` is `variable`, changed only by operations of the kind of `op`.
+fn is_stepped(value: &Expr, op: BinaryOp, variable: VariableId) -> bool {
+    let is_additive = |op| matches!(op, BinaryOp::Add | BinaryOp::Subtract);
+    match &*value.unconverted().node {
+        Node::Binary(inner, left, right, _) if *inner == op || (is_additive(op) && is_additive(*inner)) => {
+            let commutes = matches!(inner, BinaryOp::Add | BinaryOp::Multiply);
+            is_stepped(left, op, variable) || (commutes && is_stepped(right, op, variable))
+        }
+        _ => value.unconverted().variable() == Some(variable),
+    }
 }

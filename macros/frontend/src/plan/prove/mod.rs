@@ -8,6 +8,7 @@ mod bounds;
 mod claims;
 mod expressions;
 mod facts;
+mod floats;
 mod flow;
 mod loops;
 mod memory;

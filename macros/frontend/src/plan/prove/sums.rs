@@ -34,12 +34,17 @@ pub(super) struct Sum {
 pub(super) enum Range {
     Type(Scalar),
     Index,
+    /// The whole numbers that a `float` holds with room to spare.
+    Float,
 }
 
 impl Range {
     pub fn interval(self) -> Interval {
-        let (low, high) =
-            if let Self::Type(scalar) = self { integer_range(scalar) } else { (-INDEX_LIMIT, INDEX_LIMIT) };
+        let (low, high) = match self {
+            Self::Type(scalar) => integer_range(scalar),
+            Self::Index => (-INDEX_LIMIT, INDEX_LIMIT),
+            Self::Float => (-1 << 22, 1 << 22),
+        };
         Interval::new(low, high)
     }
 }
@@ -65,7 +70,7 @@ pub(super) enum Atom {
     Input(Input),
     /// Some value in its widest interval.
     Unknown,
-    /// The sum if it lies in the range, and otherwise something else that does.
+    /// The sum if it lies in the range, and otherwise something else, which for a float may lie anywhere.
     Wrapped(SumId, Range),
     Apply(Operation, SumId, SumId),
     /// One of these sums, with the facts that hold where it is chosen.
@@ -212,7 +217,8 @@ impl Sums {
             _ if self.widest(id).is_within(range.interval()) => id,
             _ => {
                 let is_wild = self.is_wild(id) && !matches!(range, Range::Type(scalar) if scalar.size() < 4);
-                self.derived(Atom::Wrapped(id, range), &[id], range.interval(), is_wild)
+                let widest = if range == Range::Float { Interval::ANY } else { range.interval() };
+                self.derived(Atom::Wrapped(id, range), &[id], widest, is_wild)
             }
         }
     }

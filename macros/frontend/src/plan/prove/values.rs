@@ -2,6 +2,7 @@
 
 use super::Prover;
 use super::facts::{Comparison, FactId};
+use super::floats::Float;
 use super::sums::{Atom, Range, SumId};
 use crate::ir::{BinaryOp, ObjectId};
 use crate::model::Scalar;
@@ -18,6 +19,7 @@ pub(super) enum Value {
     Integers(Vec<SumId>),
     /// One or zero.
     Test(Test),
+    Float(Float),
     Pointer(Pointer),
     Image(ParameterId),
     /// The integers in a struct or an array, by offset.

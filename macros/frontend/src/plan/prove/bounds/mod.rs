@@ -3,10 +3,13 @@
 //! Adding up the intervals of a sum's atoms forgets how they are related. So a fact is also
 //! subtracted from the sum wherever that cancels atoms, and a choice is split into its cases.
 
+mod loops;
+
+pub(super) use loops::{Carried, Trend};
+
 use super::facts::{ContextId, Fact, FactId, Facts, Link, Relation};
 use super::steps::Steps;
-use super::sums::{Atom, AtomId, CarriedId, Counter, Gates, Range, Sum, SumId, Sums};
-use crate::model::Scalar;
+use super::sums::{Atom, AtomId, CarriedId, Gates, Range, Sum, SumId, Sums};
 use cl_kernels_description::Table;
 use cl_kernels_description::proof::{Interval, Operation, StepId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,28 +22,6 @@ const MOST_FACTS: usize = 48;
 const BUDGET: usize = 150_000;
 const MAX_NESTING: usize = 200;
 
-/// A variable that a loop changes by no fixed step.
-pub(super) struct Carried {
-    pub scalar: Scalar,
-    pub trend: Trend,
-    /// Its value before the loop, and what holds there.
-    pub start: (SumId, ContextId),
-    /// Its value at the start of a round.
-    pub current: SumId,
-    /// Its value for the next round, and what holds there. `None` if there is no next round.
-    pub next: Option<(SumId, ContextId)>,
-    pub round: SumId,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Trend {
-    Rises,
-    Falls,
-    /// Towards zero.
-    Shrinks,
-    Other,
-}
-
 #[derive(Default)]
 pub(super) struct Bounds {
     pub sums: Sums,
@@ -49,6 +30,7 @@ pub(super) struct Bounds {
     pub carried: Table<CarriedId, Carried>,
     atom_steps: FxHashMap<(AtomId, ContextId), StepId>,
     sum_steps: FxHashMap<(SumId, ContextId, u8), StepId>,
+    carried_steps: FxHashMap<AtomId, StepId>,
     relation_steps: FxHashMap<(FactId, ContextId), StepId>,
     /// The atoms that some claim has needed.
     pub asked: FxHashSet<AtomId>,
@@ -146,10 +128,35 @@ impl Bounds {
                 candidates.push(self.add_scaled(rest, factor, known));
             }
         }
+        candidates.extend(self.factored(&sum, context, depth));
         for &(atom, coefficient) in &sum.terms {
             candidates.extend(self.by_cases(&sum, atom, coefficient, context, depth));
         }
         candidates.into_iter().reduce(|a, b| self.steps.apply(Operation::Intersect, a, b))
+    }
+
+    /// A bound that takes out a uniform factor of several products, as in `y * stride + row * stride`.
+    fn factored(&mut self, sum: &Sum, context: ContextId, depth: u8) -> Option<StepId> {
+        let product = |&(atom, coefficient): &(AtomId, i128)| match self.sums.atoms[atom].atom {
+            Atom::Apply(Operation::Multiply, a, b) if self.sums.is_uniform(a) != self.sums.is_uniform(b) => {
+                Some(if self.sums.is_uniform(a) { (a, atom, coefficient, b) } else { (b, atom, coefficient, a) })
+            }
+            _ => None,
+        };
+        let products: Vec<_> = sum.terms.iter().filter_map(product).collect();
+        let mut factors = products.iter().map(|product| product.0);
+        let factor = factors.find(|&factor| products.iter().filter(|product| product.0 == factor).count() > 1)?;
+        let (mut inner, mut rest) = (Sum::default(), sum.clone());
+        for &(_, atom, coefficient, other) in products.iter().filter(|product| product.0 == factor) {
+            (inner, rest) = (inner.plus(coefficient, &self.sums.get(other))?, rest.without(atom));
+        }
+        let [inner, rest] = [inner, rest].map(|part| {
+            let part = self.sums.intern(part);
+            self.search(part, context, depth - 1)
+        });
+        let factor = self.of(factor, None);
+        let product = self.steps.apply(Operation::Multiply, inner, factor);
+        Some(self.steps.apply(Operation::Add, product, rest))
     }
 
     /// The multiple of a fact that takes at least two varying atoms out of `sum`, and what is left.
@@ -218,6 +225,30 @@ impl Bounds {
 
     fn union(&mut self, a: StepId, b: StepId) -> StepId {
         if self.steps.fixed(a) == Some(Interval::EMPTY) { b } else { self.steps.apply(Operation::Union, a, b) }
+    }
+
+    /// A step that is empty if the launch's arguments alone keep every work-item out of a context.
+    pub fn reached(&mut self, context: ContextId) -> Option<StepId> {
+        let links: Vec<_> =
+            self.facts.links(context).filter(|link| self.sums.is_uniform(self.facts.get(link.fact).sum)).collect();
+        let mut all = None;
+        for link in links.into_iter().rev() {
+            let fact = self.facts.get(link.fact);
+            let value = self.of(fact.sum, None);
+            let possible = match fact.relation {
+                Relation::NotZero if fact.gates.is_empty() => {
+                    self.steps.with(Operation::Except, value, Interval::exactly(0))
+                }
+                _ => {
+                    let allowed = self.relation(link);
+                    self.steps.apply(Operation::Intersect, value, allowed)
+                }
+            };
+            if self.steps.fixed(possible).is_none_or(Interval::is_empty) {
+                all = Some(all.map_or(possible, |earlier| self.steps.apply(Operation::Reached, possible, earlier)));
+            }
+        }
+        all
     }
 
     /// Where a fact puts its sum.
@@ -312,9 +343,9 @@ impl Bounds {
                 let value = self.of(sum, context);
                 self.steps.with(Operation::Wrap, value, widest)
             }
-            Atom::Wrapped(sum, Range::Index) => {
+            Atom::Wrapped(sum, range) => {
                 let value = self.of(sum, context);
-                let fits = self.steps.with(Operation::IsWithin, value, widest);
+                let fits = self.steps.with(Operation::IsWithin, value, range.interval());
                 self.steps.apply(Operation::Provided, value, fits)
             }
             Atom::Apply(operation, left, right) => {
@@ -323,8 +354,10 @@ impl Bounds {
             }
             Atom::Choice(cases) => {
                 cases.into_iter().fold(self.steps.constant(Interval::EMPTY), |bound, (case, facts)| {
-                    let context = self.facts.extend(context, &facts);
+                    let (context, own) = (self.facts.extend(context, &facts), self.facts.extend(None, &facts));
                     let part = self.of(case, context);
+                    let part =
+                        self.reached(own).map_or(part, |witness| self.steps.apply(Operation::Reached, part, witness));
                     self.union(bound, part)
                 })
             }
@@ -333,110 +366,16 @@ impl Bounds {
                 let up_to = self.steps.with(Operation::Add, rounds, Interval::NOT_POSITIVE);
                 self.steps.apply(Operation::Intersect, up_to, bound)
             }),
-            Atom::Rounds(counter) => self.rounds(&counter),
-            Atom::Carried(carried) | Atom::Drift(carried) => self.carried_atom(id, carried),
+            // As an outer loop's step it also counts in the first round, before anything has come to this loop.
+            Atom::Rounds(counter) => {
+                let rounds = self.rounds(&counter);
+                self.steps.with(Operation::Otherwise, rounds, Interval::exactly(0))
+            }
+            Atom::Carried(carried) => self.carried_atom(id, carried),
+            Atom::Drift(carried) => {
+                let (change, rounds) = (self.carried_atom(id, carried), self.of(self.carried[carried].round, context));
+                self.steps.apply(Operation::Multiply, rounds, change)
+            }
         }
-    }
-
-    /// What a loop's counter relies on.
-    fn counter_holds(&mut self, counter: &Counter) -> StepId {
-        let (gates, one) = (self.gates(&counter.gates, counter.context), self.steps.number(1));
-        let step = self.of(counter.step, counter.context);
-        let rises = self.steps.apply(Operation::IsAtMost, one, step);
-        let mut holds = self.steps.both(gates, rises);
-        if counter.must_meet {
-            let distance = self.distance(counter);
-            let meets = self.steps.with(Operation::IsWithin, distance, Interval::NOT_NEGATIVE);
-            holds = self.steps.both(holds, meets);
-        }
-        holds
-    }
-
-    fn distance(&mut self, counter: &Counter) -> StepId {
-        match self.sums.plus(counter.limit, -1, counter.first) {
-            Some(distance) => self.of(distance, counter.context),
-            None => self.steps.constant(Interval::ANY),
-        }
-    }
-
-    /// How many times a counter passes its test.
-    fn rounds(&mut self, counter: &Counter) -> StepId {
-        let (distance, step) = (self.distance(counter), self.of(counter.step, counter.context));
-        let before_last = self.steps.with(Operation::Add, distance, Interval::exactly(-1));
-        let strides = self.steps.apply(Operation::FloorDivide, before_last, step);
-        let rounds = self.steps.with(Operation::Add, strides, Interval::exactly(1));
-        let (rounds, holds) =
-            (self.steps.with(Operation::Max, rounds, Interval::exactly(0)), self.counter_holds(counter));
-        self.steps.apply(Operation::Provided, rounds, holds)
-    }
-
-    /// The values that a counter has when it is tested.
-    fn counter_values(&mut self, counter: &Counter) -> StepId {
-        let [first, limit, step] =
-            [counter.first, counter.limit, counter.step].map(|sum| self.of(sum, counter.context));
-        let beyond = self.steps.apply(Operation::Add, limit, step);
-        let last = self.steps.with(Operation::Add, beyond, Interval::exactly(-1));
-        let last = self.steps.apply(Operation::Max, first, last);
-        let from = self.steps.with(Operation::Add, first, Interval::NOT_NEGATIVE);
-        let to = self.steps.with(Operation::Add, last, Interval::NOT_POSITIVE);
-        let (values, holds) = (self.steps.apply(Operation::Intersect, from, to), self.counter_holds(counter));
-        self.steps.apply(Operation::Provided, values, holds)
-    }
-
-    fn carried_atom(&mut self, id: AtomId, carried: CarriedId) -> StepId {
-        if let Some(&known) = self.atom_steps.get(&(id, None)) {
-            return known;
-        }
-        if self.open.contains(&id) {
-            self.cycles += 1;
-            return self.steps.constant(self.sums.atoms[id].widest);
-        }
-        let cycles = self.cycles;
-        self.open.push(id);
-        let bound = match self.sums.atoms[id].atom {
-            Atom::Drift(_) => self.drift(carried),
-            _ => self.by_induction(carried),
-        };
-        self.open.pop();
-        // What met this atom again was less precise for it, and was not remembered. This itself is.
-        self.cycles = cycles;
-        self.atom_steps.insert((id, None), bound);
-        bound
-    }
-
-    fn drift(&mut self, id: CarriedId) -> StepId {
-        let Carried { current, next, round, .. } = self.carried[id];
-        let Some((next, context)) = next else { return self.steps.number(0) };
-        let Some(change) = self.sums.plus(next, -1, current) else { return self.steps.constant(Interval::ANY) };
-        let (change, rounds) = (self.of(change, context), self.of(round, None));
-        // There is a first round even if none reaches its end.
-        let change = self.steps.with(Operation::Union, change, Interval::exactly(0));
-        self.steps.apply(Operation::Multiply, rounds, change)
-    }
-
-    /// Guesses an interval from the trend. If a round that starts inside it ends inside it, it always holds.
-    fn by_induction(&mut self, id: CarriedId) -> StepId {
-        let Carried { scalar, trend, start: (start, before), current, next, .. } = self.carried[id];
-        let range = Range::Type(scalar).interval();
-        let start = self.sums.exact(start, Range::Type(scalar));
-        let first = self.of(start, before);
-        let Some((next, context)) = next else { return first };
-        let (reach, range) = match trend {
-            Trend::Rises => (Interval::NOT_NEGATIVE, range),
-            Trend::Falls => (Interval::NOT_POSITIVE, range),
-            Trend::Shrinks => (Interval::NOT_POSITIVE, Interval::new(0, range.high())),
-            Trend::Other => (Interval::ANY, range),
-        };
-        let guess = self.steps.with(Operation::Add, first, reach);
-        let guess = self.steps.with(Operation::Intersect, guess, range);
-        let mut facts =
-            vec![self.facts.intern(Fact { sum: current, relation: Relation::Assumed(guess), gates: Gates::new() })];
-        facts.extend(self.facts.since(before, context));
-        let (context, next) = (self.facts.extend(before, &facts), self.sums.exact(next, Range::Type(scalar)));
-        let later = self.of(next, context);
-        let all = self.steps.apply(Operation::Union, first, later);
-        let holds = self.steps.apply(Operation::IsWithin, all, guess);
-        let all = self.steps.apply(Operation::Provided, all, holds);
-        self.steps.with(Operation::Intersect, all, Range::Type(scalar).interval())
     }
 }
