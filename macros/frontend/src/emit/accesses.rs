@@ -71,10 +71,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn or_zero(&mut self, verdict: Option<String>, value: String, ty: &Type) -> String {
         match (verdict, ty) {
             (None, _) => value,
-            // Oclgrind cannot load a constant `half`.
+            // Oclgrind cannot load a constant `half`, so the optimiser must not see that this is zero.
             (Some(verdict), &Type::Number(Scalar::Half, lanes)) => {
                 let (half, bits) = (number_name(Scalar::Half, lanes), number_name(Scalar::Ushort, lanes));
-                format!("as_{half}(({bits})({verdict} ? as_{bits}({value}) : ({bits})0))")
+                format!("as_{half}(({bits})({verdict} ? as_{bits}({value}) : ({bits})(ushort)!get_work_dim()))")
             }
             (Some(verdict), _) => format!("{verdict} ? {value} : {}", self.zero(ty)),
         }
