@@ -62,6 +62,8 @@ quirks! {
     truncates_group_counts,
     /// It cuts global sizes and offsets to 32 bits, though its addresses have 64.
     truncates_ids,
+    /// It keeps a global offset in an `int`, as it does those by which it splits a launch of too many groups.
+    truncates_offsets,
     /// It reports the least limits on arguments that OpenCL allows, but has none.
     understates_argument_limits,
     /// It reports a limit of 256 work-items for kernels that run well with 1,024.
@@ -93,6 +95,7 @@ impl Quirks {
             keeps_groups_on_the_stack: device.kind == DeviceKind::Cpu && device.platform != "Oclgrind",
             truncates_group_counts: is_pocl,
             truncates_ids: is_intel && device.kind == DeviceKind::Gpu,
+            truncates_offsets: is_nvidia,
             understates_argument_limits: is_pocl,
             understates_kernel_groups: is_nvidia,
             chooses_groups_slowly: is_nvidia,

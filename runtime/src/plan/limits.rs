@@ -25,6 +25,22 @@ pub(super) fn check_ids(device: &DeviceInfo, grid: &Grid) -> Result<()> {
     Ok(())
 }
 
+/// Checks that the driver loses no bit of an offset.
+pub(super) fn check_offsets(device: &DeviceInfo, grid: &Grid) -> Result<()> {
+    const MOST: usize = i32::MAX as usize;
+    let fits = |axis: usize| {
+        let (size, offset) = (grid.global[axis], grid.offset[axis]);
+        let group = grid.local.map_or(1 << size.trailing_zeros().min(5), |local| local[axis]);
+        // Only along the first axis can one launch have as many groups as an `int` counts.
+        offset <= MOST && (offset + size - 1 <= MOST || (axis == 0 && size / group <= MOST))
+    };
+    if device.quirks.truncates_offsets && !(0..grid.dimensions).all(fits) {
+        let (global, offset) = (&grid.global[..grid.dimensions], &grid.offset[..grid.dimensions]);
+        invalid!("the offset {offset:?} with the global size {global:?} overflows the device's 32-bit ids");
+    }
+    Ok(())
+}
+
 /// Fills in a `reqd_work_group_size`.
 pub(super) fn require_local(kernel: &KernelLimits, grid: &mut Grid) -> Result<()> {
     let (Some(required), used) = (kernel.required_local, grid.dimensions) else { return Ok(()) };

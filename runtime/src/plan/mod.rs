@@ -55,11 +55,15 @@ pub(crate) fn plan(device: &DeviceInfo, kernel: &KernelLimits, mut grid: Grid) -
     limits::require_local(kernel, &mut grid)?;
     let plan = match grid.local {
         Some(_) => Plan::Whole(grid),
-        None => groups::choose(device, kernel, grid),
+        None => match groups::choose(device, kernel, grid) {
+            Plan::Split([_, tail]) if limits::check_offsets(device, &tail).is_err() => Plan::Whole(grid),
+            chosen => chosen,
+        },
     };
     for part in plan.grids() {
         limits::check_local(device, kernel, part)?;
         limits::check_group_count(device, part)?;
+        limits::check_offsets(device, part)?;
     }
     Ok(plan)
 }

@@ -23,6 +23,8 @@ fn a_lock_is_not_waited_for_once_its_holder_has_faulted() {
         format!("retry: if (atomic_cmpxchg(output, 0, 1)) goto retry; {work}"),
     ];
     for lock in locks {
+        // On a GPU, work-items that run in step would deadlock with no fault at all.
+        let lock = format!("if (get_local_id(0)) return; {lock}");
         assert_eq!(Case::new("", &lock).output(N), None, "{lock}");
     }
 }
