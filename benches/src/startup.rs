@@ -31,14 +31,13 @@ enum Caches {
 }
 
 /// The processes of a round, in order.
-const PROCESSES: [(&str, Library, Caches); 7] = [
+const PROCESSES: [(&str, Library, Caches); 6] = [
     ("C API, driver's cache warm", Library::C, Caches::Drivers),
     ("opencl3, driver's cache warm", Library::Opencl3, Caches::Drivers),
     ("ocl, driver's cache warm", Library::Ocl, Caches::Drivers),
     ("cl-kernels, first ever process, cache off", Library::Ours, Caches::Neither),
     ("cl-kernels, first ever process", Library::Ours, Caches::Both),
     ("cl-kernels, second process", Library::Ours, Caches::Both),
-    ("cl-kernels, third process", Library::Ours, Caches::Both),
 ];
 
 pub fn run(_: &Rig) -> Result {

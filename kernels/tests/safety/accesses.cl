@@ -393,3 +393,9 @@ CASE(after_a_barrier_loop_with_two_exits) {
     for (int k = 0; k < i; k++) sum += table[k]; // 16 17 read `table[16]`
     data[ID] = sum;
 }
+CASE(gather_of_vectors) { ONCE;
+    int4 sum = 0;
+    for (int k = 0; k < table[2]; k++)
+        sum += *(constant int4 *)(table + 4 * data[k + i]); // 1 3 read `table[16..20]`
+    vstore4(sum, 1, data);
+}

@@ -167,14 +167,14 @@ fn the_kernels_own_limit_decides_on_amd_and_the_devices_on_nvidia() {
 
 #[test]
 fn offsets_that_nvidia_would_cut_are_refused() {
-    let nvidia = gpu(1024, Quirks { truncates_offsets: true, ..nvidia().quirks });
+    let nvidia = gpu(1024, Quirks { truncates_offsets: true, ..Quirks::default() });
     let at = |offset| Grid { offset: [offset, 0, 0], ..grid(&[4096], None) };
     for past in [at(1 << 31), grid(&[1, (1 << 31) + 32], None), grid(&[(1 << 31) + 1], None)] {
         assert_refused(plan(&nvidia, &splittable(256), past), "32-bit ids");
     }
     plan(&nvidia, &splittable(256), at((1 << 31) - 1)).unwrap();
     // Its tail would start too far out.
-    let large = grid(&[(1 << 32) + 32], None);
+    let large = grid(&[4 * i32::MAX as usize], None);
     assert_eq!(plan(&nvidia, &splittable(256), large).unwrap(), Plan::Whole(large));
 }
 

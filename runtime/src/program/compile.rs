@@ -18,9 +18,9 @@ pub(super) fn compile(device: &Device, source: &str, options: &str, written: &st
     };
     let portable_options = options::portable(options).and_then(|options| CString::new(options).ok());
     let entry = Entry::new(device, source, options);
-    let cached = entry.as_ref().and_then(Entry::load);
-    if let Some(binary) = cached.as_ref().filter(|binary| !binary.is_empty())
-        && let Ok(program) = from_binary(device, binary, portable_options.as_ref().unwrap_or(&c_options))
+    // An earlier release left empty entries.
+    if let Some(binary) = entry.as_ref().and_then(Entry::load).filter(|binary| !binary.is_empty())
+        && let Ok(program) = from_binary(device, &binary, portable_options.as_ref().unwrap_or(&c_options))
     {
         return Ok(program);
     }
@@ -28,36 +28,19 @@ pub(super) fn compile(device: &Device, source: &str, options: &str, written: &st
         (Err(Error::Build { .. }), Some(portable)) => from_source(device, &c_source, &portable),
         (built, _) => built,
     }?;
-    match entry {
-        Some(entry) if !device.quirks().recompiles_for_binaries => entry.store(|| binary(device, &program)),
-        // Unless the driver can make the binary quickly, a first build only leaves an empty entry, which
-        // shows the next one that the program is in regular use.
-        Some(entry) => {
-            let kernels = kernel_names(&program)?.split(';').count();
-            if is_worth_storing(device, kernels, source) {
-                entry.store(|| match cached {
-                    None if !is_quick_to_store(kernels, written) => Some(Vec::new()),
-                    _ => binary(device, &program),
-                });
-            }
-        }
-        None => {}
+    if let Some(entry) = entry
+        && (!device.quirks().recompiles_for_binaries || is_quick_to_store(device, &program, written)?)
+    {
+        entry.store(|| binary(device, &program));
     }
     Ok(program)
 }
 
-/// Compiling every kernel again for the binary never pays back if there are many. Where the driver also
-/// loads each one, the program must hold only the kernel about to run, and no image that invites such a call.
-fn is_worth_storing(device: &Device, kernels: usize, source: &str) -> bool {
-    match device.quirks().loads_kernels_for_binaries {
-        false => kernels <= 8,
-        true => kernels == 1 && !source.contains("image1d_buffer_t"),
-    }
-}
-
-/// A short kernel's binary costs about a tenth of a first build. With barriers it can cost as much.
-fn is_quick_to_store(kernels: usize, written: &str) -> bool {
-    kernels == 1 && written.len() <= 4096 && !written.contains("barrier")
+/// Whether compiling a program again for its binary adds little to a first build. For a short kernel it adds about
+/// a tenth; with barriers, as much again. Where the driver also loads the kernel, no image may invite a call that it lacks.
+fn is_quick_to_store(device: &Device, program: &RawProgram, written: &str) -> Result<bool> {
+    let may_abort = device.quirks().loads_kernels_for_binaries && written.contains("image1d_buffer_t");
+    Ok(written.len() <= 4096 && !written.contains("barrier") && !may_abort && !kernel_names(program)?.contains(';'))
 }
 
 /// The names of its kernels, parted by semicolons.

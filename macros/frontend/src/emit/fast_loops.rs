@@ -142,9 +142,11 @@ impl<'a> Emitter<'a> {
         };
         // The sum of an `int` and a number below 2^31 cannot wrap from outside the object into it.
         let high = if is_int { String::new() } else { format!("CLK__EXPECT_ZERO(sum >> 32, {repeat}) ") };
+        // A proof that the access is aligned says nothing of where it is clamped to.
+        let mask = if scale.cast_unsigned() % memory.align == 0 { -1 } else { -memory.align.cast_signed() };
         let clamp = format!(
             "{{ ulong sum = base{id} / {scale} + (ulong){index}; uint index = sum; {high}\
-             CLK__EXPECT_AT_MOST(index, most{id}, {repeat}) at{id} = base{id} % {scale} + (ulong)index * {scale}; }}"
+             CLK__EXPECT_AT_MOST(index, most{id}, {repeat}) at{id} = (base{id} % {scale} + (ulong)index * {scale}) & {mask}L; }}"
         );
         let align = format!("CLK__EXPECT_ZERO(at{id} & {}, {repeat}) at{id} &= -{}L;", memory.align - 1, memory.align);
         self.line(format_args!("{} {}", self.checked(access.bounds, &clamp), self.checked(memory.alignment, &align)));
