@@ -20,12 +20,3 @@ kernel void last_pixels(read_only image1d_t line, read_only image1d_array_t line
 kernel void look_up(read_only image1d_buffer_t table, global uint *values) {
     values[0] = read_imageui(table, (int)values[0]).x;
 }
-
-uint first_channel(read_only image2d_t source, int x) {
-    return x % 2 ? 0 : read_imageui(source, (int2)(x, 0)).x;
-}
-
-kernel void read_even_pixels(read_only image2d_t source, global int *places) {
-    size_t i = get_global_id(0);
-    places[i] = first_channel(source, places[i]);
-}
