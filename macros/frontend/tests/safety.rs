@@ -40,7 +40,7 @@ fn what_cannot_be_checked_keeps_an_unsafe_launch() {
         ("struct S { global int *q; };", "struct S s; s.q = p;", "pointer in memory"),
         ("void set(global int **q) {}", "global int *q = p; set(&q);", "pointer in memory"),
         ("", "intel_sub_group_block_write(p, 1);", "effects are not known"),
-        ("", "if (n) __builtin_unreachable();", "effects are not known"),
+        ("", "if (n) __builtin_trap();", "effects are not known"),
         ("int elsewhere(global int *q);", "elsewhere(p);", "has no body"),
         ("", "int *q; { int inner = 1; q = &inner; } *q = 2;", "outlives `inner`"),
         ("int *same(int *q) { return q; }", "int *q; { int inner; q = same(&inner); } *q = 2;", "outlives `inner`"),

@@ -138,7 +138,7 @@ pub(crate) fn may_be_vendors_type(name: &str) -> bool {
 /// The same for a constant.
 pub(crate) fn may_be_vendors_constant(name: &str) -> bool {
     const PREFIXES: &str = "__ CL_ POCL_ FP_FAST_ CLK_AVC_ cles_ cl_khr_ cl_ext_ cl_amd_ cl_arm_ cl_img_ cl_intel_ \
-        cl_nv_ cl_qcom_ cl_clang_ cl_APPLE_";
+        cl_nv_ cl_qcom_ cl_clang_ cl_APPLE_ QCOM_CLK_";
     const VENDORS: [&str; 8] = ["INTEL", "AMD", "ARM", "IMG", "QCOM", "KHR", "EXT", "APPLE"];
     // A lost letter in a standard `CLK_` name should still be caught.
     starts_with_any(name, PREFIXES) || (name.starts_with("CLK_") && name.split('_').any(|part| VENDORS.contains(&part)))

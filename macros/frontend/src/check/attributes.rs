@@ -1,41 +1,9 @@
 //! `__attribute__` lists.
 
-use super::Checker;
+use super::{Checker, known_attributes};
 use crate::syntax::{Attribute, Extent};
 use crate::typed::{Constant, Kind, RecordId, Type, Varies};
 use rustc_hash::FxHashMap;
-
-/// Those that are modelled, or that cannot change what memory a kernel touches.
-const HARMLESS: [&str; 28] = [
-    "_Alignas",
-    "nonnull",
-    "maybe_unused",
-    "nothrow",
-    "aligned",
-    "packed",
-    "ext_vector_type",
-    "vector_size",
-    "overloadable",
-    "reqd_work_group_size",
-    "work_group_size_hint",
-    "vec_type_hint",
-    "intel_reqd_sub_group_size",
-    "opencl_unroll_hint",
-    "always_inline",
-    "noinline",
-    "unused",
-    "used",
-    "const",
-    "pure",
-    "convergent",
-    "nosvm",
-    "fallthrough",
-    "deprecated",
-    "flatten",
-    "warn_unused_result",
-    "amdgpu_flat_work_group_size",
-    "amdgpu_waves_per_eu",
-];
 
 const MAX_ALIGN: i128 = 1 << 28;
 
@@ -196,7 +164,7 @@ impl Checker<'_> {
 
     /// Notes any attribute in `extent` whose meaning we do not know.
     pub(super) fn vet_attributes(&mut self, extent: Extent) {
-        let unknown = self.attributes.within(extent).find(|attribute| !HARMLESS.contains(&&*attribute.name));
+        let unknown = self.attributes.within(extent).find(|attribute| !known_attributes::is_known(&attribute.name));
         if let Some(unknown) = unknown {
             let (what, token) = (format!("uses the unknown attribute `{}`", unknown.name), unknown.token);
             self.uncheckable(what, token);

@@ -3,7 +3,9 @@
 use super::Checker;
 use super::conversions::converted;
 use super::expressions::{Typed, unknown};
+use super::hint_calls::Hint;
 use super::names::{Entity, Role};
+use super::overloads::Overload;
 use crate::builtins::{self, Conversion, Effect, Family, Mismatch};
 use crate::model::{Access, Feature, Scalar};
 use crate::typed::{Expr, ExprKind, FunctionId, Kind, Type};
@@ -32,7 +34,7 @@ impl Checker<'_> {
                 let count = |id: &FunctionId| self.unit.functions[*id].signature.parameters.len();
                 let fitting: Vec<FunctionId> =
                     overloads.iter().copied().filter(|id| count(id) == arguments.len()).collect();
-                let chosen = match overloads[..] {
+                let plain = match overloads[..] {
                     [only]
                         if !is_builtin
                             || (!self.unit.functions[only].overloadable
@@ -44,11 +46,14 @@ impl Checker<'_> {
                     [first, ..] if !is_builtin && fitting.len() < 2 => fitting.first().copied().or(Some(first)),
                     _ => overloads.iter().copied().find(exact),
                 };
-                match chosen {
-                    Some(id) if &*name != "printf" => return self.call_function(id, token, arguments),
+                match plain.map(Overload::Function).or_else(|| self.best_overload(&name, overloads, &arguments)) {
+                    Some(Overload::Function(id)) if &*name != "printf" => {
+                        return self.call_function(id, token, arguments);
+                    }
+                    Some(Overload::Builtin) => {}
                     _ if &*name == "printf" => {}
                     _ => {
-                        self.uncheckable(format!("calls `{name}`, whose overload depends on conversions"), token);
+                        self.uncheckable(format!("calls `{name}`, for which no overload is clearly the best"), token);
                         return unknown_call(name, arguments);
                     }
                 }
@@ -58,6 +63,13 @@ impl Checker<'_> {
             }
             _ => {}
         }
+        let arguments = match Hint::named(&name) {
+            Some(hint) => match self.call_hint(hint, &name, arguments) {
+                Ok(call) => return call,
+                Err(arguments) => arguments,
+            },
+            None => arguments,
+        };
         if let Some(families) = builtins::families(&name) {
             self.call_builtin(name, families, token, arguments)
         } else if let Some(conversion) = builtins::conversion(&name) {

@@ -47,6 +47,7 @@ impl Checker<'_> {
             } else {
                 let function = &mut self.unit.functions[id];
                 function.is_kernel |= specifiers.is_kernel;
+                function.overloadable |= requests.overloadable;
                 function.required_local_size = requests.required_local_size.or(function.required_local_size);
                 if function.definition.is_none() {
                     (function.token, function.signature) = (token, Rc::clone(signature));
@@ -130,6 +131,9 @@ impl Checker<'_> {
             self.error(token, format!("kernel `{name}` cannot be `static`"), "remove `static`");
         } else if *is_kernel && &**name == "main" {
             self.error(token, "a kernel cannot be called `main`", "rename it");
+        } else if *is_kernel && self.unit.functions[id].overloadable {
+            let help = "remove the attribute: with it, each driver gives the kernel a name of its own";
+            self.error(token, format!("kernel `{name}` cannot be `overloadable`"), help);
         } else if !is_kernel && self.unit.functions[id].required_local_size.is_some() {
             self.error(token, format!("`{name}` has a `reqd_work_group_size`, but is not a kernel"), "add `__kernel`");
         } else if result.qualifiers.space.is_some() {

@@ -1,22 +1,10 @@
 //! What a function or a loop asks of the compiler, which safe code passes on.
 
-use super::Checker;
 use super::pragmas::words;
+use super::{Checker, known_attributes};
 use crate::syntax::{Attribute, Extent};
 use crate::token::{Token, TokenKind};
 use crate::typed::{Expr, FunctionId, Unroll};
-
-/// None of these lets a compiler assume anything about the code.
-const KEPT: [&str; 8] = [
-    "reqd_work_group_size",
-    "work_group_size_hint",
-    "intel_reqd_sub_group_size",
-    "amdgpu_flat_work_group_size",
-    "amdgpu_waves_per_eu",
-    "always_inline",
-    "noinline",
-    "flatten",
-];
 
 impl Checker<'_> {
     /// `extent` with the attributes that stand right before it.
@@ -29,8 +17,8 @@ impl Checker<'_> {
     pub(super) fn keep_attributes(&mut self, function: FunctionId, extent: Extent) {
         let attributes: Vec<Attribute> = self.attributes.within(extent).cloned().collect();
         for attribute in attributes {
-            let Some(name) = KEPT.into_iter().find(|name| *name == &*attribute.name) else { continue };
-            let Some(arguments) = self.quiet_expressions(attribute.arguments) else { continue };
+            let Some(name) = known_attributes::kept(&attribute.name) else { continue };
+            let Some(arguments) = self.quiet_arguments(attribute.arguments) else { continue };
             let kept = &mut self.unit.functions[function].attributes;
             kept.retain(|earlier| earlier.0 != name);
             kept.push((name, arguments));
@@ -64,11 +52,17 @@ impl Checker<'_> {
         self.quiet_expressions(Extent { start, end: self.unit.tokens.len() })?.pop().map(Unroll::By)
     }
 
-    /// Constant expressions, or `None` if they are not. A bad hint is for the driver to judge.
+    /// Constant expressions, or `None` if they are not.
     fn quiet_expressions(&mut self, extent: Extent) -> Option<Vec<Expr>> {
+        self.quiet_arguments(extent).filter(|values| values.iter().all(|value| value.string().is_none()))
+    }
+
+    /// Constants and string literals, or `None` if they are not. A bad hint is for the driver to judge.
+    fn quiet_arguments(&mut self, extent: Extent) -> Option<Vec<Expr>> {
         let before = self.problems.len();
         let values = self.side_expressions(extent).ok().filter(|_| self.problems.len() == before);
         self.problems.truncate(before);
-        values.filter(|values| values.iter().all(|value| self.unit.constant(value).is_some()))
+        let is_fixed = |value: &Expr| self.unit.constant(value).is_some() || value.string().is_some();
+        values.filter(|values| values.iter().all(is_fixed))
     }
 }

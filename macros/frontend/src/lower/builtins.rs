@@ -84,16 +84,12 @@ impl Lowerer<'_> {
     /// Strings stay literals. Any other pointer is only printed.
     fn printed(&mut self, arguments: &[typed::Expr]) -> Vec<Expr> {
         let text = |argument: &typed::Expr| match &argument.kind {
-            ExprKind::Decay(array) => match &array.kind {
-                ExprKind::String(elements) => Some(elements.iter().map(|&element| element as u8).collect()),
-                _ => None,
-            },
             ExprKind::DriverConstant(name)
                 if matches!(&**name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") =>
             {
                 Some(self.unit.functions[self.function].name.as_bytes().to_vec())
             }
-            _ => None,
+            _ => argument.string(),
         };
         let texts: Vec<Option<Vec<u8>>> = arguments.iter().map(text).collect();
         let others = arguments.iter().zip(&texts).filter(|(_, text)| text.is_none()).map(|(argument, _)| argument);

@@ -115,7 +115,11 @@ impl Lowerer<'_> {
         (self.function, self.jumps) = (id, Jumps::default());
         self.assigned.clear();
         for (name, arguments) in &source.attributes {
-            let arguments = arguments.iter().map(|argument| self.constant(argument)).collect();
+            let lower = |argument: &typed::Expr| match argument.string() {
+                Some(text) => Expr::new(Type::Foreign, Node::Text(text)),
+                None => self.constant(argument),
+            };
+            let arguments = arguments.iter().map(lower).collect();
             self.current().attributes.push((name, arguments));
         }
         let (mut body, ()) = self.capture(|lowerer| {

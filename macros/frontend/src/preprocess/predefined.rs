@@ -38,6 +38,31 @@ __attribute__((vec_type_hint(_T)))
 #define kernel_exec(_X, _T) __kernel_exec(_X, _T)
 ";
 
+/// Clang's names for the integer types and their limits. The embedded text gives them to other compilers.
+const CLANG: &str = "\
+#define __SIZE_TYPE__ size_t
+#define __PTRDIFF_TYPE__ ptrdiff_t
+#define __INTPTR_TYPE__ intptr_t
+#define __UINTPTR_TYPE__ uintptr_t
+#define __INT8_TYPE__ signed char
+#define __INT16_TYPE__ short
+#define __INT32_TYPE__ int
+#define __INT64_TYPE__ long int
+#define __UINT8_TYPE__ unsigned char
+#define __UINT16_TYPE__ unsigned short
+#define __UINT32_TYPE__ unsigned int
+#define __UINT64_TYPE__ long unsigned int
+#define __CHAR_BIT__ 8
+#define __SCHAR_MAX__ 127
+#define __SHRT_MAX__ 32767
+#define __INT_MAX__ 2147483647
+#define __LONG_MAX__ 9223372036854775807L
+#define __SIZEOF_SHORT__ 2
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_FLOAT__ 4
+";
+
 /// `__DATE__` and `__TIME__` are constant, so that builds are reproducible.
 pub(super) const DATE: &str = "\"Jan  1 1970\"";
 pub(super) const TIME: &str = "\"00:00:00\"";
@@ -45,7 +70,12 @@ pub(super) const TIME: &str = "\"00:00:00\"";
 pub(super) const DEVICE_VERSION: &str = "__OPENCL_VERSION__";
 
 pub(super) fn standard_definitions(version: u32) -> String {
-    format!("{FIXED}#define __OPENCL_C_VERSION__ {version}\n#define __DATE__ {DATE}\n#define __TIME__ {TIME}\n")
+    format!("{FIXED}{CLANG}#define __OPENCL_C_VERSION__ {version}\n#define __DATE__ {DATE}\n#define __TIME__ {TIME}\n")
+}
+
+/// The line that defines `name`, if it is one of clang's macros.
+pub(super) fn clang_definition(name: &str) -> Option<&'static str> {
+    CLANG.lines().find(|line| line.split(' ').nth(1) == Some(name))
 }
 
 /// The least `__OPENCL_VERSION__` of a device that accepts the flags. Some report 1.2 and yet
@@ -146,6 +176,11 @@ pub(super) fn meaning(name: &str, flags: &Flags) -> Meaning {
     } else {
         Meaning::Nothing
     }
+}
+
+/// Whether only some drivers define `name`, and bindings assume one that does not.
+pub(super) fn is_vendors(name: &str, flags: &Flags) -> bool {
+    matches!(meaning(name, flags), Meaning::Reserved | Meaning::Sometimes(None))
 }
 
 /// The limits of `double` and `half`. Those that are not integers are given as 1.

@@ -249,6 +249,15 @@ impl<'a> Node<'a> {
 }
 
 impl Expr {
+    /// The bytes of a string literal.
+    pub fn string(&self) -> Option<Vec<u8>> {
+        match &self.kind {
+            ExprKind::Decay(array) => array.string(),
+            ExprKind::String(elements) => Some(elements.iter().map(|&element| element as u8).collect()),
+            _ => None,
+        }
+    }
+
     fn each_child<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
         use ExprKind::*;
         match &self.kind {

@@ -5,7 +5,7 @@ mod writer;
 use super::branches::Branches;
 use super::library::Library;
 use super::outline::{Role, role};
-use super::predefined::{DATE, DEVICE_VERSION, TIME, least_device_version};
+use super::predefined::{DATE, DEVICE_VERSION, TIME, clang_definition, least_device_version};
 use crate::lex::{Comment, Directive, Symbol, symbol};
 use crate::model::EmbeddedSource;
 use crate::sources::SourceFile;
@@ -110,11 +110,13 @@ fn assumptions(library: &Library, notes: &Notes) -> String {
             "#if {DEVICE_VERSION} < {least}\n#error \"the kernels were checked for a {DEVICE_VERSION} of at least {least}\"\n#endif\n"
         );
     }
-    // A driver does not know the versions that came after it.
+    // A driver does not know the versions that came after it, and need not be built on clang.
     for &name in &notes.standard_macros {
         let name = library.text(name);
         if let Some(version) = name.strip_prefix("CL_VERSION_") {
             lines += &format!("#ifndef {name}\n#define {name} {}0\n#endif\n", version.replace('_', ""));
+        } else if let Some(definition) = clang_definition(name) {
+            lines += &format!("#ifndef {name}\n{definition}\n#endif\n");
         }
     }
     lines
