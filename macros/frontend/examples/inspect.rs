@@ -56,7 +56,7 @@ fn kernel((kernel, facts): (&Kernel, &Result<KernelFacts, String>)) -> Value {
         "dimensions": kernel.dimensions,
         "safe_launch": kernel.unsafe_because.is_none(),
         "proof": facts.as_ref().ok().map(|facts| facts.safe.as_ref().map(|safe| safe.proof.len())),
-        "unsafe_because": kernel.unsafe_because.as_ref().map(|reason| format!("{} ({})", reason.what, reason.location)),
+        "unsafe_because": kernel.unsafe_because.as_ref().map(ToString::to_string),
     })
 }
 

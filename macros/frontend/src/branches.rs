@@ -4,10 +4,9 @@ use crate::analysis::Analysis;
 use crate::interface::Interface;
 use crate::ir::Module;
 use crate::model::{Kernel, ParameterKind, Program, Reason};
-use crate::preprocess::Stream;
+use crate::preprocess::{Preprocessed, Stream};
 use crate::problem::Problem;
 use crate::sources::Sources;
-use crate::token::Span;
 use crate::typed::{FunctionId, Unit};
 use crate::{Job, Lint};
 
@@ -69,12 +68,11 @@ fn assume_nothing(kernel: &mut Kernel) {
 /// each branch unless that is an error.
 pub(crate) fn join(
     job: &Job,
-    sources: &Sources,
+    preprocessed: &Preprocessed,
     all: &[Checked],
-    unexplored: Option<Span>,
     program: &mut Program,
 ) -> (Vec<Problem>, Vec<Counterparts>) {
-    let base = &all[0];
+    let (sources, base) = (&preprocessed.sources, &all[0]);
     let (mut problems, mut counterparts) = (base.problems.clone(), Vec::new());
     program.types.clone_from(&base.interface.types);
     program.kernels = base.interface.kernels.iter().map(|(_, kernel)| kernel.clone()).collect();
@@ -93,17 +91,24 @@ pub(crate) fn join(
                     absorb(kernel, theirs);
                 }
                 if let Some((what, span)) = &branch.stream.unchecked {
-                    kernel
-                        .unsafe_because
-                        .get_or_insert(Reason { what: what.clone(), location: sources.location(*span) });
+                    kernel.unsafe_because.get_or_insert(Reason::new(what, sources.location(*span)));
                 }
             }
         }
-        if let Some(span) = unexplored {
-            let what = "is in a file with too many device-dependent `#if` branches to check them all".to_owned();
+        if let Some(span) = preprocessed.unexplored {
+            let what = "is in a file with too many device-dependent `#if` branches to check them all";
             for kernel in &mut program.kernels {
-                kernel.unsafe_because.get_or_insert(Reason { what: what.clone(), location: sources.location(span) });
+                kernel.unsafe_because.get_or_insert(Reason::new(what, sources.location(span)));
             }
+        }
+        for (index, kernel) in program.kernels.iter_mut().enumerate() {
+            let Some(reason) = &mut kernel.unsafe_because else { continue };
+            let is_unsafe = |branch: usize| {
+                let found = matches[branch][index].as_ref();
+                all[branch].stream.unchecked.is_some() || found.is_ok_and(|found| found.1.unsafe_because.is_some())
+            };
+            let macros = preprocessed.remedies.macros_to_undefine(is_unsafe);
+            reason.safe_with = macros.iter().map(|name| format!("-U{name}")).collect();
         }
         counterparts.extend(matches.into_iter().map(|matched| matched.into_iter().map(|found| Ok(found?.0)).collect()));
     }

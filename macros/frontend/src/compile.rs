@@ -83,7 +83,7 @@ fn run_stages(job: &Job, parser: &Parser) -> Compiled {
             break;
         }
     }
-    let (problems, counterparts) = branches::join(job, sources, &all, preprocessed.unexplored, &mut program);
+    let (problems, counterparts) = branches::join(job, &preprocessed, &all, &mut program);
 
     let mut described = Vec::new();
     for (branch, counterparts) in all.iter().zip(counterparts) {

@@ -1,7 +1,7 @@
 //! The struct of one kernel, with a type parameter for each argument that says whether it is set.
 
 use super::constants::number_type;
-use super::{description, docs};
+use super::{description, docs, reason};
 use crate::names::{self, Case, Scope};
 use cl_kernels_frontend::RuntimeConstant;
 use cl_kernels_frontend::model::{Access, DataType, ImageShape, Kernel, ParameterKind, Scalar};
@@ -80,7 +80,8 @@ impl Builder<'_> {
         let setters = (0..count).map(|index| self.setter(index));
         let constants = (context.constants.iter().zip(constant_setters).enumerate())
             .map(|(index, (constant, setter))| constant_setter(index, constant, setter));
-        let (doc, checks, launches) = (self.doc(), self.checks(), self.launches());
+        let (doc, checks, [launches, unchecked_launches]) = (self.doc(), self.checks(), self.launches());
+        let lifetime = kernel.unsafe_because.as_ref().map_or_else(|| quote!('a), reason::lifetime);
         quote! {
             #[doc = #doc]
             #[must_use = "a kernel does nothing until it is launched"]
@@ -110,8 +111,9 @@ impl Builder<'_> {
                 ///
                 /// As for `build`, which it calls.
                 pub fn max_local_size(&self) -> __cl::Result<::core::primitive::usize> { self.call.max_local_size() }
-                #launches
             }
+            impl<#lifetime, #all_states> #name<#lifetime, #all_states> { #launches }
+            impl<'a, #all_states> #name<'a, #all_states> { #unchecked_launches }
             #checks
         }
     }
@@ -131,7 +133,7 @@ impl Builder<'_> {
 
     fn why_unsafe(&self) -> Option<String> {
         let reason = self.kernel.unsafe_because.as_ref()?;
-        let text = format!("this kernel {} ({})", reason.what, reason.location);
+        let text = format!("this kernel {reason}");
         Some(format!("its memory accesses cannot all be checked.{}", docs::block(&text)))
     }
 
@@ -241,7 +243,8 @@ impl Builder<'_> {
         }
     }
 
-    fn launches(&self) -> TokenStream {
+    /// The methods that check where they can, and those that never do.
+    fn launches(&self) -> [TokenStream; 2] {
         let checks = &self.checks;
         let size = match self.kernel.dimensions {
             Some(_) => quote!(#checks::GlobalSize),
@@ -276,7 +279,7 @@ impl Builder<'_> {
         };
         let (raw, raw_with_event) = (Some("launch_unchecked"), Some("launch_unchecked_with_event"));
         let if_unsafe = |unchecked| why_unsafe.as_ref().and(unchecked);
-        TokenStream::from_iter([
+        let checked = [
             method("launch", &doc, quote!(()), if_unsafe(raw)),
             method(
                 "launch_with_event",
@@ -284,6 +287,8 @@ impl Builder<'_> {
                 quote!(__cl::Event),
                 if_unsafe(raw_with_event),
             ),
+        ];
+        let unchecked = [
             method("launch_unchecked", "Enqueues the kernel as written, with no checks.", quote!(()), raw),
             method(
                 "launch_unchecked_with_event",
@@ -291,7 +296,8 @@ impl Builder<'_> {
                 quote!(__cl::Event),
                 raw_with_event,
             ),
-        ])
+        ];
+        [checked, unchecked].map(TokenStream::from_iter)
     }
 }
 

@@ -12,6 +12,7 @@ mod docs;
 mod kernel;
 mod layout;
 mod program;
+mod reason;
 mod tree;
 mod types;
 

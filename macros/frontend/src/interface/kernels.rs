@@ -49,8 +49,7 @@ impl Reader<'_, '_> {
                 .required_local_size
                 .map(|sizes| sizes.map(|size| size.integer().unwrap_or(1) as u64)),
             dimensions: summary.dimensions(),
-            unsafe_because: obstacle
-                .map(|Hazard { what, span }| Reason { what, location: self.sources.location(span) }),
+            unsafe_because: obstacle.map(|Hazard { what, span }| Reason::new(what, self.sources.location(span))),
             fingerprint,
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Access, DataType, Layout, PixelUses};
 use crate::Location;
+use std::fmt;
 use std::path::PathBuf;
 
 /// A `__kernel` function.
@@ -37,6 +38,24 @@ pub struct Reason {
     pub what: String,
     /// The place.
     pub location: Location,
+    /// The `-U` flags that together give the kernel a safe launch, if there are such.
+    pub safe_with: Vec<String>,
+}
+
+impl Reason {
+    pub(crate) fn new(what: impl Into<String>, location: Location) -> Self {
+        Self { what: what.into(), location, safe_with: Vec::new() }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.what, self.location)?;
+        if !self.safe_with.is_empty() {
+            write!(f, ", but only on some devices: it is safe with `flags = {:?}`", self.safe_with)?;
+        }
+        Ok(())
+    }
 }
 
 /// A kernel's parameter.

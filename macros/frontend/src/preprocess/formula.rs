@@ -79,7 +79,7 @@ impl Formula {
     }
 
     /// What is left once `variable` has a value, or is undefined.
-    fn given(&self, variable: &str, value: Option<i128>, steps: &mut usize) -> Self {
+    pub fn given(&self, variable: &str, value: Option<i128>, steps: &mut usize) -> Self {
         *steps += 4;
         match self {
             Self::Test(name, test) if **name == *variable => Self::Fixed(match *test {

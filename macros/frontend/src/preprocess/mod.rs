@@ -19,6 +19,7 @@ mod operand;
 mod outline;
 mod pragma;
 mod predefined;
+mod remedy;
 mod run;
 mod substitute;
 #[cfg(test)]
@@ -33,6 +34,7 @@ use crate::sources::Sources;
 use crate::token::{Span, Token};
 use branches::Branches;
 use library::Library;
+use remedy::Remedies;
 use run::Output;
 use rustc_hash::FxHashMap;
 
@@ -44,6 +46,7 @@ pub(crate) struct Preprocessed {
     /// A condition at which the limit on runs was hit. For every outcome that was not explored,
     /// the selector names the branch after the last stream.
     pub unexplored: Option<Span>,
+    pub remedies: Remedies,
     /// See [`Program::selector`](crate::model::Program::selector).
     pub selector: Option<String>,
     pub source: EmbeddedSource,
@@ -82,6 +85,7 @@ pub(crate) fn preprocess(job: &Job) -> Preprocessed {
     Preprocessed {
         streams,
         unexplored: branches.unexplored,
+        remedies: Remedies::new(&library, &branches, &stream_of_run),
         selector,
         source: embed::embed(&library, &notes, &branches),
         defines: common_defines(&library, &branches.runs),
