@@ -1,6 +1,7 @@
 //! The safe launch: what faults, what does not, and what is proved beforehand.
 
 mod accesses;
+mod device_branches;
 mod escapes;
 mod faults;
 mod generated;
@@ -8,6 +9,7 @@ mod generated_kernels;
 #[allow(dead_code, reason = "the scripts use the rest")]
 mod harness;
 mod proofs;
+mod vendors;
 
 use cl_kernels::{Device, Queue};
 

@@ -4,7 +4,7 @@ use crate::analysis::Analysis;
 use crate::interface::Interface;
 use crate::ir::Module;
 use crate::model::{Kernel, ParameterKind, Program, Reason};
-use crate::preprocess::{Preprocessed, Stream};
+use crate::preprocess::{Preprocessed, Stream, Unexplored};
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::typed::{FunctionId, Unit};
@@ -95,11 +95,8 @@ pub(crate) fn join(
                 }
             }
         }
-        if let Some(span) = preprocessed.unexplored {
-            let what = "is in a file with too many device-dependent `#if` branches to check them all";
-            for kernel in &mut program.kernels {
-                kernel.unsafe_because.get_or_insert(Reason::new(what, sources.location(span)));
-            }
+        if let Some(unexplored) = &preprocessed.unexplored {
+            rule_out_uncovered(sources, unexplored, all, &mut program.kernels);
         }
         for (index, kernel) in program.kernels.iter_mut().enumerate() {
             let Some(reason) = &mut kernel.unsafe_because else { continue };
@@ -121,6 +118,21 @@ pub(crate) fn join(
         counterparts.clear();
     }
     (problems, counterparts)
+}
+
+/// Takes the safe launch from each kernel that a branch which was not explored could change.
+fn rule_out_uncovered(sources: &Sources, unexplored: &Unexplored, all: &[Checked], kernels: &mut [Kernel]) {
+    let covers_all = kernels.iter().all(|kernel| unexplored.covers(&kernel.name));
+    for kernel in kernels {
+        // Safe launches and those of the file as written have separate copies of program-scope variables.
+        let keeps_state = all.iter().any(|branch| {
+            branch.find(&kernel.name).is_some_and(|(id, _)| branch.analysis.summaries[*id].lasting_variable.is_some())
+        });
+        if !unexplored.covers(&kernel.name) || (keeps_state && !covers_all) {
+            let what = "depends on too many device-dependent `#if` branches to check them all";
+            kernel.unsafe_because.get_or_insert_with(|| Reason::new(what, sources.location(unexplored.at)));
+        }
+    }
 }
 
 /// The kernel of `branch` that the bindings of `kernel` can launch, or why there is none.

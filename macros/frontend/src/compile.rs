@@ -86,7 +86,7 @@ fn run_stages(job: &Job, parser: &Parser) -> Compiled {
     let (problems, counterparts) = branches::join(job, &preprocessed, &all, &mut program);
 
     let mut described = Vec::new();
-    for (branch, counterparts) in all.iter().zip(counterparts) {
+    for (branch, counterparts) in all.iter().zip(counterparts).filter(|(branch, _)| branch.stream.is_selected) {
         let plan = plan(&branch.module, &branch.analysis, &branch.safe_kernels(&counterparts, &program));
         let emitted = emit(&branch.module, &branch.analysis, &plan, sources);
         described.push(describe::branch(sources, branch, counterparts, plan, emitted));

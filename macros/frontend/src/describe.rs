@@ -7,7 +7,7 @@ use crate::emit::Emitted;
 use crate::interface::interface_assertions;
 use crate::model::{Feature, Kernel, LineOrigin, Number, ParameterKind, Program, Scalar};
 use crate::plan::Plan;
-use crate::preprocess::Preprocessed;
+use crate::preprocess::{Preprocessed, Unexplored};
 use crate::sources::Sources;
 use crate::token::Span;
 use crate::typed::Unit;
@@ -47,7 +47,7 @@ pub(crate) fn program(
     branches: Vec<Branch>,
     program: &mut Program,
 ) {
-    let is_incomplete = preprocessed.unexplored.is_some() && !branches.is_empty();
+    let unexplored = preprocessed.unexplored.filter(|_| !branches.is_empty());
     program.constants_used = preprocessed.constants_used;
     program.description = description::Program {
         path: job.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
@@ -59,8 +59,8 @@ pub(crate) fn program(
         ..Default::default()
     };
     add_interface(job, program);
-    if is_incomplete {
-        add_unexplored(base, program);
+    if let Some(unexplored) = unexplored {
+        add_unexplored(base, &unexplored, program);
     }
 }
 
@@ -112,8 +112,8 @@ fn add_interface(job: &Job, program: &mut Program) {
     program.description.kernels = program.kernels.iter().map(kernel).collect();
 }
 
-/// Adds the branch that stands for all that were not explored, where the driver checks the interface.
-fn add_unexplored(base: &Unit, program: &mut Program) {
+/// Has the driver check the interface, and claims nothing of a kernel where it was not explored.
+fn add_unexplored(base: &Unit, unexplored: &Unexplored, program: &mut Program) {
     let source = &mut program.description.source;
     let embedded_line = source.text.lines().count() as u32 + 1;
     source.origins.push(LineOrigin {
@@ -122,6 +122,14 @@ fn add_unexplored(base: &Unit, program: &mut Program) {
         line: 1,
     });
     source.text.push_str(&interface_assertions(base));
-    let kernels = program.kernels.iter().map(|_| Ok(KernelFacts::default())).collect();
-    program.description.branches.push(Branch { needs: Vec::new(), code: SafeCode::default(), kernels });
+    let branches = &mut program.description.branches;
+    if unexplored.covered.is_empty() {
+        let kernels = program.kernels.iter().map(|_| Ok(KernelFacts::default())).collect();
+        return branches.push(Branch { needs: Vec::new(), code: SafeCode::default(), kernels });
+    }
+    for (facts, kernel) in branches.iter_mut().flat_map(|branch| branch.kernels.iter_mut().zip(&program.kernels)) {
+        if !unexplored.covers(&kernel.name) {
+            *facts = Ok(KernelFacts::default());
+        }
+    }
 }

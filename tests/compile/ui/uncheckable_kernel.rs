@@ -4,7 +4,7 @@ use cl_kernels::{Buffer, Queue, Result, cl_kernels, global};
 mod kernels {}
 
 pub fn run(queue: &Queue, out: &mut Buffer<i32>) -> Result<()> {
-    //~ call to unsafe function
+    //~ unsafe_because_it_uses_inline_assembly__at_kernels_tests_compile_saxpy_cl_line_
     kernels::UsesAssembly::new(queue).out(out).launch(global![1])
 }
 

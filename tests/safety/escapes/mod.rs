@@ -12,10 +12,10 @@ const CANARY: u8 = 0xa5;
 const MARGIN: usize = 8192;
 
 /// Only `item < n` has an element in a buffer of `N`.
-const ITEMS: i32 = 96;
-const N: i32 = 48;
+pub(crate) const ITEMS: i32 = 96;
+pub(crate) const N: i32 = 48;
 
-fn load(source: &str, flags: &[&str]) -> Loaded {
+pub(crate) fn load(source: &str, flags: &[&str]) -> Loaded {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("test.cl"), source).unwrap();
     let flags = flags.iter().map(|&flag| flag.to_owned()).collect();
@@ -23,10 +23,10 @@ fn load(source: &str, flags: &[&str]) -> Loaded {
 }
 
 /// A kernel over `ITEMS` work-items in groups of 16, where `input[i]` is `i + 4` and `output` starts as zeros.
-struct Case(Loaded);
+pub(crate) struct Case(pub Loaded);
 
 impl Case {
-    fn new(helpers: &str, body: &str) -> Self {
+    pub fn new(helpers: &str, body: &str) -> Self {
         let signature = "kernel void test(global const int *input, global int *output, int n)";
         Self(load(&format!("{helpers}\n{signature} {{\nint item = get_global_id(0);\n{body}\n}}\n"), &[]))
     }
@@ -34,7 +34,7 @@ impl Case {
     /// What an `output` of `len` elements holds afterwards, or `None` after a fault. That must be the same with
     /// every check on, and the memory around the buffers must be untouched.
     #[track_caller]
-    fn output(&self, len: i32) -> Option<Vec<i32>> {
+    pub fn output(&self, len: i32) -> Option<Vec<i32>> {
         let input = (0..N).flat_map(|index| (index + 4).to_ne_bytes()).collect();
         let arguments = vec![input, vec![0; 4 * len as usize], N.to_ne_bytes().to_vec()];
         let launch = Launch { arguments, global: [ITEMS as usize, 1, 1], local: Some([16, 1, 1]) };
@@ -51,7 +51,7 @@ impl Case {
     }
 }
 
-fn each(len: i32, element: impl Fn(i32) -> i32) -> Option<Vec<i32>> {
+pub(crate) fn each(len: i32, element: impl Fn(i32) -> i32) -> Option<Vec<i32>> {
     Some((0..len).map(element).collect())
 }
 

@@ -51,7 +51,11 @@ impl Names {
     }
 
     pub fn contains(&self, text: &str) -> bool {
-        self.slots[self.slot(text)] != VACANT
+        self.find(text).is_some()
+    }
+
+    pub fn find(&self, text: &str) -> Option<Symbol> {
+        Some(self.slots[self.slot(text)]).filter(|&symbol| symbol != VACANT)
     }
 
     pub fn intern(&mut self, text: &str) -> Symbol {

@@ -9,7 +9,11 @@ use super::predefined::{DEVICE_VERSION, least_device_version};
 use super::run::{Output, Run};
 use crate::token::Span;
 use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
+
+/// The names whose conditions are taken both ways. Any other goes as bindings assume.
+pub(super) type Relevant = BTreeSet<Rc<str>>;
 
 /// A condition that could have gone either way, given those before it.
 pub(super) struct Fork {
@@ -26,6 +30,8 @@ pub(super) struct Path {
     /// The outcomes of its first forks. The later ones go as bindings assume.
     planned: Vec<bool>,
     forks: Vec<Fork>,
+    /// `None` if every name is.
+    relevant: Option<Rc<Relevant>>,
     /// What is known to hold, and the indices of the facts about each variable.
     facts: Vec<Formula>,
     facts_about: FxHashMap<String, Vec<usize>>,
@@ -43,6 +49,9 @@ impl Path {
                 return truth;
             }
         }
+        if !self.is_relevant(&formula) {
+            return assumed;
+        }
         let taken = self.planned.get(self.forks.len()).copied().unwrap_or(assumed);
         self.learn(outcome(taken));
         self.forks.push(Fork { formula, taken, span, constant: constant.filter(|_| taken != assumed) });
@@ -55,6 +64,12 @@ impl Path {
 
     pub fn changed_constant(&self) -> Option<(usize, Span)> {
         self.forks.iter().find_map(|fork| Some((fork.constant?, fork.span)))
+    }
+
+    fn is_relevant(&self, formula: &Formula) -> bool {
+        let is_in_name = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
+        let mut names = formula.tests().into_iter().flat_map(|(text, _)| text.split(|other| !is_in_name(other)));
+        self.relevant.as_ref().is_none_or(|relevant| names.any(|name| relevant.contains(name)))
     }
 
     fn learn(&mut self, fact: Formula) {
@@ -92,7 +107,7 @@ pub(super) struct Branches {
 
 impl Branches {
     /// Goes breadth first, so the devices nearest to the assumed one are covered first.
-    pub fn explore(library: &mut Library, notes: &mut Notes) -> Self {
+    pub fn explore(library: &mut Library, notes: &mut Notes, relevant: Option<Rc<Relevant>>) -> Self {
         let version = Test::Compare(">=", least_device_version(&library.flags).into());
         let mut runs = Vec::<Output>::new();
         // A run, and the fork at which to leave its path.
@@ -100,7 +115,7 @@ impl Branches {
         let mut planned = Vec::new();
         let mut work = 0;
         loop {
-            let mut path = Path { planned, ..Path::default() };
+            let mut path = Path { planned, relevant: relevant.clone(), ..Path::default() };
             path.learn(Formula::Test(DEVICE_VERSION.into(), version));
             let run = Run::execute(library, notes, path);
             work += run.work;

@@ -5,7 +5,7 @@ use super::outline::Outline;
 use super::predefined::{self, Meaning};
 use crate::Job;
 use crate::flags::Flags;
-use crate::lex::{Lexeme, Names, Symbol};
+use crate::lex::{Lexed, Lexeme, Names, Symbol};
 use crate::problem::Problem;
 use crate::sources::{COMMAND_LINE, SourceFile, Sources};
 use crate::token::{FileId, Span, Token};
@@ -90,6 +90,11 @@ impl<'a> Library<'a> {
 
     pub fn inclusion(&self, id: FileId) -> &Inclusion {
         &self.inclusions[id.0 as usize]
+    }
+
+    /// The text of each inclusion so far.
+    pub fn files(&self) -> impl Iterator<Item = &Lexed> {
+        (0..self.inclusions.len()).map(|id| &self.sources.file(FileId(id as u32)).lexed)
     }
 
     pub fn text(&self, symbol: Symbol) -> &Rc<str> {

@@ -26,6 +26,8 @@ pub(super) const FORKS: usize = 1000;
 pub(super) const RUNS: usize = 48;
 /// No further run starts once this many steps were taken in all.
 pub(super) const EXPLORATION_WORK: usize = 12_000_000;
+/// Further explorations of a file with too many branches, each of fewer conditions.
+pub(super) const NARROWINGS: usize = 6;
 
 /// The length of a macro that may be a number, and the steps allowed for finding out.
 pub(super) const DEFINE_TOKENS: usize = 64;

@@ -6,6 +6,7 @@
 mod branches;
 mod conditional;
 mod definition;
+mod dependencies;
 mod directive;
 mod embed;
 mod expand;
@@ -15,6 +16,7 @@ mod include;
 mod integer;
 mod library;
 mod limits;
+mod narrow;
 mod operand;
 mod outline;
 mod pragma;
@@ -37,15 +39,14 @@ use library::Library;
 use remedy::Remedies;
 use run::Output;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 pub(crate) struct Preprocessed {
     pub sources: Sources,
     pub flags: Flags,
     /// Never empty. The first is the one that bindings assume.
     pub streams: Vec<Stream>,
-    /// A condition at which the limit on runs was hit. For every outcome that was not explored,
-    /// the selector names the branch after the last stream.
-    pub unexplored: Option<Span>,
+    pub unexplored: Option<Unexplored>,
     pub remedies: Remedies,
     /// See [`Program::selector`](crate::model::Program::selector).
     pub selector: Option<String>,
@@ -55,6 +56,21 @@ pub(crate) struct Preprocessed {
     pub defines: Vec<(String, Span, Vec<Token>)>,
     /// The run-time constants that the text mentions, as indices into the job's.
     pub constants_used: Vec<usize>,
+}
+
+/// What is known of a file that has more branches than were explored.
+pub(crate) struct Unexplored {
+    /// A condition at which the limit on runs was hit.
+    pub at: Span,
+    /// The kernels that only explored conditions can change. If there are any, the selector asks about only those
+    /// conditions. Otherwise it names the branch after the last stream for every outcome that was not explored.
+    pub covered: Vec<Rc<str>>,
+}
+
+impl Unexplored {
+    pub fn covers(&self, kernel: &str) -> bool {
+        self.covered.iter().any(|name| **name == *kernel)
+    }
 }
 
 /// What a file becomes on some devices.
@@ -67,27 +83,37 @@ pub(crate) struct Stream {
     pub constant: Option<(usize, Span)>,
     /// Why the driver may see other tokens than these. It completes "this kernel …".
     pub unchecked: Option<(String, Span)>,
+    /// Whether the selector can name it. It counts only these.
+    pub is_selected: bool,
 }
 
 /// Needs a stack of some tens of megabytes for input that is nested up to the limits.
 pub(crate) fn preprocess(job: &Job) -> Preprocessed {
     let mut library = Library::new(job);
     let mut notes = embed::Notes::default();
-    let branches = Branches::explore(&mut library, &mut notes);
-    let (streams, stream_of_run) = merge(&library, &branches);
-    let selector = (streams.len() > 1 || branches.unexplored.is_some()).then(|| {
-        branches.switch(|run| {
-            let stream = run.map_or(streams.len(), |run| stream_of_run[run]);
-            format!("__kernel void branch_{stream}(void) {{}}\n")
-        })
-    });
+    let branches = Branches::explore(&mut library, &mut notes, None);
+    let source = embed::embed(&library, &notes, &branches);
+    let is_worth_narrowing = branches.unexplored.is_some() && !branches.runs[0].stopped;
+    let narrowed = is_worth_narrowing.then(|| narrow::narrow(&mut library, &branches.runs[0].tokens)).flatten();
+
+    let mut merged = Merged::default();
+    let stream_of_run = merged.add(&library, &branches);
+    let selector = match &narrowed {
+        Some(narrowed) => {
+            let stream_of_run = merged.add(&library, &narrowed.branches);
+            merged.select(&narrowed.branches, &stream_of_run)
+        }
+        None => merged.select(&branches, &stream_of_run),
+    };
+    let streams = merged.into_streams();
+    let covered = narrowed.map(|narrowed| narrowed.kernels).unwrap_or_default();
     let is_mentioned = |&index: &usize| library.names.contains(&job.constants[index].name);
     Preprocessed {
         streams,
-        unexplored: branches.unexplored,
+        unexplored: branches.unexplored.map(|at| Unexplored { at, covered }),
         remedies: Remedies::new(&library, &branches, &stream_of_run),
         selector,
-        source: embed::embed(&library, &notes, &branches),
+        source,
         defines: common_defines(&library, &branches.runs),
         constants_used: (0..job.constants.len()).filter(is_mentioned).collect(),
         sources: library.sources,
@@ -95,21 +121,31 @@ pub(crate) fn preprocess(job: &Job) -> Preprocessed {
     }
 }
 
-/// The distinct results of the runs, and the index of each run's.
-fn merge(library: &Library, branches: &Branches) -> (Vec<Stream>, Vec<usize>) {
-    let mut distinct = Vec::<(&Output, Stream)>::new();
-    let mut stream_of_run = Vec::new();
-    for run in &branches.runs {
-        let same = distinct
-            .iter()
-            .position(|(known, _)| same_tokens(&known.tokens, &run.tokens) && messages(known).eq(messages(run)));
-        stream_of_run.push(same.unwrap_or(distinct.len()));
+/// The distinct results of runs.
+#[derive(Default)]
+struct Merged<'a>(Vec<(&'a Output, Stream)>);
+
+impl<'a> Merged<'a> {
+    /// Returns the index of each run's result.
+    fn add(&mut self, library: &Library, branches: &'a Branches) -> Vec<usize> {
+        let known = self.0.len();
+        let stream_of_run: Vec<usize> = branches.runs.iter().map(|run| self.add_run(library, run)).collect();
+        if self.0.len() > 1 {
+            for (index, (_, stream)) in self.0.iter_mut().enumerate().skip(known) {
+                stream.condition = branches.condition(|run| stream_of_run[run] == index).to_string();
+            }
+        }
+        stream_of_run
+    }
+
+    fn add_run(&mut self, library: &Library, run: &'a Output) -> usize {
+        let is_same = |known: &Output| same_tokens(&known.tokens, &run.tokens) && messages(known).eq(messages(run));
         let constant = run.path.changed_constant();
-        if let Some(index) = same {
-            let stream = &mut distinct[index].1;
+        if let Some(index) = self.0.iter().position(|(known, _)| is_same(known)) {
+            let stream = &mut self.0[index].1;
             stream.constant = stream.constant.filter(|_| constant.is_some());
             stream.unchecked = stream.unchecked.take().or_else(|| run.unchecked.clone());
-            continue;
+            return index;
         }
         let stream = Stream {
             tokens: library.tokens(&run.tokens),
@@ -117,16 +153,27 @@ fn merge(library: &Library, branches: &Branches) -> (Vec<Stream>, Vec<usize>) {
             condition: String::new(),
             constant,
             unchecked: run.unchecked.clone(),
+            is_selected: false,
         };
-        distinct.push((run, stream));
+        self.0.push((run, stream));
+        self.0.len() - 1
     }
-    let mut streams: Vec<_> = distinct.into_iter().map(|(_, stream)| stream).collect();
-    if streams.len() > 1 {
-        for (index, stream) in streams.iter_mut().enumerate() {
-            stream.condition = branches.condition(|run| stream_of_run[run] == index).to_string();
-        }
+
+    /// The selector that chooses among the runs of `branches`, if there is a choice.
+    fn select(&mut self, branches: &Branches, stream_of_run: &[usize]) -> Option<String> {
+        stream_of_run.iter().for_each(|&stream| self.0[stream].1.is_selected = true);
+        let selected_before = |end: usize| self.0[..end].iter().filter(|(_, stream)| stream.is_selected).count();
+        (selected_before(self.0.len()) > 1 || branches.unexplored.is_some()).then(|| {
+            branches.switch(|run| {
+                let branch = selected_before(run.map_or(self.0.len(), |run| stream_of_run[run]));
+                format!("__kernel void branch_{branch}(void) {{}}\n")
+            })
+        })
     }
-    (streams, stream_of_run)
+
+    fn into_streams(self) -> Vec<Stream> {
+        self.0.into_iter().map(|(_, stream)| stream).collect()
+    }
 }
 
 fn messages(run: &Output) -> impl Iterator<Item = &str> {

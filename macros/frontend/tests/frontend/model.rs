@@ -166,7 +166,6 @@ fn with_too_many_branches_the_driver_confirms_the_interface() {
          kernel void k(global const s *restrict p, __VALUE n, mode m, write_only image2d_t i, local int (*t)[2]) {{}}"
     ))
     .program;
-    assert!(program.kernels[0].unsafe_because.is_some());
     assert_eq!(clang_errors(&program.description.source.text, "-cl-std=CL1.2 -Dcl_vendor_3"), None);
     for change in ["-D__FIELD=float", "-D__VALUE=float"] {
         assert!(
