@@ -1,5 +1,6 @@
 //! What the attribute generates, run on a device.
 
+mod booleans;
 mod branches;
 mod classic;
 mod constants;

@@ -8,6 +8,7 @@ fn strict_library(name: &str, edition: &str) -> Scratch {
     let (names, types) = (folder("attribute/names"), folder("attribute/types"));
     let (constants, saxpy) = (folder("attribute/constants"), folder("compile/saxpy.cl"));
     let (includes, kinds) = (folder("attribute/includes"), folder("compile/every_kind.cl"));
+    let booleans = folder("attribute/booleans");
     let library = format!(
         r#"//! A library with every lint on.
 #![forbid(unsafe_code, missing_docs, dead_code, unused_imports, nonstandard_style, unreachable_pub)]
@@ -29,6 +30,10 @@ pub mod kinds {{}}
 /// Run-time constants.
 #[::cl_kernels::cl_kernels({constants}, constants(RADIUS: u32 = 1, GAIN: f64 = -0.5, SHIFT: i64 = -2))]
 pub mod constants {{}}
+
+/// Buffers that hold `bool`s.
+#[::cl_kernels::cl_kernels({booleans})]
+pub mod booleans {{}}
 
 /// A kernel that cannot be checked.
 #[::cl_kernels::cl_kernels({saxpy})]

@@ -2,10 +2,10 @@
 
 use crate::Job;
 use crate::branches::{Checked, Counterparts};
-use crate::description::{self, Branch, KernelFacts, Need, SafeCode};
+use crate::description::{self, Branch, Id, KernelFacts, KernelId, Need, SafeCode};
 use crate::emit::Emitted;
 use crate::interface::interface_assertions;
-use crate::model::{Feature, Kernel, LineOrigin, Number, ParameterKind, Program, Scalar};
+use crate::model::{EmbeddedSource, Feature, Kernel, LineOrigin, Number, ParameterKind, Program, Scalar};
 use crate::plan::Plan;
 use crate::preprocess::{Preprocessed, Unexplored};
 use crate::sources::Sources;
@@ -62,6 +62,7 @@ pub(crate) fn program(
     if let Some(unexplored) = unexplored {
         add_unexplored(base, &unexplored, program);
     }
+    add_raw_forms(program);
 }
 
 /// The build options of safe code. It must not be told that NaN and infinity never occur: a
@@ -85,6 +86,11 @@ fn add_interface(job: &Job, program: &mut Program) {
             Number::Float(_, value) => (value as f32).into(),
         },
     };
+    program.description.constants = program.constants_used.iter().map(constant).collect();
+    program.description.kernels = program.kernels.iter().map(signature).collect();
+}
+
+fn signature(kernel: &Kernel) -> description::Kernel {
     let parameter = |parameter: &crate::model::Parameter| {
         use description::ParameterKind as Kind;
         let layout = parameter.metadata.layout;
@@ -103,25 +109,41 @@ fn add_interface(job: &Job, program: &mut Program) {
         };
         description::Parameter { name: parameter.name.clone(), kind }
     };
-    let kernel = |kernel: &Kernel| description::Kernel {
+    description::Kernel {
         name: kernel.name.clone(),
         parameters: kernel.parameters.iter().map(parameter).collect(),
         requires_local_size: kernel.required_local_size.is_some(),
-    };
-    program.description.constants = program.constants_used.iter().map(constant).collect();
-    program.description.kernels = program.kernels.iter().map(kernel).collect();
+    }
+}
+
+/// Adds each [`Kernel::raw_form`] after all the kernels, and has the driver confirm the size of `bool`.
+fn add_raw_forms(program: &mut Program) {
+    let description = &mut program.description;
+    for (index, kernel) in program.kernels.iter().enumerate() {
+        let Some(raw) = kernel.raw_form() else { continue };
+        description.kernels.push(signature(&raw));
+        for branch in &mut description.branches {
+            let facts = branch.kernels[KernelId::at(index)].clone();
+            branch.kernels.push(facts.map(|facts| KernelFacts { safe: None, ..facts }));
+        }
+    }
+    // Safe code spells a `bool` in memory as a byte, so only the source as written needs this.
+    if description.kernels.len() > program.kernels.len() {
+        let assertion = "typedef char bool_is_not_one_byte_on_this_device[sizeof(_Bool) == 1 ? 1 : -1];\n";
+        append_assertions(&mut description.source, assertion);
+    }
+}
+
+fn append_assertions(source: &mut EmbeddedSource, assertions: &str) {
+    let embedded_line = source.text.lines().count() as u32 + 1;
+    let file = "<check that the Rust bindings fit this device>".to_owned();
+    source.origins.push(LineOrigin { embedded_line, file, line: 1 });
+    source.text.push_str(assertions);
 }
 
 /// Has the driver check the interface, and claims nothing of a kernel where it was not explored.
 fn add_unexplored(base: &Unit, unexplored: &Unexplored, program: &mut Program) {
-    let source = &mut program.description.source;
-    let embedded_line = source.text.lines().count() as u32 + 1;
-    source.origins.push(LineOrigin {
-        embedded_line,
-        file: "<check that the Rust bindings fit this device>".to_owned(),
-        line: 1,
-    });
-    source.text.push_str(&interface_assertions(base));
+    append_assertions(&mut program.description.source, &interface_assertions(base));
     let branches = &mut program.description.branches;
     if unexplored.covered.is_empty() {
         let kernels = program.kernels.iter().map(|_| Ok(KernelFacts::default())).collect();

@@ -24,12 +24,8 @@ impl Catalogue {
         let places = files.iter().map(|file| merged.add_file(&file.compiled.program.types)).collect();
         let types = merged.types;
 
-        let mut scope = Scope::default();
-        let names = scope.assign(Case::Camel, types.iter().filter_map(|ty| ty.name.as_ref()));
-        let (alias_names, targets): (Vec<_>, Vec<_>) = (types.iter().enumerate())
-            .flat_map(|(index, ty)| other_names(ty).into_iter().map(move |name| (name, index)))
-            .unzip();
-        let aliases = scope.assign(Case::Camel, alias_names).into_iter().zip(targets).collect();
+        let (names, aliases) = assign_names(types.iter().enumerate());
+        let names = names.into_iter().map(|(name, _)| name).collect();
         Self { types, names, aliases, places }
     }
 
@@ -40,13 +36,10 @@ impl Catalogue {
 
     /// A file's types, each as its name in the catalogue and the name that the file gives it.
     pub fn names_in_file(&self, file: usize, own: &[UserType]) -> Vec<(&Ident, Ident)> {
-        let named = || own.iter().zip(&self.places[file]).filter_map(|(ty, place)| Some((ty, (*place)?)));
-        let mut scope = Scope::default();
-        let mut own_names = scope.assign(Case::Camel, named().filter_map(|(ty, _)| ty.name.as_ref()));
-        own_names.extend(scope.assign(Case::Camel, named().flat_map(|(ty, _)| other_names(ty))));
-        let aliased = named().flat_map(|(ty, place)| vec![place; other_names(ty).len()]);
-        let places = named().map(|(_, place)| place).chain(aliased);
-        places.map(|place| &self.names[place]).zip(own_names).collect()
+        let named = own.iter().enumerate().filter(|(index, _)| self.places[file][*index].is_some());
+        let (names, aliases) = assign_names(named);
+        let shared = |(name, index): Named| Some((&self.names[self.places[file][index]?], name));
+        names.into_iter().chain(aliases).filter_map(shared).collect()
     }
 
     /// The names that the types take among constants: enums are tuple structs.
@@ -132,6 +125,7 @@ impl<'a> Merged<'a> {
             self.types.push(UserType { shape, ..ty.clone() });
             return self.types.len() - 1;
         };
+        self.types[index].needs_byte_bool &= ty.needs_byte_bool;
         let aliases = &mut self.types[index].aliases;
         for alias in [name].into_iter().chain(&ty.aliases) {
             if !aliases.contains(alias) {
@@ -140,6 +134,25 @@ impl<'a> Merged<'a> {
         }
         index
     }
+}
+
+/// A name, and the index of its type.
+type Named = (Ident, usize);
+
+/// The types' names, in order, and their aliases. Types with a `bool` choose last, so that they rename no other.
+fn assign_names<'a>(types: impl Iterator<Item = (usize, &'a UserType)>) -> (Vec<Named>, Vec<Named>) {
+    let (with_bool, others): (Vec<_>, Vec<_>) = types.partition(|(_, ty)| ty.needs_byte_bool);
+    let (mut scope, mut names, mut aliases) = (Scope::default(), Vec::new(), Vec::new());
+    for types in [others, with_bool] {
+        let own = types.iter().filter_map(|&(index, ty)| Some((ty.name.as_ref()?, index))).collect();
+        let further = types.iter().flat_map(|&(index, ty)| other_names(ty).into_iter().map(move |name| (name, index)));
+        for (wanted, assigned) in [(own, &mut names), (further.collect::<Vec<_>>(), &mut aliases)] {
+            let (wanted, indices): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
+            assigned.extend(scope.assign(Case::Camel, wanted).into_iter().zip(indices));
+        }
+    }
+    names.sort_by_key(|(_, index)| *index);
+    (names, aliases)
 }
 
 /// A type's further typedef names, but for those that Rust would spell like an earlier one.

@@ -48,6 +48,26 @@ pub(super) fn items(kernel: &Kernel, name: &Ident, index: usize, context: &Conte
     Builder { kernel, name, context, arguments, checks }.items(index, &constant_setters)
 }
 
+/// The items for a kernel that takes a buffer with a `bool` in it, given its raw and typed forms with their indices.
+pub(super) fn items_of_both_forms(forms: [(&Kernel, usize); 2], name: &Ident, context: &Context) -> TokenStream {
+    let [(raw, raw_index), (typed, typed_index)] = forms;
+    // No converted name has a lower-case word after an underscore.
+    let typed_name = format_ident!("{}_typed", name);
+    let names = raw.parameters.iter().map(|parameter| &parameter.name);
+    let mut names = names.chain(context.constants.iter().map(|constant| &constant.name));
+    let constructor = names.all(|name| Case::Snake.convert(name) != "typed").then(|| {
+        quote! {
+            impl<'a> #name<'a> {
+                /// Like `new`, but a buffer that holds `bool`s has a safe setter, with each `bool` as a `u8`.
+                #[inline]
+                pub fn typed(queue: &'a __cl::Queue) -> #typed_name<'a> { #typed_name::new(queue) }
+            }
+        }
+    });
+    let (raw, typed) = (items(raw, name, raw_index, context), items(typed, &typed_name, typed_index, context));
+    quote!(#raw #constructor #typed)
+}
+
 struct Argument {
     setter: Ident,
     /// The type parameter.

@@ -8,7 +8,7 @@ use super::{description, docs};
 use crate::names::{Case, Scope};
 use crate::options::Constant;
 use crate::select::Bound;
-use cl_kernels_frontend::model::{DataType, Number};
+use cl_kernels_frontend::model::{DataType, Kernel, Number};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::HashMap;
@@ -87,7 +87,14 @@ impl<'a> Programs<'a> {
             let name = &self.kernel_names[file][index];
             let (owner_file, owner_index) = self.owners[file][index];
             if owner_file == file {
-                kernel::items(kernel, name, index, &context)
+                let earlier = program.kernels[..index].iter().filter_map(Kernel::raw_form);
+                match kernel.raw_form() {
+                    None => kernel::items(kernel, name, index, &context),
+                    Some(raw) => {
+                        let raw_index = program.kernels.len() + earlier.count();
+                        kernel::items_of_both_forms([(&raw, raw_index), (kernel, index)], name, &context)
+                    }
+                }
             } else {
                 let owner = self.path(owner_file, &self.kernel_names[owner_file][owner_index]);
                 quote!(pub use #top::#owner as #name;)

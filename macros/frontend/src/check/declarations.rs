@@ -54,7 +54,9 @@ impl Checker<'_> {
 
     pub(super) fn static_assertion(&mut self, node: &Node<ast::StaticAssert>) {
         let holds = self.integer_constant(&node.node.expression, "a static assertion");
-        if holds.is_some_and(|holds| holds.integer() == Some(0) && holds.varies != Varies::WithDevice) {
+        if holds.is_some_and(|holds| {
+            holds.integer() == Some(0) && !matches!(holds.varies, Varies::WithBool | Varies::WithDevice)
+        }) {
             let message = format!("static assertion failed: {}", self.unit.text(self.extent(&node.node.message)));
             self.error(self.token(node), message, "mend what it checks");
         }

@@ -1,6 +1,6 @@
 //! The types that the host can mirror.
 
-use crate::model::{DataType, Field, Layout, Shape, UserType};
+use crate::model::{DataType, Field, Layout, Scalar, Shape, UserType};
 use crate::sources::Sources;
 use crate::typed::{EnumId, FILE_SCOPE, Kind, RecordId, Type, Unit, Varies};
 use rustc_hash::{FxHashMap, FxHasher};
@@ -50,17 +50,28 @@ impl<'a> DataTypes<'a> {
 
     /// `None` if the type's layout is not the same everywhere. A nameless type is given `name`.
     pub fn of(&mut self, ty: &Type, name: &str) -> Option<DataType> {
-        if self.unit.contents(ty).varies != Varies::No {
-            return None;
-        }
+        (self.unit.contents(ty).varies == Varies::No).then(|| self.mirror(ty, name))?
+    }
+
+    /// The same for a type whose layout depends on the size of `bool` and nothing else. A `bool` becomes a `uchar`,
+    /// since a kernel can store any byte there.
+    pub fn with_bool(&mut self, ty: &Type, name: &str) -> Option<DataType> {
+        let known = self.types.len();
+        let mirrored = (self.unit.contents(ty).varies == Varies::WithBool).then(|| self.mirror(ty, name))?;
+        self.types[known..].iter_mut().for_each(|new| new.needs_byte_bool = true);
+        mirrored
+    }
+
+    fn mirror(&mut self, ty: &Type, name: &str) -> Option<DataType> {
         Some(match &ty.kind {
+            Kind::Bool => DataType::Scalar(Scalar::Uchar),
             Kind::Enum(id, _) if self.unit.enums[*id].varies == Varies::No => {
                 DataType::User(self.enumeration(*id, Some(name)))
             }
             Kind::Scalar(scalar) | Kind::Atomic(scalar) | Kind::Enum(_, scalar) => DataType::Scalar(*scalar),
             Kind::Vector(scalar, lanes) => DataType::Vector(*scalar, *lanes),
             Kind::Array(element, length) => {
-                DataType::Array(Box::new(self.of(element, name)?), length.value.unwrap_or(0))
+                DataType::Array(Box::new(self.mirror(element, name)?), length.value.unwrap_or(0))
             }
             Kind::Record(id) => DataType::User(self.record(*id, name)?),
             _ => return None,
@@ -80,11 +91,27 @@ impl<'a> DataTypes<'a> {
                 anonymous += 1;
                 format!("anonymous_{anonymous}")
             });
-            let ty = self.of(&member.ty, &format!("{name}_{member_name}"))?;
+            let ty = match record.contents.varies {
+                Varies::No => self.mirror(&member.ty, &format!("{name}_{member_name}"))?,
+                _ => self.mirror(&self.without_nameless_enum(&member.ty), &format!("{name}_{member_name}"))?,
+            };
             fields.push(Field { name: member_name, ty, offset: member.offset });
         }
         let shape = if record.is_union { Shape::Union(fields) } else { Shape::Struct(fields) };
         Some(self.add(record.token, Some(name), &record.typedef_names, layout, shape))
+    }
+
+    /// Naming an enum would move its constants, which programs that use only raw setters have as plain ones.
+    fn without_nameless_enum(&self, ty: &Type) -> Type {
+        match &ty.kind {
+            Kind::Array(element, length) => Kind::Array(Rc::new(self.without_nameless_enum(element)), *length).into(),
+            Kind::Enum(id, scalar) => {
+                let enumeration = &self.unit.enums[*id];
+                let is_named = enumeration.tag.is_some() || !enumeration.typedef_names.is_empty();
+                if is_named { ty.clone() } else { (*scalar).into() }
+            }
+            _ => ty.clone(),
+        }
     }
 
     fn enumeration(&mut self, id: EnumId, fallback: Option<&str>) -> usize {
@@ -133,6 +160,7 @@ impl<'a> DataTypes<'a> {
             comment: self.sources.comment_before(self.unit.span(keyword - usize::from(is_typedef))),
             layout,
             shape,
+            needs_byte_bool: false,
         });
         self.indices.insert(keyword, self.types.len() - 1);
         self.types.len() - 1

@@ -29,7 +29,9 @@ impl Reader<'_, '_> {
             if let ParameterKind::Raw(what) = &kind {
                 obstacle.get_or_insert(Hazard::new(format!("takes `{name}`, which is {what}"), self.unit.span(token)));
             }
+            let varies = parameter.ty.pointee().map(|element| self.unit.contents(element).varies);
             parameters.push(Parameter {
+                needs_byte_bool: matches!(kind, ParameterKind::Buffer { .. }) && varies == Some(Varies::WithBool),
                 name,
                 declaration: self.unit.text(parameter.extent),
                 kind,
@@ -80,7 +82,8 @@ impl Reader<'_, '_> {
                 self.unit.layout(data).map(|layout| ParameterKind::Local(layout.size.max(1)))
             }
             (Kind::Pointer(_), space) => {
-                let element = if data.is_void() { Some(None) } else { self.types.of(data, type_name).map(Some) };
+                let mirrored = self.types.of(data, type_name).or_else(|| self.types.with_bool(data, type_name));
+                let element = if data.is_void() { Some(None) } else { mirrored.map(Some) };
                 let constant = space == AddressSpace::Constant;
                 element.map(|element| ParameterKind::Buffer {
                     element,

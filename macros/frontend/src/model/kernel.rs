@@ -31,6 +31,20 @@ pub struct Kernel {
     pub fingerprint: u64,
 }
 
+impl Kernel {
+    /// For a kernel that takes a buffer with a `bool` in it, a second form in which that has a raw setter.
+    pub fn raw_form(&self) -> Option<Self> {
+        let name = &self.parameters.iter().find(|parameter| parameter.needs_byte_bool)?.name;
+        let mut raw = self.clone();
+        for parameter in raw.parameters.iter_mut().filter(|parameter| parameter.needs_byte_bool) {
+            parameter.kind = ParameterKind::Raw("a pointer to data that holds a `bool`".to_owned());
+        }
+        let what = format!("takes `{name}` through a raw setter, unless it is started with `typed` in place of `new`");
+        raw.unsafe_because.get_or_insert(Reason::new(what, self.location.clone()));
+        Some(raw)
+    }
+}
+
 /// Something that cannot be checked, and where it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reason {
@@ -67,6 +81,8 @@ pub struct Parameter {
     pub declaration: String,
     /// How the host passes it.
     pub kind: ParameterKind,
+    /// Whether it is a buffer whose elements hold a `bool`.
+    pub needs_byte_bool: bool,
     /// How a compiler's kernel metadata describes it.
     pub metadata: Metadata,
 }

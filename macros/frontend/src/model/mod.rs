@@ -34,7 +34,8 @@ impl Compiled {
 pub struct Program {
     /// The kernels, those from included files too, in source order.
     pub kernels: Vec<Kernel>,
-    /// The structs, unions and enums at file scope whose layout is the same on every device.
+    /// The structs, unions and enums at file scope whose layout is the same on every device, and those with a
+    /// `bool` that a kernel takes a buffer of.
     /// A type comes after those that it holds.
     pub types: Vec<UserType>,
     /// The user's object-like macros that are the same number on every device.

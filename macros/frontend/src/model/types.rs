@@ -132,6 +132,8 @@ pub struct UserType {
     pub layout: Layout,
     /// What it holds.
     pub shape: Shape,
+    /// Whether it is bound only for a buffer whose elements hold a `bool`.
+    pub needs_byte_bool: bool,
 }
 
 /// The contents of a [`UserType`].

@@ -64,7 +64,7 @@ impl Unit {
                 return contents;
             }
             Kind::Void | Kind::Enum(..) => return contents,
-            Kind::Bool => contents.device_type = Some("bool"),
+            Kind::Bool => return Contents { device_type: Some("bool"), varies: Varies::WithBool, ..contents },
             Kind::Pointer(_) => contents.pointer = true,
             _ => contents.opaque = true,
         }

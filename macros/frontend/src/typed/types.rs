@@ -81,6 +81,8 @@ impl Length {
 pub(crate) enum Varies {
     #[default]
     No,
+    /// Only with the size of `bool`, which is one byte on every known device.
+    WithBool,
     WithDevice,
     /// With this run-time constant.
     WithConstant(usize),

@@ -1,0 +1,3 @@
+typedef struct { int next; } Node;
+
+kernel void unlink(global Node *nodes) { nodes->next = -1; }
