@@ -9,6 +9,7 @@ use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::typed::{FunctionId, Unit};
 use crate::{Job, Lint};
+use rustc_hash::FxHashMap;
 
 /// One branch, taken as far as it goes on its own.
 pub(crate) struct Checked {
@@ -98,15 +99,7 @@ pub(crate) fn join(
         if let Some(unexplored) = &preprocessed.unexplored {
             rule_out_uncovered(sources, unexplored, all, &mut program.kernels);
         }
-        for (index, kernel) in program.kernels.iter_mut().enumerate() {
-            let Some(reason) = &mut kernel.unsafe_because else { continue };
-            let is_unsafe = |branch: usize| {
-                let found = matches[branch][index].as_ref();
-                all[branch].stream.unchecked.is_some() || found.is_ok_and(|found| found.1.unsafe_because.is_some())
-            };
-            let macros = preprocessed.remedies.macros_to_undefine(is_unsafe);
-            reason.safe_with = macros.iter().map(|name| format!("-U{name}")).collect();
-        }
+        suggest_flags(preprocessed, all, &mut program.kernels);
         counterparts.extend(matches.into_iter().map(|matched| matched.into_iter().map(|found| Ok(found?.0)).collect()));
     }
     for kernel in &mut program.kernels {
@@ -132,6 +125,22 @@ fn rule_out_uncovered(sources: &Sources, unexplored: &Unexplored, all: &[Checked
             let what = "depends on too many device-dependent `#if` branches to check them all";
             kernel.unsafe_because.get_or_insert_with(|| Reason::new(what, sources.location(unexplored.at)));
         }
+    }
+}
+
+/// Adds to each reason the `-U` flags that lead every device to a branch where the kernel is safe.
+fn suggest_flags(preprocessed: &Preprocessed, all: &[Checked], kernels: &mut [Kernel]) {
+    // The search is slow for a file with many conditions, and most kernels ask the same.
+    let mut answers = FxHashMap::default();
+    for Kernel { name, unsafe_because, .. } in kernels {
+        let Some(reason) = unsafe_because else { continue };
+        let is_unsafe = |branch: &Checked| {
+            branch.stream.unchecked.is_some() || branch.find(name).is_some_and(|found| found.1.unsafe_because.is_some())
+        };
+        let macros = answers
+            .entry(Vec::from_iter(all.iter().map(is_unsafe)))
+            .or_insert_with_key(|avoided| preprocessed.remedies.macros_to_undefine(|stream| avoided[stream]));
+        reason.safe_with = macros.iter().map(|name| format!("-U{name}")).collect();
     }
 }
 
