@@ -1,5 +1,6 @@
 //! The command line.
 
+use crate::generated::judge::Effort;
 use crate::generated::kernel::all_parts;
 use crate::generated::part::Part;
 use std::ops::Range;
@@ -12,6 +13,7 @@ Launches random kernels between canaries, on the device that CL_KERNELS_DEVICE p
   --seed SEED        print that kernel, then run it
   --print            print the kernels, and run nothing
   --only PART        make every kernel from one template
+  --quick            try each kernel with half the arguments, one safe form, and no search for a guard's edge
   --workers COUNT    processes at a time (default: one for each core)
   --seconds LIMIT    start no kernel after this long
   --timeout SECONDS  call a build or a launch hung after this long (default 120)
@@ -21,6 +23,7 @@ Templates:";
 pub struct Options {
     pub seeds: Range<u64>,
     pub only: Option<&'static Part>,
+    pub effort: Effort,
     pub prints: bool,
     pub runs: bool,
     pub workers: usize,
@@ -39,6 +42,7 @@ impl Options {
         let mut options = Self {
             seeds: 0..1000,
             only: None,
+            effort: Effort::FULL,
             prints: false,
             runs: true,
             workers: std::thread::available_parallelism().map_or(1, usize::from),
@@ -62,6 +66,7 @@ impl Options {
                     let name = words.next()?;
                     options.only = Some(all_parts().find(|part| part.name == name)?);
                 }
+                "--quick" => options.effort = Effort { argument_sets: 4, safe_forms: 1, finds_edges: false },
                 "--workers" => options.workers = words.next()?.parse().ok()?,
                 "--seconds" => options.time_limit = Duration::from_secs(words.next()?.parse().ok()?),
                 "--timeout" => options.timeout = Duration::from_secs(words.next()?.parse().ok()?),

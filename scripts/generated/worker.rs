@@ -22,7 +22,7 @@ pub fn serve(options: &Options) {
         let kernel = Kernel::new(line.unwrap().parse().unwrap(), options.only);
         let announce = |form, arguments: &Arguments| println!("launch\t{form:?}\t{arguments}");
         // A failure is passed on only with the whole report, so a later crash takes its place.
-        let report = judge(&queue, &kernel, &announce);
+        let report = judge(&queue, &kernel, options.effort, &announce);
         for (name, count) in &report.counts {
             println!("count\t{name}\t{count}");
         }

@@ -1,6 +1,6 @@
 //! The short run of the generated kernels. `scripts/generated-kernels --seed N` prints one and runs it alone.
 
-use crate::generated::judge::judge;
+use crate::generated::judge::{Effort, judge};
 use crate::generated::kernel::{Kernel, all_parts};
 use crate::generated::report::Report;
 use cl_kernels_frontend::{Job, compile};
@@ -25,7 +25,7 @@ fn stress_generated_kernels_stay_between_their_canaries() {
     let (queue, mut totals) = (crate::queue(), Report::default());
     for seed in 0..20 {
         let kernel = Kernel::new(seed, None);
-        let report = judge(&queue, &kernel, &|_, _| {});
+        let report = judge(&queue, &kernel, Effort::FULL, &|_, _| {});
         assert!(report.failures.is_empty(), "seed {seed}: {:#?}\n{}", report.failures, kernel.source);
         report.counts.iter().for_each(|(name, &count)| totals.add(name, count));
     }

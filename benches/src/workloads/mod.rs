@@ -21,8 +21,8 @@ const WAYS: [Way; 3] = [Way::Unchecked, Way::Safe, Way::Unprovable];
 struct Outcome {
     /// The seconds that each way takes.
     times: [f64; 3],
-    /// Whether the safe launch ran without device checks.
-    is_proved: bool,
+    /// Whether the safe launch ran without device checks, if the cache shows it.
+    is_proved: Option<bool>,
 }
 
 pub fn run(rig: &Rig) -> Result {
@@ -31,7 +31,7 @@ pub fn run(rig: &Rig) -> Result {
     for case in cases::ALL {
         let (name, Outcome { times, is_proved }) = case(rig)?;
         let [unchecked, safe, unprovable] = times;
-        let by = if is_proved { "host proof" } else { "device checks" };
+        let by = is_proved.map_or("not known", |is_proved| if is_proved { "host proof" } else { "device checks" });
         row(&name, [duration(unchecked), ratio(safe, unchecked), by.to_owned(), ratio(unprovable, unchecked)]);
         logarithms[0] += (safe / unchecked).ln();
         logarithms[1] += (unprovable / unchecked).ln();
@@ -57,24 +57,27 @@ fn compare<T: Pod>(
         verify((kernel, way), is_right(&output.to_vec()?))?;
         built.push(checked_programs(kernel)?);
     }
-    if built[Way::Unprovable as usize] == built[Way::Safe as usize] {
+    let [_, safe, unprovable] = built[..] else { unreachable!("there are three ways") };
+    if unprovable.is_some() && unprovable == safe {
         return Err(format!("the unprovable twin of `{kernel}` ran without device checks").into());
     }
     let times = medians(WAYS, |way, count| {
         (0..count).try_for_each(|_| launch(way, &mut output))?;
         Ok(rig.queue.finish()?)
     })?;
-    Ok(Outcome { times, is_proved: built[Way::Safe as usize] == 0 })
+    Ok(Outcome { times, is_proved: safe.map(|count| count == 0) })
 }
 
-/// How many programs with device checks have been built for `kernel`. No API tells which form a
-/// launch took, but each build leaves its source in this run's own cache.
-fn checked_programs(kernel: &str) -> Result<usize> {
-    let mut count = 0;
+/// How many programs with device checks have been built for `kernel`. No API tells which form a launch took,
+/// but a build leaves its source in this run's own cache. On PoCL only some do, and then this is `None`.
+fn checked_programs(kernel: &str) -> Result<Option<usize>> {
+    let mut count = None;
     for entry in std::fs::read_dir(std::env::var(CACHE_VARIABLE)?)? {
         let bytes = std::fs::read(entry?.path())?;
         let text = String::from_utf8_lossy(&bytes);
-        count += usize::from(text.contains("#define CLK__CAN_FAULT 1") && text.contains(kernel));
+        if text.contains("CLK__CAN_FAULT") && text.contains(kernel) {
+            *count.get_or_insert(0) += usize::from(text.contains("#define CLK__CAN_FAULT 1"));
+        }
     }
     Ok(count)
 }

@@ -145,3 +145,9 @@ fn whole_groups_may_skip_a_barrier() {
     assert_eq!(case.output(3), each(3, |group| (0..16).map(|at| group * 16 + at + 4).sum()));
     assert_eq!(case.output(2), None);
 }
+
+#[test]
+fn a_magnitude_within_a_maximum_is_not_negative() {
+    let case = Case::new("", "output[item] = max((int)abs(n - item), item - 2 * n);");
+    assert_eq!(case.output(ITEMS), each(ITEMS, |item| (N - item).abs()));
+}

@@ -10,21 +10,30 @@ use cl_kernels_frontend::description::Switches;
 use cl_kernels_frontend::{Job, compile};
 use fastrand::Rng;
 
-/// Tame and wild sets take turns.
-const ARGUMENT_SETS: usize = 8;
+/// How much is tried with each kernel.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// Tame and wild sets take turns.
+    pub argument_sets: usize,
+    /// Each set of switches is a build by the driver.
+    pub safe_forms: usize,
+    /// Whether to search for the edge of a buffer that no proof depends on, which takes a dozen launches.
+    pub finds_edges: bool,
+}
 
-/// Each set of switches is a build by the driver, which takes longer than all the launches.
-const MAX_SAFE_FORMS: usize = 2;
+impl Effort {
+    pub const FULL: Self = Self { argument_sets: 8, safe_forms: 2, finds_edges: true };
+}
 
 pub const NO_SAFE_LAUNCH: &str = "no safe launch";
 
-pub fn judge(queue: &Queue, kernel: &Kernel, announce: &dyn Fn(Form, &Arguments)) -> Report {
+pub fn judge(queue: &Queue, kernel: &Kernel, effort: Effort, announce: &dyn Fn(Form, &Arguments)) -> Report {
     let mut report = Report::default();
     report.add("kernels", 1);
     report.add("kernels free of undefined behaviour", kernel.is_defined.into());
     let Some(loaded) = load(kernel, &mut report) else { return report };
     let launcher = Launcher { queue, kernel, loaded: &loaded, report: &mut report, announce };
-    Judge { launcher, forms: Vec::new() }.run(&mut Rng::with_seed(!kernel.seed));
+    Judge { launcher, effort, forms: Vec::new() }.run(&mut Rng::with_seed(!kernel.seed));
     report.add("kernels with compared output", (report.count("compared with checked") > 0).into());
     report
 }
@@ -47,6 +56,7 @@ fn load(kernel: &Kernel, report: &mut Report) -> Option<Loaded> {
 
 struct Judge<'a> {
     launcher: Launcher<'a>,
+    effort: Effort,
     /// Those that safe launches have needed so far.
     forms: Vec<Switches>,
 }
@@ -54,7 +64,7 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn run(&mut self, rng: &mut Rng) {
         let kernel = self.launcher.kernel;
-        for set in 0..ARGUMENT_SETS {
+        for set in 0..self.effort.argument_sets {
             // The first set decides which form is built, and only a launch with no fault has output to compare.
             let fitting = (set == 0).then(|| self.fitting_arguments(rng)).flatten();
             let roomy = fitting.unwrap_or_else(|| Arguments::new(rng, kernel, set % 2 == 0));
@@ -63,7 +73,9 @@ impl Judge<'_> {
             for part in 0..kernel.parts.len() {
                 tight.lens[part] = match self.smallest_proved(&roomy, part) {
                     // No proof depends on this buffer, so the edge that matters is that of its guards.
-                    1 if fits && set < 2 => bisect(|len| self.fits(&roomy.with_len(part, len))),
+                    1 if fits && set < 2 && self.effort.finds_edges => {
+                        bisect(|len| self.fits(&roomy.with_len(part, len)))
+                    }
                     1 => [64, ROOMY][rng.usize(..2)],
                     len => len,
                 };
@@ -82,7 +94,7 @@ impl Judge<'_> {
 
     fn fitting_arguments(&mut self, rng: &mut Rng) -> Option<Arguments> {
         let kernel = self.launcher.kernel;
-        (0..ARGUMENT_SETS).map(|_| Arguments::new(rng, kernel, true)).find(|arguments| self.fits(arguments))
+        (0..self.effort.argument_sets).map(|_| Arguments::new(rng, kernel, true)).find(|arguments| self.fits(arguments))
     }
 
     fn needed(&self, arguments: &Arguments) -> Switches {
@@ -115,7 +127,7 @@ impl Judge<'_> {
             }
         }
         let needed = self.needed(arguments);
-        if !self.forms.contains(&needed) && self.forms.len() < MAX_SAFE_FORMS {
+        if !self.forms.contains(&needed) && self.forms.len() < self.effort.safe_forms {
             self.forms.push(needed.clone());
         }
         if self.forms.contains(&needed) {

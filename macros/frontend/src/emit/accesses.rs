@@ -46,25 +46,40 @@ impl<'a> Emitter<'a> {
     }
 
     /// What a load reads and a store writes.
-    fn place(&mut self, id: AccessId) -> String {
-        match &self.module.accesses[id].target {
-            Target::Memory(memory) => {
-                // C's rules on aliasing help with buffers, where breaking them gives at worst an old value.
-                let is_private = matches!(memory.space, AddressSpace::Private | AddressSpace::Generic);
-                let may_alias = is_private || self.module.records.values().any(|record| record.is_union);
-                let ty = self.access_name(&memory.ty, memory.align, may_alias);
-                let ty = if memory.is_volatile { format!("volatile {ty}") } else { ty };
-                format!("(*{})", self.pointer_to(id, memory, &ty, self.module.fixed_size(&memory.ty)))
-            }
-            Target::Lane { vector, index, .. } => format!("{}[{}]", self.variable(*vector), self.expr(index)),
-            Target::Pixel { .. } => unreachable!("only a built-in touches a pixel"),
-        }
+    fn place(&mut self, id: AccessId, memory: &'a Memory) -> String {
+        // C's rules on aliasing help with buffers, where breaking them gives at worst an old value.
+        let is_private = matches!(memory.space, AddressSpace::Private | AddressSpace::Generic);
+        let may_alias = is_private || self.module.records.values().any(|record| record.is_union);
+        let ty = self.access_name(&memory.ty, memory.align, may_alias);
+        let ty = if memory.is_volatile { format!("volatile {ty}") } else { ty };
+        format!("(*{})", self.pointer_to(id, memory, &ty, self.module.fixed_size(&memory.ty)))
+    }
+
+    /// Each lane of a vector, with the test that `index` chooses it. A compiler may index a vector
+    /// ahead of its guard, so none is indexed.
+    fn lanes(&mut self, vector: VariableId, index: &Expr) -> Vec<(String, String)> {
+        let (name, index, count) = (
+            self.variable(vector),
+            self.expr(index),
+            self.module.variables[vector].ty.lanes().map_or(0, |shape| shape.1),
+        );
+        (0..count).map(|lane| (format!("{name}{}", lanes_suffix(&[lane])), format!("{index} == {lane}"))).collect()
     }
 
     pub(super) fn load(&mut self, result: VariableId, id: AccessId) {
-        let (place, ty) = (self.place(id), &self.module.variables[result].ty);
-        let value = if matches!(ty, Type::Number(_, 3)) { place + ".s012" } else { place };
-        let value = self.or_zero(self.verdict(id), value, ty);
+        let ty = &self.module.variables[result].ty;
+        let value = match &self.module.accesses[id].target {
+            Target::Memory(memory) => {
+                let value = self.place(id, memory) + if matches!(ty, Type::Number(_, 3)) { ".s012" } else { "" };
+                self.or_zero(self.verdict(id), value, ty)
+            }
+            Target::Lane { vector, index, .. } => {
+                let choices =
+                    self.lanes(*vector, index).into_iter().map(|(lane, is_chosen)| format!("{is_chosen} ? {lane} : "));
+                choices.collect::<String>() + &self.zero(ty)
+            }
+            Target::Pixel { .. } => unreachable!("only a built-in touches a pixel"),
+        };
         self.assign_text(result, &value);
     }
 
@@ -81,13 +96,25 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn store(&mut self, id: AccessId, lanes: &[u8], value: &Expr) {
-        let text = match (self.module.accesses[id].memory().map(|memory| &memory.ty), lanes) {
-            (Some(&Type::Pointer { space, .. }), _) => self.packed(value, space),
-            (Some(ty), []) => self.stored(value, ty),
-            _ => self.expr(value),
-        };
-        let (place, condition) = (self.place(id), self.verdict(id).map(|verdict| format!("if ({verdict}) ")));
-        self.line(format_args!("{}{place}{} = {text};", condition.unwrap_or_default(), lanes_suffix(lanes)));
+        match &self.module.accesses[id].target {
+            Target::Memory(memory) => {
+                let text = match (&memory.ty, lanes) {
+                    (&Type::Pointer { space, .. }, _) => self.packed(value, space),
+                    (ty, []) => self.stored(value, ty),
+                    _ => self.expr(value),
+                };
+                let (place, condition) =
+                    (self.place(id, memory), self.verdict(id).map(|verdict| format!("if ({verdict}) ")));
+                self.line(format_args!("{}{place}{} = {text};", condition.unwrap_or_default(), lanes_suffix(lanes)));
+            }
+            Target::Lane { vector, index, .. } => {
+                let text = self.expr(value);
+                for (lane, is_chosen) in self.lanes(*vector, index) {
+                    self.line(format_args!("{lane} = {is_chosen} ? {text} : {lane};"));
+                }
+            }
+            Target::Pixel { .. } => unreachable!("only a built-in touches a pixel"),
+        }
     }
 
     /// A value as memory holds it.

@@ -49,8 +49,10 @@ impl Lowerer<'_> {
             ("abs", [value]) => {
                 let value = self.simple(value.clone());
                 let negated = self.binary(BinaryOp::Subtract, Expr::zero(&value.ty), value.clone());
-                let larger = self.integer_function("max", value, negated);
-                self.convert(larger, &ty)
+                // Not as a `max`: within another, NVIDIA's assembler drops the negation.
+                let is_negative = self.binary(BinaryOp::Less, value.clone(), Expr::zero(&value.ty));
+                let magnitude = self.select(is_negative, negated, value);
+                self.convert(magnitude, &ty)
             }
             ("abs_diff", [a, b]) => {
                 let (a, b) = (self.simple(a.clone()), self.simple(b.clone()));
