@@ -352,7 +352,7 @@ CASE(misaligned_range) { ONCE;
     for (int k = 0; k < table[4]; k++)
         *(global int *)((global char *)data + k * i * table[1]) = 8; // 8 6 wrote
 }
-CASE(step_that_is_never_taken) { ONCE;
+CASE(step_that_is_never_taken) {
     int at = i;
     for (int round = 0; round < 4; round++) {
         data[at] = 7; // 15 16 wrote `data[16]`
@@ -398,4 +398,10 @@ CASE(gather_of_vectors) { ONCE;
     for (int k = 0; k < table[2]; k++)
         sum += *(constant int4 *)(table + 4 * data[k + i]); // 1 3 read `table[16..20]`
     vstore4(sum, 1, data);
+}
+CASE(misaligned_gather) { ONCE;
+    int sum = 0;
+    for (int k = 0; k < table[4]; k++)
+        sum += *(global int *)((global char *)data + table[k] * i); // 8 6 read `data` at byte 6
+    data[0] = sum;
 }

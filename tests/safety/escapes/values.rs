@@ -151,3 +151,11 @@ fn a_magnitude_within_a_maximum_is_not_negative() {
     let case = Case::new("", "output[item] = max((int)abs(n - item), item - 2 * n);");
     assert_eq!(case.output(ITEMS), each(ITEMS, |item| (N - item).abs()));
 }
+
+#[test]
+fn nested_loops_after_a_barrier_make_their_own_rounds() {
+    let body = "barrier(CLK_LOCAL_MEM_FENCE);
+                for (int row = 0; row <= 7 - (item & 7); row++)
+                    for (int column = 0; column < row; column++) atomic_inc(&output[item]);";
+    assert_eq!(Case::new("", body).output(ITEMS), each(ITEMS, |item| (0..=7 - (item & 7)).sum()));
+}

@@ -37,8 +37,7 @@ impl<'a> Emitter<'a> {
         let mut labels = FxHashSet::default();
         walk(body, &mut |stmt| labels.extend(if let Stmt::Label(label) = stmt { Some(*label) } else { None }));
         self.frame.copy = Some(Copy { id, fast, labels });
-        self.unroll_hint(looped);
-        self.line(format_args!("for (int lap = 0; lap <= last; lap++) {{"));
+        self.open_loop(looped, "int lap = 0; lap <= last; lap++");
         self.nested(body);
         let leave = self.jump(looped.exit);
         self.frame.copy = None;
@@ -149,7 +148,7 @@ impl<'a> Emitter<'a> {
              CLK__EXPECT_AT_MOST(index, most{id}, {repeat}) at{id} = (base{id} % {scale} + (ulong)index * {scale}) & {mask}L; }}"
         );
         let align = format!("CLK__EXPECT_ZERO(at{id} & {}, {repeat}) at{id} &= -{}L;", memory.align - 1, memory.align);
-        self.line(format_args!("{} {}", self.checked(access.bounds, &clamp), self.checked(memory.alignment, &align)));
+        self.line(format_args!("{} {}", self.checked(memory.alignment, &align), self.checked(access.bounds, &clamp)));
         true
     }
 

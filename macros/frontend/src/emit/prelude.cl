@@ -21,6 +21,15 @@ typedef struct {
 #define CLK__ANY_FAULTED \
     (CLK__CAN_FAULT && (state->key || ++state->polls >= 256 && (state->record->is_filled || (state->polls = 0))))
 
+/* An exit that is never taken, but shows PoCL that work-items may leave a loop at different times. */
+#if CLK__UNCONDITIONAL_BARRIERS
+#define CLK__BEFORE_UNEVEN_LOOP(id) volatile uint id = get_local_id(0);
+#define CLK__IN_UNEVEN_LOOP(id) if (id == ~0u) break;
+#else
+#define CLK__BEFORE_UNEVEN_LOOP(id)
+#define CLK__IN_UNEVEN_LOOP(id)
+#endif
+
 /* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends. */
 #if CLK__AVOIDS_BRANCHES
 #define CLK__EXPECT_ZERO(bits, repeat) stray |= bits;

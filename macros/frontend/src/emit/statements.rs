@@ -24,8 +24,7 @@ impl<'a> Emitter<'a> {
             Stmt::If(branch) => self.branch(branch),
             Stmt::Loop(looped) => {
                 self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
-                self.unroll_hint(looped);
-                self.line(format_args!("for (;;) {{"));
+                self.open_loop(looped, ";;");
                 self.stop(looped);
                 self.nested(&looped.body);
                 self.line(format_args!("}}"));
@@ -120,7 +119,22 @@ impl<'a> Emitter<'a> {
         self.line(format_args!("}}"));
     }
 
-    pub(super) fn unroll_hint(&mut self, looped: &Loop) {
+    /// Prints the start of a `for` with these clauses.
+    pub(super) fn open_loop(&mut self, looped: &Loop, clauses: &str) {
+        let is_uneven = self.plan.uneven_loops.contains(&looped.id);
+        self.frame.marks += 1;
+        let mark = self.frame.marks;
+        if is_uneven {
+            self.line(format_args!("CLK__BEFORE_UNEVEN_LOOP(own{mark})"));
+        }
+        self.unroll_hint(looped);
+        self.line(format_args!("for ({clauses}) {{"));
+        if is_uneven {
+            self.line(format_args!("CLK__IN_UNEVEN_LOOP(own{mark})"));
+        }
+    }
+
+    fn unroll_hint(&mut self, looped: &Loop) {
         match &looped.unroll {
             Some(Unroll::Fully) => self.line(format_args!("#pragma unroll")),
             Some(Unroll::By(count)) => {

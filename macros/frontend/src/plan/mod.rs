@@ -3,6 +3,7 @@
 
 mod fast_loops;
 mod layout;
+mod nests;
 mod prove;
 
 pub(crate) use fast_loops::{FastLoop, Stays};
@@ -13,7 +14,7 @@ use crate::ir::*;
 use cl_kernels_description::proof::{Formula, Proof, StepId};
 use cl_kernels_description::{Switch, Table};
 use prove::Setting;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What is written for a check, in code that several kernels may share.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +28,8 @@ pub(crate) struct Plan {
     pub layout: Layout,
     pub decisions: Table<CheckId, Decision>,
     pub fast_loops: FxHashMap<BranchId, FastLoop>,
+    /// The loops that a driver must not run in step across a group.
+    pub uneven_loops: FxHashSet<BranchId>,
     pub programs: Vec<ProgramPlan>,
     /// The private and `__local` bytes of every kernel, safe or not.
     pub memory: FxHashMap<FunctionId, [Formula; 2]>,
@@ -79,7 +82,8 @@ pub(crate) fn plan(module: &Module, analysis: &Analysis, safe: &[FunctionId]) ->
     let programs = programs.collect();
     let memory = module.kernels.iter().map(|&kernel| (kernel, prove::memory_use(&setting, kernel))).collect();
     let fast_loops = fast_loops::Finder { module, analysis, layout: &layout, decisions: &decisions }.find();
-    Plan { layout, decisions, fast_loops, programs, memory }
+    let uneven_loops = nests::find(module, analysis, &layout);
+    Plan { layout, decisions, fast_loops, uneven_loops, programs, memory }
 }
 
 fn prove_program(
