@@ -22,6 +22,8 @@ pub struct Event {
     /// The first part of a command that was enqueued in two.
     first: Option<RawEvent>,
     last: RawEvent,
+    /// What copies a launch's slices back after it. It does not count as device time.
+    end: Option<RawEvent>,
     faults: EventFaults,
     waiter: Option<Arc<Mutex<Waiter>>>,
 }
@@ -83,15 +85,19 @@ impl Event {
         };
         let faults = EventFaults::new(queue.faults(), command.dependencies())?;
         queue.flush()?;
-        Ok(Self { queue: queue.clone(), first, last, faults, waiter: None })
+        Ok(Self { queue: queue.clone(), first, last, end: None, faults, waiter: None })
+    }
+
+    pub(crate) fn ending_with(self, end: Option<RawEvent>) -> Self {
+        Self { end, ..self }
     }
 
     pub(crate) fn raw(&self) -> &RawEvent {
-        &self.last
+        self.end.as_ref().unwrap_or(&self.last)
     }
 
     fn parts(&self) -> impl Iterator<Item = &RawEvent> {
-        self.faults.ends.iter().chain([&self.last])
+        self.faults.ends.iter().chain([self.raw()])
     }
 
     /// A thread does the waiting, because drivers lose callbacks when a command fails.

@@ -1,7 +1,7 @@
 //! In-order command queues.
 
 use crate::device::Device;
-use crate::driver::RawQueue;
+use crate::driver::{RawQueue, Spares};
 use crate::error::{Result, invalid};
 use crate::fault::{FaultLog, report_finish};
 use crate::sync::{lock, unique_id};
@@ -31,6 +31,7 @@ struct Shared {
     is_profiling: bool,
     is_wrapped: bool,
     faults: FaultLog,
+    spares: Spares,
 }
 
 impl Queue {
@@ -76,12 +77,17 @@ impl Queue {
             is_profiling,
             is_wrapped,
             faults: FaultLog::default(),
+            spares: Spares::default(),
         }))
     }
 
     #[inline]
     pub(crate) fn faults(&self) -> &FaultLog {
         &self.0.faults
+    }
+
+    pub(crate) fn spares(&self) -> &Spares {
+        &self.0.spares
     }
 
     pub(crate) fn is_profiling(&self) -> bool {

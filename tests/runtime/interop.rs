@@ -17,6 +17,7 @@ fn both_sides_see_one_buffer_and_outlive_each_other() -> Result<()> {
     };
     drop((context, their_queue));
     ours.slice_mut(2..)?.fill(9)?;
+    assert_error(ours.slice(2..)?.to_opencl3(), &["byte 8", "`try_clone`"]);
     let (theirs, their_queue) = (ours.to_opencl3()?, queue.to_opencl3());
     drop((ours, queue));
     let mut data = [0; 3];

@@ -62,8 +62,6 @@ fn slices_casts_and_one_buffer_twice_are_arguments() -> Result<()> {
     (expected[0], expected[step], expected[2 * step]) = (71, 1001, 70);
     assert_eq!(input.to_vec()?, expected);
 
-    let result = Add::new(&queue).input(&*input.slice(1..)?).amount(0).output(&mut output).launch(global![1]);
-    assert_error(result, &["kernel `add`", "argument `input`", "byte 4", &format!("multiple of {} bytes", step * 4)]);
     Add::new(&queue).input(&input).amount(0).output(&mut *output.slice_mut(..0)?).launch(global![1])?;
     assert_error(queue.finish(), &["`output` has 0 elements"]);
     Ok(())

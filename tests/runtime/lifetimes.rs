@@ -41,6 +41,11 @@ fn a_launch_does_not_allocate() -> Result<()> {
     let mut output = Buffer::zeroed(&queue, 4)?;
     let mut launch = |value| {
         Add::new(&queue).input(&input).amount(value).output(&mut output).launch(global![4])?;
+        Add::new(&queue)
+            .input(&input.slice(1..)?)
+            .amount(value)
+            .output(&mut output.slice_mut(3..)?)
+            .launch(global![1])?;
         Scatter::new(&queue).places(&places).value(value).output(&mut *output.slice_mut(..1)?).launch(global![1])
     };
     (0..2).try_for_each(&mut launch)?;
@@ -135,9 +140,8 @@ fn buffer_lifetimes(first: &Queue, second: &Queue, kept: &Buffer<u32>) -> Result
     Add::new(first).input(&*kept.slice(..4)?).amount(1).output(&mut a).launch_with_event(global![4])?;
     c.copy_from(&a)?;
     assert_eq!(*c.map()?, [1; 4]);
-    assert!(
-        Add::new(first).input(&*kept.slice(..4)?).amount(1).output(&mut *a.slice_mut(1..)?).launch(global![1]).is_err()
-    );
+    Add::new(first).input(&*kept.slice(..4)?).amount(1).output(&mut *a.slice_mut(1..)?).launch(global![1])?;
+    assert!(Add::new(first).input(kept).amount(1).output(&mut a).launch(global![4].local(local![3])).is_err());
     scatter(first, 4, &mut b)?;
     assert!(b.start_read(vec![0; 4])?.wait().is_err());
     std::mem::forget(Buffer::<u8>::zeroed(first, 1)?.map_mut()?);

@@ -15,6 +15,7 @@ mod lifetimes;
 mod limits;
 mod programs;
 mod queues;
+mod slices;
 mod support;
 mod threads;
 

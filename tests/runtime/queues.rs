@@ -33,7 +33,7 @@ fn random_work_on_two_queues_agrees_with_vectors() -> Result<()> {
             let (queue, value) = (&queues[random.usize(..2)], random.u32(..));
             let start = random.usize(..=len);
             let range = start..random.usize(start..=len);
-            let aligned = step * random.usize(..2);
+            let first = [0, 1, step - 1, step][random.usize(..4)];
             match random.u8(..10) {
                 0 => {
                     target.slice_mut(range.clone())?.fill(value)?;
@@ -51,18 +51,18 @@ fn random_work_on_two_queues_agrees_with_vectors() -> Result<()> {
                     model[range.clone()].copy_from_slice(&source_model[..range.len()]);
                 }
                 3 | 4 => {
-                    Churn::new(queue).rounds(rounds).values(&mut *target.slice_mut(aligned..)?).launch(global![4])?;
-                    for value in &mut model[aligned..][..4] {
+                    Churn::new(queue).rounds(rounds).values(&mut *target.slice_mut(first..)?).launch(global![4])?;
+                    for value in &mut model[first..][..4] {
                         *value = value.wrapping_mul(factor).wrapping_add(term);
                     }
                 }
                 5 => {
                     Add::new(queue)
-                        .input(&*source.slice(aligned..)?)
+                        .input(&*source.slice(first..)?)
                         .amount(value)
                         .output(target)
                         .launch(Global::new([step])?)?;
-                    for (output, input) in model.iter_mut().zip(&source_model[aligned..][..step]) {
+                    for (output, input) in model.iter_mut().zip(&source_model[first..][..step]) {
                         *output = input.wrapping_add(value);
                     }
                 }

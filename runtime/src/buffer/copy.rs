@@ -159,7 +159,7 @@ impl View {
     fn fill_with_pattern(&self, pattern: &[u8]) -> Result<()> {
         /// Keeps each command's size within 32 bits, for drivers that count in them.
         const STEP: usize = 1 << 30;
-        let Self { memory, queue, offset, len } = self;
+        let Self { memory, queue, offset, len, .. } = self;
         enqueue(queue, [memory.writing()], || {
             // SAFETY: the driver copies the pattern during the call, and checks the range.
             (0..*len).step_by(STEP).try_for_each(|done| unsafe {
@@ -179,7 +179,7 @@ impl View {
     }
 
     fn fill_by_doubling(&self, element: &[u8]) -> Result<()> {
-        let Self { memory, queue, offset, len } = self;
+        let Self { memory, queue, offset, len, .. } = self;
         let seed = element.repeat(((*len).min(1 << 16) / element.len()).max(1));
         self.upload(&seed)?;
         enqueue(queue, [memory.writing()], || {

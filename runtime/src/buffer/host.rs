@@ -3,7 +3,7 @@
 use super::{Buffer, View};
 use crate::driver::staging::{Direction, Job};
 use crate::error::{Result, unsupported};
-use crate::memory::HostAccess;
+use crate::memory::{Access, HostAccess, enqueue};
 use crate::trace::span;
 use crate::transfer::{HostMemory, Transfer};
 use bytemuck::Pod;
@@ -43,7 +43,7 @@ impl<T: Pod> Buffer<T> {
     pub fn start_read<H: HostMemory<T>>(&self, mut into: H) -> Result<Transfer<H>> {
         let host = into.elements();
         self.expect_len("the host's memory", host.len())?;
-        let View { memory, queue, offset, len } = &self.view;
+        let View { memory, queue, offset, len, .. } = &self.view;
         span!("download", bytes = len);
         // SAFETY: the transfer owns the elements, which are as long as the buffer, until it ends.
         unsafe {
@@ -57,7 +57,7 @@ impl<T: Pod> Buffer<T> {
     pub fn start_write<H: HostMemory<T>>(&mut self, mut data: H) -> Result<Transfer<H>> {
         let host = data.elements();
         self.expect_len("the host's memory", host.len())?;
-        let View { memory, queue, offset, len } = &self.view;
+        let View { memory, queue, offset, len, .. } = &self.view;
         span!("upload", bytes = len);
         // SAFETY: the transfer owns the elements, which are as long as the buffer, until it ends.
         unsafe {
@@ -83,17 +83,32 @@ impl View {
     /// `to` must be writable for the view's length.
     unsafe fn download(&self, to: *mut u8) -> Result<()> {
         span!("download", bytes = self.len);
-        let access = HostAccess::after_faults(&self.queue, self.memory.reading())?;
         // SAFETY: the caller vouches for the pointer.
-        access.transfer(|| unsafe { self.transfer(Direction::Download, to, self.len) })
+        self.in_turn(self.memory.reading(), || unsafe { self.transfer(Direction::Download, to, self.len) })
     }
 
     /// Writes the start of the view.
     pub(super) fn upload(&self, bytes: &[u8]) -> Result<()> {
         span!("upload", bytes = bytes.len());
-        let access = HostAccess::new(&self.queue, self.memory.writing())?;
+        let from = bytes.as_ptr().cast_mut();
         // SAFETY: an upload only reads the slice.
-        access.transfer(|| unsafe { self.transfer(Direction::Upload, bytes.as_ptr().cast_mut(), bytes.len()) })
+        self.in_turn(self.memory.writing(), || unsafe { self.transfer(Direction::Upload, from, bytes.len()) })
+    }
+
+    /// Runs a blocking transfer after all that conflicts with it. A read first reports faults.
+    fn in_turn(&self, access: Access<'_>, transfer: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.is_split {
+            if !access.writes {
+                self.memory.report_faults(&self.queue)?;
+            }
+            // This holds the memory's lock, so the users of its other parts wait, where a `HostAccess` refuses them.
+            return enqueue(&self.queue, [access], transfer);
+        }
+        let host = match access.writes {
+            true => HostAccess::new(&self.queue, access)?,
+            false => HostAccess::after_faults(&self.queue, access)?,
+        };
+        host.transfer(transfer)
     }
 
     /// # Safety

@@ -1,6 +1,6 @@
 //! A buffer's elements as a Rust slice.
 
-use super::{Buffer, reserve};
+use super::{Buffer, View, reserve};
 use crate::error::Result;
 use crate::memory::{Access, HostAccess};
 use bytemuck::Pod;
@@ -9,12 +9,13 @@ use std::ops::{Deref, DerefMut};
 
 /// A buffer's elements as a `&[T]`, from [`Buffer::map`]. Dropping it unmaps them.
 pub struct Mapped<'a, T> {
-    /// The driver's mapping, or null for an empty buffer.
+    /// The driver's mapping, or null if there is none.
     start: *mut u8,
     len: usize,
-    /// Stands in for a mapping that is empty, or is not aligned for `T`.
+    /// Stands in for a mapping that is missing, or is not aligned for `T`.
     copy: Option<Vec<T>>,
-    _host: HostAccess<'a>,
+    view: &'a View,
+    _host: Option<HostAccess<'a>>,
 }
 
 /// A buffer's elements as a `&mut [T]`, from [`Buffer::map_mut`]. Dropping it hands them back to
@@ -48,11 +49,12 @@ impl<T: Pod> Buffer<T> {
 
     fn mapped<'a>(&'a self, access: Access<'a>) -> Result<Mapped<'a, T>> {
         crate::trace::span!("map", bytes = self.view.len);
-        let mut host = HostAccess::after_faults(self.queue(), access)?;
-        let len = self.len();
-        if len == 0 {
-            return Ok(Mapped { start: std::ptr::null_mut(), len, copy: Some(Vec::new()), _host: host });
+        let (len, view) = (self.len(), &self.view);
+        // No kernel may use a buffer while the driver has mapped any of it, and the other parts must stay usable.
+        if len == 0 || view.is_split {
+            return Ok(Mapped { start: std::ptr::null_mut(), len, copy: Some(self.to_vec()?), view, _host: None });
         }
+        let mut host = HostAccess::after_faults(self.queue(), access)?;
         let start = host.map(self.view.offset, self.view.len)?;
         let mut copy = None;
         if !start.cast::<T>().is_aligned() {
@@ -63,7 +65,7 @@ impl<T: Pod> Buffer<T> {
                 copy.set_len(len);
             }
         }
-        Ok(Mapped { start, len, copy, _host: host })
+        Ok(Mapped { start, len, copy, view, _host: Some(host) })
     }
 }
 
@@ -99,9 +101,15 @@ impl<T> DerefMut for MappedMut<'_, T> {
 
 impl<T> Drop for MappedMut<'_, T> {
     fn drop(&mut self) {
-        if let Some(copy) = self.0.copy.as_deref().filter(|copy| !copy.is_empty()) {
+        let Some(copy) = self.0.copy.as_deref().filter(|copy| !copy.is_empty()) else { return };
+        // SAFETY: only a buffer of a `Pod` type is mapped, so every byte is initialised.
+        let bytes = unsafe { std::slice::from_raw_parts(copy.as_ptr().cast::<u8>(), size_of_val(copy)) };
+        if self.0.start.is_null() {
+            // As with an unmap, nothing can be done about a failure.
+            let _ = self.0.view.upload(bytes);
+        } else {
             // SAFETY: the mapping is still ours to write, and is as long as its copy.
-            unsafe { self.0.start.copy_from_nonoverlapping(copy.as_ptr().cast(), size_of_val(copy)) };
+            unsafe { self.0.start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         }
     }
 }

@@ -52,13 +52,15 @@ pub(crate) struct View {
     pub queue: Queue,
     pub offset: usize,
     pub len: usize,
+    /// It comes from `split_at_mut`, so other parts of the memory can be in use at the same time.
+    pub is_split: bool,
 }
 
 impl View {
-    /// A power of two that divides its address on the device.
+    /// A power of two that divides the address that a kernel sees: that of the memory, a sub-buffer or a copy.
     #[inline]
     pub fn alignment(&self) -> usize {
-        1 << (self.memory.alignment | self.offset).trailing_zeros()
+        1 << self.memory.alignment.trailing_zeros()
     }
 }
 
@@ -86,6 +88,13 @@ impl<T: Pod> Buffer<T> {
         crate::trace::span!("upload", bytes = len);
         let raw = RawMemory::with_bytes(queue.device().context()?, bytemuck::cast_slice(data))?;
         Ok(Self::from_memory(Memory::new(queue, raw, len)))
+    }
+
+    /// Makes a buffer with the same elements, on the same queue. It only enqueues the copy.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut clone = Self::uninitialised(self.queue(), self.len())?;
+        clone.copy_from(self)?;
+        Ok(clone)
     }
 
     /// The number of elements.
@@ -121,7 +130,7 @@ impl<T: Pod> Buffer<T> {
 
     pub(crate) fn from_memory(memory: Memory) -> Self {
         let (queue, len) = (memory.home.clone(), memory.len);
-        Self::from_view(View { memory: Arc::new(memory), queue, offset: 0, len })
+        Self::from_view(View { memory: Arc::new(memory), queue, offset: 0, len, is_split: false })
     }
 
     fn from_view(view: View) -> Self {

@@ -18,8 +18,8 @@ pub struct SliceMut<'a, T>(Buffer<T>, PhantomData<&'a mut ()>);
 impl<T: Pod> Buffer<T> {
     /// Borrows a range of elements.
     ///
-    /// Any range can be read, written and copied. To be a kernel's argument, it must start at a
-    /// multiple of [`Device::slice_alignment`](crate::Device::slice_alignment) bytes.
+    /// It may start anywhere. Unless that is a multiple of [`Device::slice_alignment`](crate::Device::slice_alignment)
+    /// bytes, a launch copies it on the device, and back again if the kernel writes it.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
         Ok(Slice(self.part(range)?, PhantomData))
     }
@@ -27,6 +27,19 @@ impl<T: Pod> Buffer<T> {
     /// Mutably borrows a range of elements, as [`slice`](Self::slice) does.
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
         Ok(SliceMut(self.part(range)?, PhantomData))
+    }
+
+    /// Mutably borrows the elements before `middle`, and the rest.
+    ///
+    /// The two can go to one launch, or to different threads and queues, where their uses take turns.
+    /// Mapping either copies its elements to the host.
+    ///
+    /// # Errors
+    ///
+    /// If `middle` is greater than the length.
+    pub fn split_at_mut(&mut self, middle: usize) -> Result<(SliceMut<'_, T>, SliceMut<'_, T>)> {
+        let split = |part: Self| SliceMut(Self::from_view(View { is_split: true, ..part.view }), PhantomData);
+        Ok((split(self.part(..middle)?), split(self.part(middle..)?)))
     }
 
     /// Borrows the same bytes as elements of `U`, such as `u8` for a kernel that takes `uchar *`.
@@ -84,19 +97,14 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl View {
-    /// Checks that a sub-buffer can start here, and returns its root and origin: sub-buffers do not nest.
-    pub fn check_start(&self) -> Result<(&RawMemory, usize)> {
+    /// The root of its memory, and where it starts there: sub-buffers do not nest.
+    fn in_root(&self) -> (&RawMemory, usize) {
         let (root, start) = self.memory.parent.as_ref().map_or((&self.memory.raw, 0), |(root, start)| (root, *start));
-        let device = self.queue.device();
-        let (origin, alignment) = (start + self.offset, device.slice_alignment());
-        if !origin.is_multiple_of(alignment) {
-            unsupported!(
-                "the slice starts at byte {origin}, but on {} its start must be a multiple of \
-                 {alignment} bytes to be aligned; move the start, or copy it to a buffer of its own",
-                device.name()
-            );
-        }
-        Ok((root, origin))
+        (root, start + self.offset)
+    }
+
+    pub fn can_be_sub_buffer(&self) -> bool {
+        self.in_root().1.is_multiple_of(self.queue.device().slice_alignment())
     }
 
     /// An OpenCL buffer for just these bytes, or `None` if the memory's own will do.
@@ -104,7 +112,15 @@ impl View {
         if self.len == self.memory.len || self.len == 0 {
             return Ok(None);
         }
-        let (root, origin) = self.check_start()?;
+        let ((root, origin), device) = (self.in_root(), self.queue.device());
+        if !self.can_be_sub_buffer() {
+            unsupported!(
+                "the slice starts at byte {origin}, but on {} a sub-buffer must start at a multiple of {} bytes; \
+                 move the start, or copy it with `try_clone`",
+                device.name(),
+                device.slice_alignment()
+            );
+        }
         let region = cl3::types::cl_buffer_region { origin, size: self.len };
         let region = (&raw const region).cast();
         // SAFETY: the buffer is live, the region is what this type of call reads, and the result is ours.

@@ -128,7 +128,7 @@ impl Device {
         self.info().compute_units
     }
 
-    /// A slice that is passed to a kernel must start at a multiple of this many bytes.
+    /// A slice that starts at a multiple of this many bytes goes to a kernel with no copy.
     pub fn slice_alignment(&self) -> usize {
         self.info().base_alignment
     }

@@ -5,10 +5,12 @@
 
 mod commands;
 mod pinned;
+mod spares;
 pub(crate) mod staging;
 
 pub(crate) use commands::EventOut;
 pub(crate) use pinned::Block;
+pub(crate) use spares::Spares;
 
 use crate::error::{Error, Result};
 use bytemuck::Pod;

@@ -3,24 +3,36 @@
 use super::argument::Argument;
 use super::request::Request;
 use crate::buffer::View;
-use crate::driver::{RawMemory, query};
+use crate::driver::{RawEvent, RawMemory, query};
 use crate::error::Result;
 use crate::plan::{self, Binding, Region};
 use crate::queue::Queue;
 use cl_kernels_description::ParameterKind;
-use cl3::memory::{CL_MEM_READ_WRITE, CL_MEM_REFERENCE_COUNT};
+use cl3::memory::CL_MEM_REFERENCE_COUNT;
 use std::ffi::c_void;
 use std::time::{Duration, Instant};
 
-/// An object that lives for one launch, and the position of the argument that it was made for.
-pub(super) type Temporary = (usize, RawMemory);
+/// An object that serves for one launch.
+pub(super) struct Temporary {
+    binding: Binding,
+    object: RawMemory,
+    len: usize,
+}
 
 fn regions(request: &Request<'_>) -> impl Iterator<Item = Region> + Clone {
     let all = request.arguments.iter().zip(request.signature.parameters.iter()).enumerate();
-    all.filter_map(|(position, (argument, parameter))| {
-        let &Argument::Buffer { view: &View { ref memory, offset, len, .. }, writes } = argument else { return None };
-        let is_constant = matches!(parameter.kind, ParameterKind::Buffer { is_constant: true, .. });
-        Some(Region { position, memory: (memory.id, memory.len), offset, len, writes, is_constant })
+    let has_sub_buffers = !request.queue.device().quirks().ignores_sub_buffer_origins;
+    all.filter_map(move |(position, (argument, parameter))| {
+        let &Argument::Buffer { view, writes } = argument else { return None };
+        Some(Region {
+            position,
+            memory: (view.memory.id, view.memory.len),
+            offset: view.offset,
+            len: view.len,
+            writes,
+            is_constant: matches!(parameter.kind, ParameterKind::Buffer { is_constant: true, .. }),
+            can_be_part: has_sub_buffers && view.can_be_sub_buffer(),
+        })
     })
 }
 
@@ -45,52 +57,63 @@ pub(super) fn stand_in(
     made: &mut Vec<Temporary>,
 ) -> Result<Option<*mut c_void>> {
     let region = regions(request).find(|region| region.position == position);
-    let (owner, object) = match region.map_or(Binding::Whole, |region| plan::binding(&region, regions(request))) {
-        Binding::Whole => return Ok(None),
-        Binding::Part(owner) => match made.iter().find(|(position, _)| *position == owner) {
-            Some((_, shared)) => return Ok(Some(shared.get())),
-            None if request.queue.device().quirks().ignores_sub_buffer_origins => {
-                (owner, Some(copy(request.queue, view)?))
-            }
-            None => (owner, view.sub_buffer()?),
-        },
-        Binding::Copy => (position, Some(copy(request.queue, view)?)),
+    let binding = region.map_or(Binding::Whole, |region| plan::binding(&region, regions(request)));
+    if let Some(shared) = made.iter().find(|temporary| temporary.binding == binding) {
+        return Ok(Some(shared.object.get()));
+    }
+    let object = match binding {
+        Binding::Whole => None,
+        Binding::Part(_) => view.sub_buffer()?,
+        Binding::Copy(_) => Some(copy(request.queue, view)?),
     };
     let handle = object.as_ref().map(RawMemory::get);
-    made.extend(object.map(|object| (owner, object)));
+    made.extend(object.map(|object| Temporary { binding, object, len: view.len }));
     Ok(handle)
 }
 
 fn copy(queue: &Queue, view: &View) -> Result<RawMemory> {
-    view.check_start()?;
-    let copy = RawMemory::allocate(queue.device().context()?, CL_MEM_READ_WRITE, view.len)?;
+    let copy = queue.spares().take(queue.device().context()?, view.len)?;
     queue.raw().copy((&view.memory.raw, view.offset), (&copy, 0), view.len, None)?;
     Ok(copy)
 }
 
-/// Where copies stand in for sub-buffers, returns what the kernel wrote to them.
-pub(super) fn copy_back(request: &Request<'_>, made: &[Temporary]) -> Result<()> {
+/// Returns what the kernel wrote to copies. `end` gets the event of the last, if there is any.
+pub(super) fn copy_back(
+    request: &Request<'_>,
+    made: &[Temporary],
+    mut end: Option<&mut Option<RawEvent>>,
+) -> Result<()> {
     for region in regions(request).filter(|region| region.writes) {
-        if let Binding::Part(owner) = plan::binding(&region, regions(request))
-            && let Some((_, copy)) = made.iter().find(|(position, _)| *position == owner)
+        if let binding @ Binding::Copy(_) = plan::binding(&region, regions(request))
+            && let Some(copy) = made.iter().find(|temporary| temporary.binding == binding)
             && let Argument::Buffer { view, .. } = request.arguments[region.position]
         {
-            request.queue.raw().copy((copy, 0), (&view.memory.raw, view.offset), view.len, None)?;
+            let to = (&view.memory.raw, view.offset);
+            request.queue.raw().copy((&copy.object, 0), to, view.len, end.as_deref_mut())?;
         }
     }
     Ok(())
 }
 
-/// Waits until the driver has let go of the objects, so that this thread frees them.
-pub(super) fn wait_until_released(queue: &Queue, objects: &[Temporary]) {
+/// Lets go of the objects of a launch that has been enqueued.
+pub(super) fn release(queue: &Queue, made: &mut Vec<Temporary>) {
+    for Temporary { binding, object, len } in made.drain(..) {
+        if let Binding::Copy(_) = binding {
+            queue.spares().give_back(queue.raw(), object, len);
+        }
+    }
+}
+
+/// Waits until the driver has let go of the sub-buffers, so that this thread frees them.
+pub(super) fn wait_until_released(queue: &Queue, made: &[Temporary]) {
     let _ = queue.raw().finish();
-    let is_shared = |(_, object): &Temporary| {
+    let is_shared = |Temporary { binding, object, .. }: &Temporary| {
         // SAFETY: the object is live.
         let count = unsafe { query!(clGetMemObjectInfo(object.get(), CL_MEM_REFERENCE_COUNT)) };
-        count.is_ok_and(|count| count.value::<u32>() > 1)
+        matches!(binding, Binding::Part(_)) && count.is_ok_and(|count| count.value::<u32>() > 1)
     };
     let start = Instant::now();
-    while objects.iter().any(is_shared) && start.elapsed() < Duration::from_secs(1) {
+    while made.iter().any(is_shared) && start.elapsed() < Duration::from_secs(1) {
         std::thread::yield_now();
     }
 }

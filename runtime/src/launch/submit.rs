@@ -1,7 +1,7 @@
 //! Handing a planned launch to the driver.
 
 use super::argument::Argument;
-use super::buffers::{copy_back, needs_sub_buffers, wait_until_released};
+use super::buffers::{copy_back, needs_sub_buffers, release, wait_until_released};
 use super::object::KernelObject;
 use super::request::Request;
 use crate::driver::{RawEvent, call};
@@ -29,30 +29,33 @@ pub(super) unsafe fn submit(
 ) -> Result<()> {
     object.prepare(request, grid)?;
     let quirks = request.queue.device().quirks();
-    let copies_slices = quirks.ignores_sub_buffer_origins && needs_sub_buffers(request);
     // Where freeing a sub-buffer races with other commands on its parent, this keeps the parent until it has done so.
     let is_alone = quirks.races_on_sub_buffers && needs_sub_buffers(request);
     let mut command = Command::new(request.queue);
     command.admit(request.arguments.iter().filter_map(Argument::access), is_alone)?;
-    let (can_fault, has_event, mut parts) = (object.form.can_fault, event.is_some(), [None, None]);
+    let (can_fault, has_event, mut parts, mut end) = (object.form.can_fault, event.is_some(), [None, None], None);
     let mut launch = |record: Option<&Record>| {
         object.set_arguments(request, record.map(|record| (origin.number, record)))?;
         // SAFETY: every argument is set to something that is alive, and the caller vouches for the kernel.
         unsafe { enqueue(request, object, has_event.then_some(&mut parts)) }?;
-        if copies_slices { copy_back(request, &object.temporaries) } else { Ok(()) }
+        match &*object.temporaries {
+            [] => Ok(()),
+            made => copy_back(request, made, has_event.then_some(&mut end)),
+        }
     };
     let result = match can_fault {
         true => command.run_guarded(origin, has_event, |record| launch(Some(record))),
         false => command.run(|| launch(None)),
     };
-    // Copies must not pile up in the queue, and an event must not end before they have been copied back.
-    if is_alone || copies_slices {
-        wait_until_released(request.queue, &object.temporaries);
+    if !object.temporaries.is_empty() {
+        if is_alone {
+            wait_until_released(request.queue, &object.temporaries);
+        }
+        release(request.queue, &mut object.temporaries);
     }
-    object.temporaries.clear();
     result?;
     if let Some(event) = event {
-        *event = Some(Event::new(&command, parts)?);
+        *event = Some(Event::new(&command, parts)?.ending_with(end));
     }
     Ok(())
 }

@@ -8,9 +8,10 @@ pub(crate) use command::{Command, enqueue};
 pub(crate) use host::HostAccess;
 
 use crate::driver::RawMemory;
-use crate::fault::Dependencies;
+use crate::error::Result;
+use crate::fault::{Dependencies, report_read};
 use crate::queue::Queue;
-use crate::sync::{unique_id, write};
+use crate::sync::{read, unique_id, write};
 use history::History;
 use std::sync::RwLock;
 
@@ -71,6 +72,13 @@ impl Memory {
 
     pub fn writing(&self) -> Access<'_> {
         Access { memory: self, writes: true }
+    }
+
+    /// Returns any fault that a read on `queue` must hear of first.
+    pub fn report_faults(&self, queue: &Queue) -> Result<()> {
+        let mut dependencies = Dependencies::default();
+        dependencies.include(&read(&self.usage).dependencies, false);
+        report_read(queue.faults(), &dependencies)
     }
 }
 

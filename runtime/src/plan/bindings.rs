@@ -2,6 +2,7 @@
 //!
 //! OpenCL leaves it undefined to write through one object while another overlaps it, be that a
 //! sub-buffer or the parent. So overlapping arguments share an object, or the one that is only read is copied.
+//! So is a slice that starts where no sub-buffer can.
 
 /// The bytes of a buffer that an argument covers.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +16,8 @@ pub(crate) struct Region {
     pub writes: bool,
     /// It is `__constant`, so its object's size counts against a limit.
     pub is_constant: bool,
+    /// A sub-buffer can start where it does.
+    pub can_be_part: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,26 +26,44 @@ pub(crate) enum Binding {
     Whole,
     /// A sub-buffer. Arguments that give the same position share one.
     Part(usize),
-    /// A copy, taken just before the launch.
-    Copy,
+    /// A copy, which is taken just before the launch, and copied back if it is written. It is shared in the same way.
+    Copy(usize),
+}
+
+impl Region {
+    fn is_part(&self) -> bool {
+        self.len != self.memory.1
+    }
+
+    /// Whether the memory's own object will not do.
+    fn needs_own_object(&self) -> bool {
+        self.is_part() && (self.offset != 0 || self.is_constant)
+    }
+
+    fn needs_copy(&self) -> bool {
+        self.needs_own_object() && !self.can_be_part
+    }
 }
 
 /// Binds one of `all` the launch's regions.
 pub(crate) fn binding(region: &Region, all: impl Iterator<Item = Region> + Clone) -> Binding {
-    let mut siblings = all.filter(|other| other.memory == region.memory && other.len > 0);
-    let is_part = |region: &Region| region.len != region.memory.1;
-    let has_parts = siblings.clone().any(|other| is_part(&other) && (other.offset != 0 || other.is_constant));
-    if !has_parts || region.len == 0 {
+    if region.len == 0 {
         return Binding::Whole;
     }
+    let siblings = all.filter(|other| other.memory == region.memory && other.len > 0);
     let is_same = |other: &Region| (other.offset, other.len) == (region.offset, region.len);
+    let owner = || siblings.clone().find(is_same).map_or(region.position, |first| first.position);
+    if region.needs_copy() {
+        return Binding::Copy(owner());
+    }
+    let mut in_place = siblings.clone().filter(|other| !other.needs_copy());
+    if !in_place.clone().any(|other| other.needs_own_object()) {
+        return Binding::Whole;
+    }
     let overlaps =
         |other: &Region| other.offset.max(region.offset) < (other.offset + other.len).min(region.offset + region.len);
-    if !region.writes && siblings.clone().any(|other| other.writes && overlaps(&other) && !is_same(&other)) {
-        return Binding::Copy;
+    if in_place.any(|other| other.writes && overlaps(&other) && !is_same(&other)) {
+        return Binding::Copy(owner());
     }
-    match is_part(region) {
-        true => Binding::Part(siblings.find(is_same).map_or(region.position, |first| first.position)),
-        false => Binding::Whole,
-    }
+    if region.is_part() { Binding::Part(owner()) } else { Binding::Whole }
 }

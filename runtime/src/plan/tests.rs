@@ -232,17 +232,23 @@ fn no_written_object_overlaps_another() {
         let regions = [0, 1, 2].map(|position| {
             let offset = random.usize(..4);
             let (len, writes) = (random.usize(1..=4 - offset), position == writer);
-            Region { position, memory: (1, 4), offset, len, writes, is_constant: !writes && random.u8(..4) == 0 }
+            let is_constant = !writes && random.u8(..4) == 0;
+            Region { position, memory: (1, 4), offset, len, writes, is_constant, can_be_part: offset != 1 }
         });
         let bindings = regions.map(|region| binding(&region, regions.into_iter()));
         let span = |position: usize| match bindings[position] {
             Binding::Whole => 0..4,
             Binding::Part(owner) => regions[owner].offset..regions[owner].offset + regions[owner].len,
-            Binding::Copy => 0..0,
+            Binding::Copy(_) => 0..0,
         };
-        for (Region { position, offset, len, writes, is_constant, .. }, own) in regions.into_iter().zip(bindings) {
-            if own == Binding::Copy {
-                assert!(!writes, "{regions:?}");
+        for (region, own) in regions.into_iter().zip(bindings) {
+            let Region { position, offset, len, writes, is_constant, can_be_part, .. } = region;
+            assert!(can_be_part || matches!(own, Binding::Copy(_)), "{regions:?}");
+            if let Binding::Copy(owner) = own {
+                assert!(!writes || !can_be_part, "{regions:?}");
+                let same = (0..3).filter(|&other| (regions[other].offset, regions[other].len) == (offset, len));
+                assert!(same.clone().any(|other| other == owner), "{regions:?}");
+                assert!(same.clone().all(|other| bindings[other] == own), "{regions:?} gave {bindings:?}");
                 copies += 1;
                 continue;
             }
