@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. `Display` and `Debug` both give a sentence with the names and numbers.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// There is no driver, or no device that fits `CL_KERNELS_DEVICE`.
@@ -58,7 +58,7 @@ pub enum Error {
 }
 
 /// The access behind an [`Error::Fault`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct FaultDetails {
     /// The kernel's name in C.

@@ -27,7 +27,7 @@
 //! | Overlap and timing | [`Event`], [`Transfer`], [`Pinned`] |
 //! | Failures | [`Error`] |
 //!
-//! The features `image` and `ndarray` convert to and from those crates' types, and `tracing` adds
+//! The features `image`, `mint` and `ndarray` convert to and from those crates' types, and `tracing` adds
 //! spans for builds, launches and transfers.
 
 #[cfg(all(windows, target_arch = "x86"))]
@@ -69,6 +69,8 @@ pub use convert::ImagePixel;
 pub use device::{Device, DeviceKind};
 pub use error::{Error, FaultDetails, Result};
 pub use event::Event;
+#[cfg(feature = "mint")]
+pub use mint;
 pub use pinned::Pinned;
 pub use queue::Queue;
 pub use range::{Global, Local, LocalMem, Offset};

@@ -8,6 +8,7 @@ use crate::sync::{lock, unique_id};
 use cl3::command_queue::CL_QUEUE_PROFILING_ENABLE;
 use slab::Slab;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 static SLOTS: Mutex<Slab<()>> = Mutex::new(Slab::new());
@@ -132,6 +133,21 @@ impl Drop for Shared {
             let _ = self.raw.finish();
         }
         lock(&SLOTS).remove(self.slot);
+    }
+}
+
+/// A queue equals only its own clones.
+impl PartialEq for Queue {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Queue {}
+
+impl Hash for Queue {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
     }
 }
 

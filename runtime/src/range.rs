@@ -15,7 +15,7 @@ use crate::error::{Result, invalid};
 /// assert_eq!(chosen.size(), [1024]);
 /// # Ok::<(), cl_kernels::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Global<const D: usize> {
     size: [usize; D],
     local: Option<Local<D>>,
@@ -25,15 +25,15 @@ pub struct Global<const D: usize> {
 /// How many work-items a work-group has in each of `D` dimensions. No size is zero.
 ///
 /// Make one from constants with [`local!`](crate::local), or from run-time values with [`Local::new`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Local<const D: usize>([usize; D]);
 
 /// The first global id in each of `D` dimensions. Without one, ids start at 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Offset<const D: usize>([usize; D]);
 
 /// The size of a `__local` argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LocalMem(pub(crate) usize);
 
 impl<const D: usize> Global<D> {
@@ -90,6 +90,16 @@ impl<const D: usize> Global<D> {
         self.size
     }
 
+    /// The local size, if one was set.
+    pub fn local_size(&self) -> Option<[usize; D]> {
+        self.local.map(|local| local.0)
+    }
+
+    /// The first global id in each dimension.
+    pub const fn first_id(&self) -> [usize; D] {
+        self.offset.0
+    }
+
     const fn from_size(size: [usize; D]) -> Self {
         const { assert!(D >= 1 && D <= 3, "a launch has 1, 2 or 3 dimensions") };
         Self { size, local: None, offset: Offset([0; D]) }
@@ -130,12 +140,22 @@ impl<const D: usize> Offset<D> {
     pub const fn new(first_id: [usize; D]) -> Self {
         Self(first_id)
     }
+
+    /// The first global id in each dimension.
+    pub const fn first_id(&self) -> [usize; D] {
+        self.0
+    }
 }
 
 impl LocalMem {
     /// Room for `count` elements in each work-group; for a `void *`, that many bytes.
     pub const fn elements(count: usize) -> Self {
         Self(count)
+    }
+
+    /// The number of elements.
+    pub const fn count(&self) -> usize {
+        self.0
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Sampler {
 }
 
 /// What a [`Sampler`]'s coordinates count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coordinates {
     /// Pixels, from 0 to the image's size.
     Pixels,
@@ -27,7 +27,7 @@ pub enum Coordinates {
 /// What a [`Sampler`] gives outside the image.
 ///
 /// OpenCL's `CLK_ADDRESS_NONE` is left out, since it makes such a read undefined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Addressing {
     /// The nearest pixel at the edge.
@@ -41,7 +41,7 @@ pub enum Addressing {
 }
 
 /// What a [`Sampler`] gives between pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
     /// The nearest pixel.

@@ -166,12 +166,3 @@ fn stress_large_transfers_keep_every_element() -> Result<()> {
     assert!(*pinned == data[..data.len() - 3]);
     Ok(())
 }
-
-#[test]
-fn vectors_have_opencls_layout() {
-    assert_eq!((size_of::<Float3>(), align_of::<Float3>()), (16, 16));
-    assert_eq!((size_of::<Char2>(), align_of::<Double16>(), size_of::<Half3>()), (2, 128, 8));
-    let with_spare_lane: Uchar3 = bytemuck::cast([1_u8, 2, 3, 99]);
-    assert_eq!(with_spare_lane, Uchar3::from([1, 2, 3]));
-    assert_eq!(format!("{with_spare_lane:?}"), "Uchar3([1, 2, 3])");
-}

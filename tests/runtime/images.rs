@@ -1,4 +1,6 @@
-use crate::support::{assert_error, queue};
+use crate::kernels::Churn;
+use crate::queues::{churned, rounds};
+use crate::support::{assert_error, foreign_queue, queue, wrap};
 use cl_kernels::shape::{self, Shape};
 use cl_kernels::*;
 
@@ -23,6 +25,9 @@ fn check<S: Shape>(queue: &Queue, size: S::Size) -> Result<()> {
     assert_eq!(copy.start_read(vec![[0; 4]; count])?.wait()?, pixels, "{copy:?}");
     let upload = copy.start_write(numbered(count))?;
     assert_eq!(copy.to_vec()?, upload.wait()?, "{copy:?}");
+    let clone = copy.try_clone()?;
+    copy.fill([9, 8, 7, 6])?;
+    assert_eq!((copy.to_vec()?, clone.to_vec()?), (vec![[9, 8, 7, 6]; count], numbered(count)), "{copy:?}");
     Ok(())
 }
 
@@ -55,6 +60,23 @@ fn a_region_lands_in_its_place() -> Result<()> {
     assert_eq!(target.to_vec()?.iter().map(|pixel| pixel[0]).collect::<Vec<_>>(), [0, 6, 7, 0, 10, 11]);
     assert_error(target.copy_region_from([2, 0], &source, [0, 0], [2, 2]), &["destination", "[3, 2]"]);
     assert_error(target.copy_from(&source), &["[3, 2]", "[4, 3]"]);
+    Ok(())
+}
+
+#[test]
+fn an_image_keeps_program_order_when_its_queue_changes() -> Result<()> {
+    let (first, second) = (queue(), queue());
+    let (mut slow, rounds) = (Buffer::zeroed(&first, 4)?, rounds(&first));
+    let mut image = Image2d::<[u32; 4]>::zeroed(&first, [1, 1])?;
+    Churn::new(&first).rounds(rounds).values(&mut slow).launch(global![4])?;
+    image.copy_from_buffer(&slow.cast()?)?;
+    image.set_queue(&second)?;
+    assert_eq!(*image.queue(), second);
+    assert_eq!(image.to_vec()?, [[churned(0, rounds); 4]]);
+    image.fill([1, 2, 3, 4])?;
+    image.copy_to_buffer(&mut slow.cast_mut()?)?;
+    assert_eq!(slow.to_vec()?, [1, 2, 3, 4]);
+    assert_error(image.set_queue(&wrap(&foreign_queue().1)), &["the image", "another device or context"]);
     Ok(())
 }
 

@@ -18,6 +18,7 @@ mod queues;
 mod slices;
 mod support;
 mod threads;
+mod values;
 
 #[cl_kernels::cl_kernels("kernels/tests/runtime/", constants(SHIFT: i64 = 0, HUGE_COUNT: u64 = 1, GAIN: f32 = 1.0, GROUP: u32 = 4, ROW_LENGTH: i32 = 2, PRIVATE_WORDS: u32 = 512, LOCAL_WORDS: u32 = 4))]
 mod kernels {}

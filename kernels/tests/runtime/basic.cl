@@ -47,3 +47,7 @@ kernel void see_ids(global ulong *ids) {
 kernel void peek(global const int *places) {
     if (places[places[0]] == 12345) printf("found\n");
 }
+
+kernel void name_lanes(float4 four, global float3 *named) {
+    *named = (float3)(four.w, four.z, four.x + 10 * four.y);
+}

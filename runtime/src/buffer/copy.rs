@@ -11,7 +11,7 @@ use bytemuck::Pod;
 use std::ptr::{null, null_mut};
 
 /// Where a rectangle lies in a buffer that holds rows one after another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rect {
     origin: [usize; 2],
     row_len: usize,
@@ -21,6 +21,16 @@ impl Rect {
     /// A rectangle whose first element is at column `x` of row `y`, in rows of `row_len` elements.
     pub const fn at([x, y]: [usize; 2], row_len: usize) -> Self {
         Self { origin: [x, y], row_len }
+    }
+
+    /// The column and row of its first element.
+    pub const fn origin(&self) -> [usize; 2] {
+        self.origin
+    }
+
+    /// The number of elements in each row of the buffer.
+    pub const fn row_len(&self) -> usize {
+        self.row_len
     }
 
     /// The index of its first element, if it fits a buffer of `len` elements. It is not empty.

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "image")]
 mod image;
+#[cfg(feature = "mint")]
+mod mint;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 

@@ -14,6 +14,7 @@ use crate::error::{Result, unsupported};
 use crate::sync::{lock, unique_id};
 use std::ffi::c_void;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
@@ -263,6 +264,12 @@ impl PartialEq for Device {
 }
 
 impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.unique_id().hash(state);
+    }
+}
 
 /// One line with the name, kind, platform, memory and features.
 impl fmt::Display for Device {

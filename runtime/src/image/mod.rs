@@ -12,7 +12,7 @@ use crate::device::Device;
 use crate::driver::{RawMemory, create};
 use crate::error::{Result, invalid, unsupported};
 use crate::memory::Memory;
-use crate::queue::Queue;
+use crate::queue::{Queue, same_device};
 use crate::range::pad;
 use cl3::memory::{
     CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D_ARRAY,
@@ -45,6 +45,8 @@ pub struct Image<S: Shape, P> {
 /// What a launch needs to know of any image.
 pub(crate) struct Untyped {
     pub memory: Memory,
+    /// The queue for its transfers.
+    queue: Queue,
     pub format: Format,
     /// The size, with 1 for unused coordinates.
     pub extent: [usize; 3],
@@ -91,6 +93,13 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         Self::create(queue, size, support, pixels)
     }
 
+    /// Makes an image with the same pixels, on the same queue.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut clone = Self::zeroed(self.queue(), self.size)?;
+        clone.copy_from(self)?;
+        Ok(clone)
+    }
+
     /// The number of pixels along each coordinate.
     pub fn size(&self) -> S::Size {
         self.size
@@ -98,7 +107,14 @@ impl<S: Shape, P: Pixel> Image<S, P> {
 
     /// The queue that its transfers run on.
     pub fn queue(&self) -> &Queue {
-        &self.untyped.memory.home
+        &self.untyped.queue
+    }
+
+    /// Runs its later transfers on another queue of the same device.
+    pub fn set_queue(&mut self, queue: &Queue) -> Result<()> {
+        same_device(queue, self.queue()).map_err(|error| error.within("the image"))?;
+        self.untyped.queue = queue.clone();
+        Ok(())
     }
 
     /// Returns the number of pixels and what kernels can do with them, if the device can hold such an image.
@@ -165,7 +181,8 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         let mut memory = Memory::new(queue, raw, bytes.len());
         memory.parent = parent;
         memory.kernels_may_write = support.write;
-        let untyped = Untyped { memory, format: P::FORMAT, extent, allows_read_write: support.read_write };
+        let untyped =
+            Untyped { memory, queue: queue.clone(), format: P::FORMAT, extent, allows_read_write: support.read_write };
         let mut image = Self { untyped, size, pixel: PhantomData };
         if is_written_later {
             image.write(pixels)?;

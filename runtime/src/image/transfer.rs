@@ -6,7 +6,7 @@ use crate::buffer::{AsBuffer, AsBufferMut, Buffer, reserve};
 use crate::driver::{EventOut, RawMemory, call};
 use crate::error::{Error, Result, invalid};
 use crate::memory::{HostAccess, Memory, enqueue};
-use crate::queue::same_device;
+use crate::queue::{Queue, same_device};
 use crate::range::pad;
 use crate::trace::span;
 use crate::transfer::{HostMemory, Transfer};
@@ -43,6 +43,14 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         let _host = HostAccess::new(self.queue(), self.untyped.memory.writing())?;
         // SAFETY: the slice holds every pixel, and the command blocks.
         unsafe { self.untyped.write(pixels.as_ptr().cast_mut().cast(), null_mut()) }
+    }
+
+    /// Sets every pixel to `pixel`, and waits for that.
+    pub fn fill(&mut self, pixel: P::Data) -> Result<()> {
+        // Drivers' own fills are wrong for some formats, and this too keeps the pixels off the bus.
+        self.copy_from_buffer(&Buffer::filled(self.queue(), self.untyped.extent.iter().product(), pixel)?)?;
+        // Otherwise a loop of fills could pile up buffers that the driver has yet to free.
+        self.queue().raw().finish()
     }
 
     /// Starts a [`read`](Self::read) and returns at once.
@@ -108,9 +116,9 @@ impl<S: Shape, P: Pixel> Image<S, P> {
             whole.copy_from(source)?;
             return self.copy_from_buffer(&whole);
         }
-        let copied = copy_between(&view.memory, &image.memory, |queue, from, to| {
+        let copied = copy_between(&image.queue, &view.memory, &image.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
-                return image.memory.home.raw().copy((&view.memory.raw, view.offset), (backing, 0), view.len, None);
+                return image.queue.raw().copy((&view.memory.raw, view.offset), (backing, 0), view.len, None);
             }
             // SAFETY: the arrays have three entries, and the buffer holds every pixel.
             unsafe {
@@ -140,9 +148,9 @@ impl<S: Shape, P: Pixel> Image<S, P> {
             self.copy_to_buffer(&mut whole)?;
             return destination.copy_from(&whole);
         }
-        let copied = copy_between(&image.memory, &view.memory, |queue, from, to| {
+        let copied = copy_between(&view.queue, &image.memory, &view.memory, |queue, from, to| {
             if let Some(backing) = image.backing() {
-                return view.memory.home.raw().copy((backing, 0), (&view.memory.raw, view.offset), view.len, None);
+                return view.queue.raw().copy((backing, 0), (&view.memory.raw, view.offset), view.len, None);
             }
             // SAFETY: the arrays have three entries, and the buffer has room for every pixel.
             unsafe {
@@ -168,13 +176,13 @@ fn is_refusal(result: &Result<()>) -> bool {
     matches!(result, Err(Error::Driver { code: cl3::error_codes::CL_INVALID_VALUE, .. }))
 }
 
-/// Gives `command` the destination's queue, then the source and the destination.
+/// Gives `command` the handles of the queue, the source and the destination.
 fn copy_between(
+    queue: &Queue,
     from: &Memory,
     to: &Memory,
     command: impl FnOnce(*mut c_void, *mut c_void, *mut c_void) -> Result<()>,
 ) -> Result<()> {
-    let queue = &to.home;
     same_device(queue, &from.home).map_err(|error| error.within("the source"))?;
     span!("copy", bytes = from.len.min(to.len));
     let run = || command(queue.raw().get(), from.raw.get(), to.raw.get());
@@ -190,13 +198,13 @@ impl Untyped {
     /// The region fits both images.
     fn copy(&self, at: [usize; 3], source: &Self, from: [usize; 3], region: [usize; 3]) -> Result<()> {
         if let (Some(source_buffer), Some(buffer)) = (source.backing(), self.backing()) {
-            let (queue, pixel) = (self.memory.home.raw(), self.memory.len / self.extent[0]);
-            return copy_between(&source.memory, &self.memory, |_, _, _| {
+            let (queue, pixel) = (self.queue.raw(), self.memory.len / self.extent[0]);
+            return copy_between(&self.queue, &source.memory, &self.memory, |_, _, _| {
                 queue.copy((source_buffer, from[0] * pixel), (buffer, at[0] * pixel), region[0] * pixel, None)
             });
         }
         // SAFETY: the arrays have three entries.
-        copy_between(&source.memory, &self.memory, |queue, source, to| unsafe {
+        copy_between(&self.queue, &source.memory, &self.memory, |queue, source, to| unsafe {
             call!(clEnqueueCopyImage(
                 queue,
                 source,
@@ -218,7 +226,7 @@ impl Untyped {
     /// `to` must be writable for every pixel until the command ends.
     unsafe fn read(&self, to: *mut c_void, event: EventOut) -> Result<()> {
         span!("download", bytes = self.memory.len);
-        let (queue, image, blocks) = (self.memory.home.raw().get(), self.memory.raw.get(), event.is_null().into());
+        let (queue, image, blocks) = (self.queue.raw().get(), self.memory.raw.get(), event.is_null().into());
         // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
         unsafe {
             call!(clEnqueueReadImage(
@@ -244,7 +252,7 @@ impl Untyped {
     /// `from` must be readable for every pixel until the command ends.
     unsafe fn write(&self, from: *mut c_void, event: EventOut) -> Result<()> {
         span!("upload", bytes = self.memory.len);
-        let (queue, image, blocks) = (self.memory.home.raw().get(), self.memory.raw.get(), event.is_null().into());
+        let (queue, image, blocks) = (self.queue.raw().get(), self.memory.raw.get(), event.is_null().into());
         // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
         unsafe {
             call!(clEnqueueWriteImage(
