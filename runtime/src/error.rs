@@ -63,7 +63,7 @@ pub enum Error {
 pub struct FaultDetails {
     /// The kernel's name in C.
     pub kernel: String,
-    /// The argument, array or variable that the access was meant for; `None` for a null pointer.
+    /// The argument, array or variable that the access was meant for; `None` for a null pointer that is no argument.
     pub argument: Option<String>,
     /// The first element that it touched, then two zeros; or the pixel, with 0 for unused coordinates.
     pub index: [i64; 3],

@@ -22,7 +22,7 @@
 //! | For | See |
 //! |---|---|
 //! | Where kernels run | [`Device`], [`Queue`] |
-//! | Their data | [`Buffer`], [`Image`], [`Sampler`], [`LocalMem`], vectors such as [`Float4`] |
+//! | Their data | [`Buffer`], [`Null`], [`Image`], [`Sampler`], [`LocalMem`], vectors such as [`Float4`] |
 //! | Their sizes | [`Global`], [`Local`], [`Offset`], [`global!`], [`local!`] |
 //! | Overlap and timing | [`Event`], [`Transfer`], [`Pinned`] |
 //! | Failures | [`Error`] |
@@ -62,7 +62,7 @@ pub mod __private;
 pub use crate::image::{
     Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Normalized, Pixel, shape,
 };
-pub use buffer::{AsBuffer, AsBufferMut, Buffer, Mapped, MappedMut, Rect, Slice, SliceMut};
+pub use buffer::{AsBuffer, AsBufferMut, Buffer, Mapped, MappedMut, Null, Rect, Slice, SliceMut};
 pub use cl_kernels_macros::cl_kernels;
 #[cfg(feature = "image")]
 pub use convert::ImagePixel;

@@ -13,6 +13,7 @@ mod interop;
 mod launches;
 mod lifetimes;
 mod limits;
+mod null;
 mod programs;
 mod queues;
 mod slices;

@@ -240,14 +240,16 @@ impl Builder<'_> {
         match kind {
             ParameterKind::Value(ty) => ((self.context.rust_type)(ty), "value"),
             ParameterKind::Buffer { element, written, .. } => {
-                let element = match element {
-                    None | Some(DataType::Scalar(Scalar::Char)) => quote!(__Element),
-                    Some(ty) => (self.context.rust_type)(ty),
+                let (element, inferred) = match element {
+                    None | Some(DataType::Scalar(Scalar::Char)) => {
+                        (quote!(__Element), quote!(+ __rt::Holds<__Element>))
+                    }
+                    Some(ty) => ((self.context.rust_type)(ty), TokenStream::new()),
                 };
                 if *written {
-                    (quote!(&'a mut impl __cl::AsBufferMut<#element>), "buffer_mut")
+                    (quote!(&'a mut (impl __rt::BufferMutOrNull<#element> #inferred)), "buffer_mut")
                 } else {
-                    (quote!(&'a impl __cl::AsBuffer<#element>), "buffer")
+                    (quote!(&'a (impl __rt::BufferOrNull<#element> #inferred)), "buffer")
                 }
             }
             ParameterKind::Local(_) => (quote!(__cl::LocalMem), "local"),

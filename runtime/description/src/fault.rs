@@ -83,7 +83,7 @@ pub struct FaultRecord {
     pub object: u32,
     /// See [`SiteKind`].
     pub at: [i64; 2],
-    /// The object's bytes; or the image's size, 0 in unused dimensions.
+    /// The object's bytes, or [`Self::NULL_EXTENT`]; or the image's size, 0 in unused dimensions.
     pub extent: [u64; 3],
     /// The global id.
     pub work_item: [u64; 3],
@@ -112,6 +112,8 @@ pub struct Fault<'a> {
 pub enum FaultKind {
     /// It went through a null pointer.
     Null,
+    /// It went through an argument that is null.
+    NullArgument,
     /// It touched the elements `first..end`, of an object that has `count`.
     #[allow(missing_docs)]
     OutOfBounds { first: i128, end: i128, count: u64 },
@@ -124,6 +126,9 @@ pub enum FaultKind {
 }
 
 impl FaultRecord {
+    /// The extent of a buffer argument that is null.
+    pub const NULL_EXTENT: u64 = u64::MAX;
+
     /// What a filled record says, or `None` if `code` cannot have written it.
     pub fn fault<'a>(&self, code: &'a SafeCode) -> Option<Fault<'a>> {
         let (site, object) = (code.sites.get(SiteId(self.site))?, code.objects.get(ObjectId(self.object))?);
@@ -134,6 +139,7 @@ impl FaultRecord {
                 FaultKind::OutsideImage { pixel, size: self.extent }
             }
             _ if ObjectId(self.object) == ObjectId::NULL => FaultKind::Null,
+            _ if self.extent[0] == Self::NULL_EXTENT => FaultKind::NullArgument,
             SiteKind::Element { bytes, index } => {
                 let index = match index {
                     IndexType::Int => (at as i32).into(),

@@ -4,12 +4,14 @@ mod borrow;
 mod copy;
 mod host;
 mod map;
+mod null;
 mod slice;
 
 pub use borrow::{AsBuffer, AsBufferMut};
 pub use copy::Rect;
 pub(crate) use host::reserve;
 pub use map::{Mapped, MappedMut};
+pub use null::{BufferMutOrNull, BufferOrNull, Holds, Null};
 pub use slice::{Slice, SliceMut};
 
 use crate::driver::RawMemory;

@@ -39,7 +39,7 @@ fn details(kernel: &str, &Fault { site, object, kind, work_item }: &Fault<'_>) -
         kernel: kernel.to_owned(),
         argument: (kind != FaultKind::Null).then(|| object.name.clone()),
         index: match kind {
-            FaultKind::Null => [0; 3],
+            FaultKind::Null | FaultKind::NullArgument => [0; 3],
             FaultKind::OutOfBounds { first, .. } => element(first),
             FaultKind::Misaligned { offset, .. } => element(offset / i128::from(object.element_bytes.max(1))),
             FaultKind::OutsideImage { pixel, .. } => pixel,
@@ -56,6 +56,7 @@ fn sentence(kernel: &str, fault: &Fault<'_>) -> String {
     let name = &fault.object.name;
     let what = match fault.kind {
         FaultKind::Null => "through a null pointer".to_owned(),
+        FaultKind::NullArgument => format!("through `{name}`, which is null"),
         FaultKind::Misaligned { offset, align } => {
             format!("`{name}` at byte {offset}, but that access must be aligned to {align} bytes")
         }

@@ -23,6 +23,7 @@ pub(crate) enum Argument<'a> {
         view: &'a View,
         writes: bool,
     },
+    Null,
     Local(LocalMem),
     Image {
         image: &'a Untyped,
@@ -57,6 +58,7 @@ impl<'a> Argument<'a> {
     pub(super) fn bytes(&self, parameter: &Parameter) -> Option<usize> {
         match (self, parameter.kind) {
             (Self::Buffer { view, .. }, _) => Some(view.len),
+            (Self::Null, _) => Some(0),
             (Self::Local(LocalMem(count)), Kind::Local { element_bytes }) => {
                 Some(count.saturating_mul(element_bytes.try_into().unwrap_or(usize::MAX)))
             }

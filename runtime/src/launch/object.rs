@@ -13,7 +13,7 @@ use crate::range::Grid;
 use cl_kernels_description::{AddedParameter, Id, ParameterKind};
 use cl3::kernel::*;
 use std::ffi::{CString, c_void};
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 /// One form of a kernel, with the arguments and the plan of its last launch.
@@ -35,6 +35,7 @@ pub(super) struct KernelObject {
 enum Held {
     Unknown,
     Value(u128),
+    Null,
     Local(usize),
     /// The id of a buffer, image or sampler. A handle would not do: addresses are reused.
     Object(u64),
@@ -117,6 +118,7 @@ impl KernelObject {
                         Some(temporary) => self.set_object(index, Held::Unknown, temporary)?,
                     }
                 }
+                Argument::Null => self.set_object(index, Held::Null, null_mut())?,
                 Argument::Image { image, .. } => {
                     self.set_object(index, Held::Object(image.memory.id), image.memory.raw.get())?
                 }
@@ -177,7 +179,7 @@ impl KernelObject {
 
     #[inline]
     fn set_object(&mut self, index: usize, held: Held, handle: *mut c_void) -> Result<()> {
-        // SAFETY: the object is of the parameter's kind, and outlives the launch's enqueueing.
+        // SAFETY: the object is of the parameter's kind, and outlives the launch's enqueueing; or it is a null buffer.
         unsafe { self.set(index, held, size_of_val(&handle), (&raw const handle).cast()) }
     }
 

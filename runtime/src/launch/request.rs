@@ -116,7 +116,9 @@ impl Request<'_> {
                     );
                 }
             }
-            (Kind::Local { .. }, Argument::Local(_)) | (Kind::Raw, Argument::Raw(_)) => {}
+            (Kind::Buffer { .. }, Argument::Null)
+            | (Kind::Local { .. }, Argument::Local(_))
+            | (Kind::Raw, Argument::Raw(_)) => {}
             _ => invalid!("it is not set, or does not fit the parameter"),
         }
         Ok(())

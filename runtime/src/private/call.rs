@@ -1,7 +1,7 @@
 //! The arguments of one launch, recorded without the driver or the heap.
 
 use super::{AnyDimensions, Program};
-use crate::buffer::{AsBuffer, AsBufferMut};
+use crate::buffer::{BufferMutOrNull, BufferOrNull};
 use crate::error::{Result, invalid};
 use crate::event::Event;
 use crate::image::shape::Shape;
@@ -62,14 +62,14 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
 
     /// Sets a buffer that the kernel cannot write.
     #[inline]
-    pub fn buffer<T: Pod>(self, index: usize, buffer: &'a impl AsBuffer<T>) -> Self {
-        self.with(index, Argument::buffer(buffer.as_buffer(), false))
+    pub fn buffer<T: Pod>(self, index: usize, buffer: &'a impl BufferOrNull<T>) -> Self {
+        self.with(index, buffer.buffer_or_none().map_or(Argument::Null, |buffer| Argument::buffer(buffer, false)))
     }
 
     /// Sets a buffer that the kernel may write.
     #[inline]
-    pub fn buffer_mut<T: Pod>(self, index: usize, buffer: &'a mut impl AsBufferMut<T>) -> Self {
-        self.with(index, Argument::buffer(buffer.as_buffer_mut(), true))
+    pub fn buffer_mut<T: Pod>(self, index: usize, buffer: &'a mut impl BufferMutOrNull<T>) -> Self {
+        self.with(index, buffer.buffer_mut_or_none().map_or(Argument::Null, |buffer| Argument::buffer(buffer, true)))
     }
 
     /// Sets the size of a `__local` argument.

@@ -8,7 +8,7 @@
 //! the macro generates:
 //!
 //! ```
-//! use cl_kernels::{__private as rt, AsBufferMut, Queue, Result};
+//! use cl_kernels::{__private as rt, Queue, Result};
 //! use core::marker::PhantomData;
 //!
 //! // SAFETY: the front end derived the description from the source.
@@ -45,7 +45,7 @@
 //!         Scale(self.0.value(0, value), PhantomData)
 //!     }
 //!
-//!     pub fn values(self, value: &'a mut impl AsBufferMut<f32>) -> Scale<'a, A, rt::Set>
+//!     pub fn values(self, value: &'a mut impl rt::BufferMutOrNull<f32>) -> Scale<'a, A, rt::Set>
 //!     where
 //!         B: checks::values_is_unset,
 //!     {
@@ -74,7 +74,7 @@
 //! | Parameter | The setter takes | and calls |
 //! |---|---|---|
 //! | by value | `T` | [`Call::value`] |
-//! | buffer | `&'a impl AsBuffer<T>`, `&'a mut impl AsBufferMut<T>` | [`Call::buffer`], [`Call::buffer_mut`] |
+//! | buffer | `&'a impl BufferOrNull<T>`, `&'a mut impl BufferMutOrNull<T>` | [`Call::buffer`], [`Call::buffer_mut`] |
 //! | `char *` | the same, of any `rt::Char` | the same |
 //! | `void *` | the same, of any `rt::Pod` | the same |
 //! | `__local` | `LocalMem` | [`Call::local`] |
@@ -91,6 +91,7 @@ mod call;
 mod program;
 mod typestate;
 
+pub use crate::buffer::{BufferMutOrNull, BufferOrNull, Holds};
 pub use crate::range::{constant_global, constant_local, integer};
 pub use bytemuck::{self, Pod, Zeroable};
 pub use call::Call;

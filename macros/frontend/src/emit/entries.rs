@@ -7,7 +7,7 @@ use super::pointers::Origin;
 use crate::ir::*;
 use crate::model::{AddressSpace, ImageShape};
 use crate::plan::ProgramPlan;
-use cl_kernels_description::{AddedParameter, Id, ParameterId, SafeKernel};
+use cl_kernels_description::{AddedParameter, FaultRecord, Id, ParameterId, SafeKernel};
 use std::fmt::Write;
 
 const BALLOT_BYTES: u64 = 4;
@@ -113,6 +113,17 @@ impl Emitter<'_> {
         }
     }
 
+    /// For each buffer, whether it is the object and is null, then `|`. Branches could become a `switch` on a few
+    /// bits, which Oclgrind gets wrong.
+    fn null_arguments(&self, function: &Function) -> String {
+        let is_buffer = |&&position: &&usize| {
+            let ty = &self.module.variables[function.parameters[position].variable].ty;
+            matches!(ty, Type::Pointer { space: AddressSpace::Global | AddressSpace::Constant, .. })
+        };
+        let buffers = self.frame.sized.iter().filter(is_buffer);
+        buffers.map(|position| format!("(object == object_p{position}) & (p{position} == 0) | ")).collect()
+    }
+
     /// Reports a work-item's fault, with the extent of an object whose size the description lacks.
     fn report(&mut self, function: &Function) -> String {
         let mut extents = [String::new(), String::new(), String::new()];
@@ -126,6 +137,7 @@ impl Emitter<'_> {
                 let _ = write!(extent, "object == object_p{position} ? (ulong){size} : ");
             }
         }
+        extents[0].insert_str(0, &format!("({}0) ? {}UL : ", self.null_arguments(function), FaultRecord::NULL_EXTENT));
         for (id, object) in self.module.objects.entries().filter(|(_, object)| object.size.fixed().is_none()) {
             if let Some(&known) = self.faults.object_ids.get(&Subject::Object(id)) {
                 let _ = write!(extents[0], "object == {known} ? (ulong){} : ", self.size(object.size));

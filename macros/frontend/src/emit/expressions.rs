@@ -143,7 +143,7 @@ impl Emitter<'_> {
             Node::Pointer(_) => format!("((__global void *)(size_t){})", self.bits(expr)),
             Node::Offset(pointer) => format!("((long){})", self.offset(&address_of(pointer))),
             Node::Bits(pointer) => self.bits(pointer),
-            Node::IsNull(pointer) => format!("({} == 0)", self.object_of(self.origin(address_of(pointer).base))),
+            Node::IsNull(pointer) => self.is_null(pointer),
             Node::SamePointer(left, right) => format!("({} == {})", self.bits(left), self.bits(right)),
         }
     }

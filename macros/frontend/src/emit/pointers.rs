@@ -57,7 +57,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The object's id in a fault record, which is zero only for null.
+    /// The object's id in a fault record, which is zero only for a null that the kernel made.
     pub(super) fn object_of(&mut self, origin: Origin) -> String {
         match origin {
             Origin::Null => "0".to_owned(),
@@ -68,6 +68,14 @@ impl Emitter<'_> {
             Origin::Parameter(position) => format!("object_p{position}"),
             Origin::Variable(id) => format!("object_v{id}"),
         }
+    }
+
+    /// A buffer argument has an id even if it is null. The addresses of other objects can be zero when they are not.
+    pub(super) fn is_null(&mut self, pointer: &Expr) -> String {
+        let (origin, space) = (self.origin(address_of(pointer).base), space_of(&pointer.ty));
+        let may_be_buffer = matches!(origin, Origin::Parameter(_) | Origin::Variable(_))
+            && !matches!(space, AddressSpace::Local | AddressSpace::Private);
+        format!("({} == 0)", if may_be_buffer { self.start_of(origin, space, "char") } else { self.object_of(origin) })
     }
 
     /// Whether the base points to the start of its object.
