@@ -57,6 +57,6 @@ install_pocl() {
 
 # Asks the library itself, since a driver can be installed and yet have no device.
 ensure_driver() {
-    cargo build --example devices
-    cargo run --quiet --example devices >/dev/null 2>&1 || install_pocl "An OpenCL driver"
+    cargo build --all-features --example devices
+    cargo run --quiet --all-features --example devices >/dev/null 2>&1 || install_pocl "An OpenCL driver"
 }

@@ -20,15 +20,17 @@ fn each_kind_of_access_is_checked() {
     let file = folder.path().join(PATH);
     std::fs::create_dir_all(file.parent().unwrap()).unwrap();
     std::fs::write(file, SOURCE).unwrap();
-    let (loaded, queue) = (Loaded::new(&Job::new(folder.path(), PATH)), crate::queue());
+    let (mut loaded, queue) = (Loaded::new(&Job::new(folder.path(), PATH)), crate::queue());
 
     let comments = SOURCE.lines().zip(1..).filter_map(|(text, line)| Some((text.split_once(" // ")?.1, line)));
     let cases: Vec<_> = comments.collect();
     assert_eq!(cases.len(), loaded.program.kernels.len());
+    // Each form is a build, so a twin runs the one that its fault needs, which has the checks in question.
+    loaded.keep_checks(|kernel| launch(cases[kernel].0.split(' ').nth(1).unwrap()));
     for (index, (kernel, (comment, line))) in loaded.program.kernels.iter().zip(cases).enumerate() {
         let [good, bad, fault] = comment.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("line {line}") };
         assert_eq!(kernel.unsafe_because, None, "{}", kernel.name);
-        // SAFETY: the unchecked form runs only after the checked one has found no fault.
+        // SAFETY: the unchecked form runs only after the safe one has found no fault.
         let run = |i, form| unsafe { loaded.run(&queue, index, &launch(i), form) };
 
         let outcome = run(bad, Form::Safe);
@@ -36,7 +38,7 @@ fn each_kind_of_access_is_checked() {
         assert!(message.starts_with(&format!("kernel `{}` {fault}", kernel.name)), "{message}");
         assert!(message.contains(&format!("({PATH}:{line}:")), "{message} is not at line {line}");
 
-        let checked = run(good, Form::Checked).unwrap();
+        let checked = run(good, Form::Safe).unwrap();
         assert_ne!(checked[0], launch(good).arguments[0], "`{}` did nothing", kernel.name);
         assert_eq!(checked, run(good, Form::Unchecked).unwrap(), "{}", kernel.name);
     }

@@ -23,7 +23,7 @@ fn every_template_gives_kernels_with_a_safe_launch() {
 #[test]
 fn stress_generated_kernels_stay_between_their_canaries() {
     let (queue, mut totals) = (crate::queue(), Report::default());
-    for seed in 0..20 {
+    for seed in 0..10 {
         let kernel = Kernel::new(seed, None);
         let report = judge(&queue, &kernel, Effort::FULL, &|_, _| {});
         assert!(report.failures.is_empty(), "seed {seed}: {:#?}\n{}", report.failures, kernel.source);

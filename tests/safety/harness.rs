@@ -191,6 +191,17 @@ impl Loaded {
         Evaluator::new(safe).needed(safe, &Inputs { description, kernel, launch, grid }).clone()
     }
 
+    /// Makes every safe launch of each kernel keep at least the checks that this one needs.
+    pub fn keep_checks(&mut self, launch_of: impl Fn(usize) -> Launch) {
+        let mut program = self.program.clone();
+        for (kernel, facts) in program.description.branches[0].kernels.iter_mut().enumerate() {
+            let needed = self.needed(kernel, &launch_of(kernel));
+            let switches = facts.iter_mut().flat_map(|facts| &mut facts.safe).flat_map(|safe| &mut safe.switches);
+            switches.enumerate().filter(|(index, _)| needed.is_on(*index)).for_each(|(_, switch)| switch.claims = None);
+        }
+        self.described[0] = describe(&program, Form::Safe);
+    }
+
     /// Whether a safe launch needs no guard. It uses no device.
     pub fn is_proved(&self, kernel: usize, launch: &Launch) -> bool {
         !self.safe(kernel).can_fault(&self.needed(kernel, launch))

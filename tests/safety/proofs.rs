@@ -153,19 +153,19 @@ fn a_proved_launch_never_faults() {
     for (number, body) in bodies.iter().enumerate() {
         // The tightest buffer that the checks accept is where a wrong proof would show.
         for scalars in [(); 2].map(|()| [rng.i32(-1..9), rng.i32(-1..5)]) {
-            // SAFETY: neither form runs anything unchecked or unproved.
-            let run =
-                |len, form| unsafe { loaded.run(&queue, number, &launch(len, scalars, [4, 2, 1], [2, 1, 1]), form) };
+            let launch = |len| launch(len, scalars, [4, 2, 1], [2, 1, 1]);
+            // SAFETY: this form checks everything.
+            let run = |len| unsafe { loaded.run(&queue, number, &launch(len), Form::Checked) };
             let lengths: Vec<usize> = (1..=300).collect();
-            let too_short = lengths.partition_point(|&len| matches!(run(len, Form::Checked), Err(Error::Fault { .. })));
+            let too_short = lengths.partition_point(|&len| matches!(run(len), Err(Error::Fault { .. })));
             if too_short > 0 {
                 faulted += 1;
                 assert!(
-                    run(too_short, Form::Proved).is_err(),
+                    !loaded.is_proved(number, &launch(too_short)),
                     "proved with {too_short} elements and {scalars:?}:\n{body}"
                 );
             }
-            proved += usize::from(too_short < 300 && run(300, Form::Proved).is_ok());
+            proved += usize::from(too_short < 300 && loaded.is_proved(number, &launch(300)));
         }
     }
     assert!(proved > KERNELS / 3 && faulted > KERNELS, "{proved} proved, {faulted} faulted");
