@@ -49,9 +49,11 @@ impl Lowerer<'_> {
             ("abs", [value]) => {
                 let value = self.simple(value.clone());
                 let negated = self.binary(BinaryOp::Subtract, Expr::zero(&value.ty), value.clone());
-                // Not as a `max`: within another, NVIDIA's assembler drops the negation.
+                // Not as a `max`: within another, NVIDIA's assembler drops the negation. Nor with `?:`, which
+                // becomes an instruction that Oclgrind lacks.
                 let is_negative = self.binary(BinaryOp::Less, value.clone(), Expr::zero(&value.ty));
-                let magnitude = self.select(is_negative, negated, value);
+                let (own, is_negative) = (value.ty.clone(), self.convert(is_negative, &value.ty));
+                let magnitude = self.make(own, Node::Builtin("select".into(), vec![value, negated, is_negative]));
                 self.convert(magnitude, &ty)
             }
             ("abs_diff", [a, b]) => {
