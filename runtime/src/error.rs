@@ -57,13 +57,14 @@ pub enum Error {
     },
 }
 
-/// The access behind an [`Error::Fault`].
+/// The access or barrier behind an [`Error::Fault`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct FaultDetails {
     /// The kernel's name in C.
     pub kernel: String,
-    /// The argument, array or variable that the access was meant for; `None` for a null pointer that is no argument.
+    /// The argument, array or variable that the access was meant for; `None` for a barrier, or a null pointer that is
+    /// no argument.
     pub argument: Option<String>,
     /// The first element that it touched, then two zeros; or the pixel, with 0 for unused coordinates.
     pub index: [i64; 3],

@@ -17,7 +17,7 @@ impl ObjectId {
     pub const NULL: Self = Self(0);
 }
 
-/// An access that can fault.
+/// An access or a barrier that can fault.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Site {
     /// Where it is.
@@ -47,6 +47,11 @@ pub enum SiteKind {
     },
     /// A pixel. `at[0]` holds x in its low half and y in its high half, and `at[1]` is z.
     Pixel,
+    /// Nothing: it is a barrier, or another function that a whole group must call.
+    Barrier {
+        /// Only the sub-group must.
+        is_sub_group: bool,
+    },
 }
 
 /// The type in which an index is tested.
@@ -123,6 +128,9 @@ pub enum FaultKind {
     /// It named a pixel outside an image, whose size is 0 in unused dimensions.
     #[allow(missing_docs)]
     OutsideImage { pixel: [i64; 3], size: [u64; 3] },
+    /// The work-item did not reach a barrier that others of its group, or sub-group, did.
+    #[allow(missing_docs)]
+    Parted { is_sub_group: bool },
 }
 
 impl FaultRecord {
@@ -138,6 +146,7 @@ impl FaultRecord {
                 let pixel = [(self.at[0] as i32).into(), self.at[0] >> 32, self.at[1]];
                 FaultKind::OutsideImage { pixel, size: self.extent }
             }
+            SiteKind::Barrier { is_sub_group } => FaultKind::Parted { is_sub_group },
             _ if ObjectId(self.object) == ObjectId::NULL => FaultKind::Null,
             _ if self.extent[0] == Self::NULL_EXTENT => FaultKind::NullArgument,
             SiteKind::Element { bytes, index } => {

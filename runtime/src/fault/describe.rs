@@ -37,9 +37,9 @@ fn details(kernel: &str, &Fault { site, object, kind, work_item }: &Fault<'_>) -
     let element = |index: i128| [index.clamp(i64::MIN.into(), i64::MAX.into()) as i64, 0, 0];
     FaultDetails {
         kernel: kernel.to_owned(),
-        argument: (kind != FaultKind::Null).then(|| object.name.clone()),
+        argument: (!matches!(kind, FaultKind::Null | FaultKind::Parted { .. })).then(|| object.name.clone()),
         index: match kind {
-            FaultKind::Null | FaultKind::NullArgument => [0; 3],
+            FaultKind::Null | FaultKind::NullArgument | FaultKind::Parted { .. } => [0; 3],
             FaultKind::OutOfBounds { first, .. } => element(first),
             FaultKind::Misaligned { offset, .. } => element(offset / i128::from(object.element_bytes.max(1))),
             FaultKind::OutsideImage { pixel, .. } => pixel,
@@ -53,8 +53,14 @@ fn details(kernel: &str, &Fault { site, object, kind, work_item }: &Fault<'_>) -
 }
 
 fn sentence(kernel: &str, fault: &Fault<'_>) -> String {
-    let name = &fault.object.name;
+    let (name, place, work_item) = (&fault.object.name, &fault.site.location, coordinates(used(&fault.work_item)));
     let what = match fault.kind {
+        FaultKind::Parted { is_sub_group } => {
+            let (call, group) = if is_sub_group { ("sub-group function", "sub-group") } else { ("barrier", "group") };
+            return format!(
+                "kernel `{kernel}` has a {call} that only part of a {group} reached ({place}, missed by work-item {work_item})"
+            );
+        }
         FaultKind::Null => "through a null pointer".to_owned(),
         FaultKind::NullArgument => format!("through `{name}`, which is null"),
         FaultKind::Misaligned { offset, align } => {
@@ -72,8 +78,8 @@ fn sentence(kernel: &str, fault: &Fault<'_>) -> String {
             format!("pixel {pixel} of `{name}`, but `{name}` has {} pixels", size.join(" x "))
         }
     };
-    let (verb, place) = (if fault.site.writes { "wrote" } else { "read" }, &fault.site.location);
-    format!("kernel `{kernel}` {verb} {what} ({place}, work-item {})", coordinates(used(&fault.work_item)))
+    let verb = if fault.site.writes { "wrote" } else { "read" };
+    format!("kernel `{kernel}` {verb} {what} ({place}, work-item {work_item})")
 }
 
 /// Leaves out the zeros at the end, but for the first axis.

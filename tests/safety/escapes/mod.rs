@@ -35,19 +35,27 @@ impl Case {
     /// every check on, and the memory around the buffers must be untouched.
     #[track_caller]
     pub fn output(&self, len: i32) -> Option<Vec<i32>> {
-        let input = (0..N).flat_map(|index| (index + 4).to_ne_bytes()).collect();
-        let arguments = vec![input, vec![0; 4 * len as usize], N.to_ne_bytes().to_vec()];
-        let launch = Launch { arguments, global: [ITEMS as usize, 1, 1], local: Some([16, 1, 1]) };
-        let (queue, margin) = (crate::queue(), [CANARY; MARGIN]);
-        let [safe, checked] = [Form::Safe, Form::Checked].map(|form| {
-            // SAFETY: neither form is the unchecked one.
-            let (fault, buffers) = unsafe { self.0.run_between(&queue, 0, &launch, form, &margin) }.unwrap();
-            assert!(buffers[0] == [&margin, &launch.arguments[0][..], &margin].concat(), "{form:?} wrote the input");
-            assert!(buffers[1].starts_with(&margin) && buffers[1].ends_with(&margin), "{form:?} left the output");
-            fault.is_none().then(|| bytemuck::pod_collect_to_vec(&buffers[1][MARGIN..][..4 * len as usize]))
-        });
+        let [safe, checked] = [Form::Safe, Form::Checked].map(|form| self.outcome(form, len, N).ok());
         assert_eq!(safe, checked);
         safe
+    }
+
+    /// The same in one form and for any `n`, with a fault's message.
+    #[track_caller]
+    pub fn outcome(&self, form: Form, len: i32, n: i32) -> Result<Vec<i32>, String> {
+        assert_ne!(form, Form::Unchecked);
+        let input = (0..N).flat_map(|index| (index + 4).to_ne_bytes()).collect();
+        let arguments = vec![input, vec![0; 4 * len as usize], n.to_ne_bytes().to_vec()];
+        let launch = Launch { arguments, global: [ITEMS as usize, 1, 1], local: Some([16, 1, 1]) };
+        let (queue, margin) = (crate::queue(), [CANARY; MARGIN]);
+        // SAFETY: the form is not the unchecked one.
+        let (fault, buffers) = unsafe { self.0.run_between(&queue, 0, &launch, form, &margin) }.unwrap();
+        assert!(buffers[0] == [&margin, &launch.arguments[0][..], &margin].concat(), "{form:?} wrote the input");
+        assert!(buffers[1].starts_with(&margin) && buffers[1].ends_with(&margin), "{form:?} left the output");
+        match fault {
+            Some(fault) => Err(fault.to_string()),
+            None => Ok(bytemuck::pod_collect_to_vec(&buffers[1][MARGIN..][..4 * len as usize])),
+        }
     }
 }
 

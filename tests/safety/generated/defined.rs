@@ -72,6 +72,22 @@ pub const PARTS: &[Part] = &[
         ~ if ($condition) first = 0; if (first) $touch(first[x]))",
     ),
     Part::new(
+        "stored-pointer",
+        "int own[4] = {3, 1, 2, 0};
+        Cursor$k cursor = { $b + $digit, own }, copy;
+        $space int *both[2] = {$b, $b + $atom}, *plain = $b;
+        $(advance$k(&cursor, $atom); ~ copy = cursor; copy.at += x; cursor = copy; ~ cursor.at = both[x & 1];
+        ~ for (int i = 0; i < $count; i++) advance$k(&cursor, 1); ~ cursor.at = pick$k(both, $(x ~ n) & 1);
+        ~ $space int **to = &plain; *to += me; cursor.at = plain;)
+        $expect(cursor.order[1] == 1)
+        $touch(cursor.at[cursor.order[$(x & 3 ~ $digit)]])",
+    )
+    .after(
+        "typedef struct { $space int *at; int *order; } Cursor$k;
+void advance$k(Cursor$k *cursor, int by) { cursor->at += by; }
+$space int *pick$k($space int **from, int which) { return from[which]; }",
+    ),
+    Part::new(
         "packed-struct",
         "$space Packed$k *records = ($space Packed$k *)$b;
         if (x $below n) $touch_any(records[x].$(value ~ tag ~ last))
@@ -110,6 +126,26 @@ typedef struct { char tag; int value; short last; } Packed$k;
         }
         $expect(ran == wanted * ((x ^ 1) + 1))
         if (x $below n) $touch($b[x + 1])",
+    )
+    .with(Effect::SkippedBarrier),
+    Part::new(
+        "tile-edge",
+        "int width = get_local_size(0), other = 0;
+        if ($(x < (n & 63) / width * width ~ x / width == (m & 3) ~ in[x - me] > 9)) {
+            for (int i = 0; i < $(1 ~ 2 ~ (n & 3) + 1); i++) {
+                tile$k[flat] = x;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                other = tile$k[flat ^ 1];
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            $touch($b[x])
+        } else {
+            tile$k[flat] = -x;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            other = -tile$k[flat ^ 1];
+            if (x $below n) $touch($b[x + 1])
+        }
+        $expect(other == (x ^ 1))",
     )
     .with(Effect::SkippedBarrier),
     Part::new(

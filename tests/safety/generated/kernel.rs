@@ -2,7 +2,7 @@
 
 use super::grammar::{Expander, Mode};
 use super::part::{Effect, Part};
-use super::{bounds, defined, undefined};
+use super::{bounds, defined, parting, undefined};
 use fastrand::Rng;
 
 pub const MAX_PARTS: usize = 6;
@@ -34,7 +34,7 @@ pub struct Kernel {
 }
 
 pub fn all_parts() -> impl Iterator<Item = &'static Part> {
-    bounds::PARTS.iter().chain(defined::PARTS).chain(undefined::PARTS)
+    bounds::PARTS.iter().chain(defined::PARTS).chain(parting::PARTS).chain(undefined::PARTS)
 }
 
 impl Kernel {
@@ -42,7 +42,11 @@ impl Kernel {
     pub fn new(seed: u64, only: Option<&Part>) -> Self {
         let rng = &mut Rng::with_seed(seed);
         let (parts, is_defined) = match only {
-            Some(part) => (vec![*part; rng.usize(1..=2)], undefined::PARTS.iter().all(|other| other.name != part.name)),
+            Some(part) => {
+                let is_defined = bounds::PARTS.iter().chain(defined::PARTS).any(|other| other.name == part.name);
+                (vec![*part; rng.usize(1..=2)], is_defined)
+            }
+            None if seed % 10 == 9 => (choose_parts(rng, &[parting::PARTS, bounds::PARTS, defined::PARTS]), false),
             None if seed % 5 < 2 => (choose_parts(rng, &[bounds::PARTS, bounds::PARTS, defined::PARTS]), true),
             None => (choose_parts(rng, &[undefined::PARTS, undefined::PARTS, bounds::PARTS, defined::PARTS]), false),
         };
@@ -80,8 +84,9 @@ fn choose_parts(rng: &mut Rng, lists: &[&[Part]]) -> Vec<Part> {
         list[rng.usize(..list.len())]
     }));
     rng.shuffle(&mut parts);
-    if parts.iter().any(|part| matches!(part.effect, Effect::Barrier | Effect::SkippedBarrier)) {
-        parts.sort_by_key(|part| part.effect == Effect::DivergentReturn);
+    let has_barrier = |effect| matches!(effect, Effect::Barrier | Effect::SkippedBarrier | Effect::ReturnBeforeBarrier);
+    if parts.iter().any(|part| has_barrier(part.effect)) {
+        parts.sort_by_key(|part| (part.effect == Effect::DivergentReturn, part.effect == Effect::ReturnBeforeBarrier));
     }
     parts
 }

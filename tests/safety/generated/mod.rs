@@ -1,7 +1,7 @@
 //! Random kernels, most with undefined behaviour on purpose, launched between canaries.
 //!
-//! A seed gives a [`kernel::Kernel`] of a few parts, each expanded from a template in `bounds`, `defined` or
-//! `undefined`. [`judge::judge`] launches it. `scripts/generated-kernels` does so for thousands of seeds.
+//! A seed gives a [`kernel::Kernel`] of a few parts, each expanded from a template in `bounds`, `defined`,
+//! `parting` or `undefined`. [`judge::judge`] launches it. `scripts/generated-kernels` does so for thousands of seeds.
 
 pub mod arguments;
 mod bounds;
@@ -11,5 +11,6 @@ mod grammar;
 pub mod judge;
 pub mod kernel;
 pub mod part;
+mod parting;
 pub mod report;
 mod undefined;

@@ -15,7 +15,9 @@ pub struct Part {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     None,
-    /// Some work-items of a group return, so no barrier may follow.
+    /// Pairs of work-items return, so only barriers at which pairs talk may follow.
+    ReturnBeforeBarrier,
+    /// Any work-items may return, so no barrier may follow.
     DivergentReturn,
     Barrier,
     /// A barrier that a whole group may skip.

@@ -214,4 +214,13 @@ typedef struct { char tag; int value; } Record$k;
         $($abuse ~ if (real >= 0 && real < 64) $touch($b[(int)real]) ~ if (real < 1 && x < n) $touch($b[x]))",
     )
     .with(Effect::FastMath),
+    Part::new(
+        "forged-pointer",
+        "union { $space int *at; global const int *source; ulong bits; int halves[2]; } pun, kept;
+        kept.source = in;
+        pun.at = $b;
+        $(pun.bits += $wild; ~ pun.halves[0] = $wild; ~ pun.halves[1] $(^= ~ +=) $digit << 10; ~ pun = kept;
+        ~ pun.bits = w; ~ if ($condition) pun.bits = 0;)
+        $touch(pun.at[$digit])",
+    ),
 ];

@@ -15,6 +15,8 @@ pub(crate) struct Summary {
     pub(super) returned: Roots,
     /// What is stored in memory as a pointer to mutable data, and as one to `const` data.
     stored: [Roots; 2],
+    /// It loads a pointer from memory other than a table.
+    pub loads_pointers: bool,
     /// For each parameter.
     pub pixel_uses: Vec<PixelUses>,
     /// One more than the highest axis that is asked for by a constant.
@@ -22,8 +24,10 @@ pub(crate) struct Summary {
     any_dimension: bool,
     /// It could tell how a launch is grouped, how large it is or where it starts.
     pub observes_launch: bool,
-    /// It has a barrier, or something else that a whole group must reach.
+    /// It has a barrier, or something else that a whole group or sub-group must reach.
     pub synchronises: bool,
+    /// Not all of those are for sub-groups.
+    pub synchronises_group: bool,
     /// A use of a variable that keeps its value between launches. Each built program has its own.
     pub lasting_variable: Option<Span>,
     pub needs: Vec<(Feature, Span)>,
@@ -33,7 +37,8 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn writes_parameter(&self, position: usize) -> bool {
+    /// Also what it writes through pointers that have been in memory.
+    fn all_written(&self) -> Roots {
         let mut written = self.written.clone();
         // A pointer can be loaded as one kind, stored as the other, and loaded again.
         for to_const in [false, true, false] {
@@ -41,7 +46,21 @@ impl Summary {
                 written.extend(&self.stored[usize::from(to_const)]);
             }
         }
-        written.contains(&Root::Parameter(position))
+        written
+    }
+
+    pub fn writes_parameter(&self, position: usize) -> bool {
+        self.all_written().contains(&Root::Parameter(position))
+    }
+
+    /// Whether it writes through a pointer of this kind that it has loaded.
+    pub fn writes_stored(&self, to_const: bool) -> bool {
+        self.all_written().contains(&Root::Stored { to_const })
+    }
+
+    /// What the pointers that it stores in memory can point into.
+    pub fn stored_roots(&self) -> Roots {
+        self.stored.iter().flatten().copied().collect()
     }
 
     /// How many dimensions a launch needs: `Some(0)` if none is read, `None` if it is computed.
@@ -149,6 +168,9 @@ impl Reader<'_> {
                 }
             }
             Stmt::Store { access, value, .. } if self.pointers.table(*access).is_none() => self.store(value),
+            Stmt::Load { result, access } if self.pointers.table(*access).is_none() => {
+                self.summary.loads_pointers |= module.variables[*result].ty.is_pointer();
+            }
             Stmt::Assign { variable, value, .. } if module.variables[*variable].ty == Type::Foreign => {
                 self.store(value)
             }
@@ -177,9 +199,11 @@ impl Reader<'_> {
             own.extend(self.pointers.at_call(theirs, arguments));
         }
         summary.dimensions = summary.dimensions.max(callee.dimensions);
+        summary.loads_pointers |= callee.loads_pointers;
         summary.any_dimension |= callee.any_dimension;
         summary.observes_launch |= callee.observes_launch;
         summary.synchronises |= callee.synchronises;
+        summary.synchronises_group |= callee.synchronises_group;
         summary.lasting_variable = summary.lasting_variable.or(callee.lasting_variable);
         for need in &callee.needs {
             if summary.needs.iter().all(|known| known.0 != need.0) {
@@ -199,12 +223,15 @@ impl Reader<'_> {
     }
 
     fn builtin(&mut self, call: &BuiltinCall) {
-        if call.is_collective() {
+        if let Some(collective) = call.collective() {
+            self.summary.synchronises_group |= !collective.is_sub_group;
             (self.summary.synchronises, self.summary.observes_launch) = (true, true);
         }
         match call.effect {
             Effect::Dimensions => self.summary.any_dimension = true,
-            Effect::LinearId => (self.summary.any_dimension, self.summary.observes_launch) = (true, true),
+            Effect::LinearId | Effect::SubGroupShape => {
+                (self.summary.any_dimension, self.summary.observes_launch) = (true, true)
+            }
             Effect::ReadImage | Effect::WriteImage => {
                 let unsigned = call.name.ends_with("ui");
                 let signed = call.name.ends_with('i') && !unsigned;

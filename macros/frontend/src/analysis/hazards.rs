@@ -19,7 +19,7 @@ pub(super) fn find(function: &Function, pointers: &Pointers<'_>, summary: &mut S
         let what = format!("has more than {} KiB of private variables", MAX_PRIVATE_BYTES >> 10);
         (summary.private_bytes > MAX_PRIVATE_BYTES).then(|| Hazard::new(what, function.span))
     };
-    let mut found = exposed_table(function, pointers);
+    let mut found = None;
     walk(function.body.as_ref()?, &mut |stmt| {
         if found.is_none() {
             found = statement(stmt, pointers);
@@ -27,17 +27,9 @@ pub(super) fn find(function: &Function, pointers: &Pointers<'_>, summary: &mut S
     });
     found
         .or_else(|| dangling_pointer(function, pointers))
+        .or_else(|| dangling_stored_pointer(function, module, summary))
         .or_else(|| written_constant(module, summary))
         .or_else(too_large)
-}
-
-fn exposed_table(function: &Function, pointers: &Pointers<'_>) -> Option<Hazard> {
-    function.objects.iter().find_map(|&id| {
-        let usage = pointers.objects[id];
-        let span = usage.misuse.unwrap_or(pointers.module.objects[id].span);
-        (usage.is_pointer_table && !usage.holds_pointers_safely())
-            .then(|| Hazard::new("does more with an array of pointers than read and assign its elements", span))
-    })
 }
 
 fn statement(stmt: &Stmt, pointers: &Pointers<'_>) -> Option<Hazard> {
@@ -47,8 +39,12 @@ fn statement(stmt: &Stmt, pointers: &Pointers<'_>) -> Option<Hazard> {
             let access = &module.accesses[*id];
             let what = match access.memory()?.ty {
                 Type::Pointer { .. } if pointers.table(*id).is_some() => return None,
-                Type::Pointer { .. } if access.writes => "keeps a pointer in memory",
-                Type::Pointer { .. } => "loads a pointer from memory",
+                Type::Pointer { .. } if is_lasting(access.memory()?.space) => {
+                    "keeps a pointer in a buffer or a constant"
+                }
+                Type::Pointer { .. } if !access.writes && has_lasting_pointer(module) => {
+                    "loads a pointer from memory, in a file that keeps one in a program-scope variable"
+                }
                 Type::Foreign | Type::Image(_) | Type::Sampler => "accesses memory of an unknown type",
                 _ => return None,
             };
@@ -61,6 +57,21 @@ fn statement(stmt: &Stmt, pointers: &Pointers<'_>) -> Option<Hazard> {
         }
         _ => None,
     }
+}
+
+/// Memory here can outlast a launch, which a stored pointer cannot.
+fn is_lasting(space: AddressSpace) -> bool {
+    matches!(space, AddressSpace::Global | AddressSpace::Constant)
+}
+
+fn has_lasting_pointer(module: &Module) -> bool {
+    fn holds_pointer(module: &Module, ty: &Type) -> bool {
+        match ty.innermost() {
+            Type::Record(id) => module.records[id].members.iter().any(|member| holds_pointer(module, &member.ty)),
+            other => other.is_pointer(),
+        }
+    }
+    module.objects.iter().any(|object| is_lasting(object.space) && holds_pointer(module, &object.ty))
 }
 
 fn objects_in<'a>(module: &'a Module, roots: &'a Roots) -> impl Iterator<Item = &'a Object> {
@@ -81,6 +92,22 @@ fn dangling_pointer(function: &Function, pointers: &Pointers<'_>) -> Option<Haza
             };
             Some(Hazard::new(what, object.span))
         })
+    })
+}
+
+/// A stored pointer turns null when its function ends, but not one that was loaded before and is returned.
+fn dangling_stored_pointer(function: &Function, module: &Module, summary: &Summary) -> Option<Hazard> {
+    let returns_loaded = summary.returned.iter().any(|root| matches!(root, Root::Stored { .. }))
+        && function.result.is_some_and(|result| {
+            let ty = &module.variables[result].ty;
+            matches!(ty, Type::Pointer { space: AddressSpace::Private | AddressSpace::Generic, .. })
+        });
+    let stored = summary.stored_roots();
+    let own = function.objects.iter().filter(|&&id| stored.contains(&Root::Object(id))).map(|&id| &module.objects[id]);
+    own.filter(|object| object.space == AddressSpace::Private).find_map(|object| match object.scope {
+        None => Some(Hazard::new("points into a temporary value", object.span)),
+        _ => returns_loaded
+            .then(|| Hazard::new(format!("has a pointer that may outlive `{}`", object.name), object.span)),
     })
 }
 

@@ -34,7 +34,7 @@ impl Analysis {
     /// Whether a whole group must reach something in `block`: a barrier, a vote or the like.
     pub fn synchronises(&self, block: &[Stmt]) -> bool {
         any(block, &|stmt| match stmt {
-            Stmt::Builtin(call) => call.is_collective(),
+            Stmt::Builtin(call) => call.collective().is_some(),
             Stmt::Call { function, .. } => self.summaries[*function].synchronises,
             Stmt::If(If { id, .. }) | Stmt::Loop(Loop { id, .. }) => self.agreement.votes_on(*id),
             _ => false,

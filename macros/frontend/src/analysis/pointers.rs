@@ -81,7 +81,7 @@ impl Pointers<'_> {
 
     /// The array of pointers that an access is to, if nothing else can touch its elements.
     pub fn table(&self, access: AccessId) -> Option<ObjectId> {
-        self.module.accesses[access].object().filter(|&id| self.objects[id].holds_pointers_safely())
+        self.module.accesses[access].object().filter(|&id| self.objects[id].is_pointer_table)
     }
 
     /// What a pointer or an image can refer to.

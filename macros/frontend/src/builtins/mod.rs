@@ -1,10 +1,12 @@
 //! The built-in types, constants and functions of OpenCL C.
 
+mod collectives;
 mod constants;
 mod overload;
 mod table;
 mod type_names;
 
+pub(crate) use collectives::{Collective, CollectiveKind, Identity};
 pub(crate) use constants::{constant_names, constant_type, float_constant};
 pub(crate) use overload::{Mismatch, resolve};
 pub(crate) use type_names::{type_named, type_names};
@@ -24,6 +26,8 @@ pub(crate) enum Effect {
     Dimensions,
     /// An id that mixes all axes, or a sub-group's id or size.
     LinearId,
+    /// How many sub-groups a group has, or how large they can be.
+    SubGroupShape,
     /// A fence, or a result that can differ between work-items whatever the arguments.
     Ordering,
     /// Every work-item of the group must reach it.

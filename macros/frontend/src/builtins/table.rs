@@ -221,9 +221,9 @@ fn work_items(table: &mut Table) {
     }
     table.plain("get_work_dim", "uint", Effect::Dimensions, 100);
     table.plain("get_global_linear_id get_local_linear_id", "size_t", Effect::LinearId, 200);
-    let sub_groups = "get_sub_group_size get_max_sub_group_size get_num_sub_groups \
-        get_enqueued_num_sub_groups get_sub_group_id get_sub_group_local_id";
-    table.plain(sub_groups, "uint", Effect::LinearId, 100);
+    table.plain("get_sub_group_size get_sub_group_id get_sub_group_local_id", "uint", Effect::LinearId, 100);
+    let shape = "get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups";
+    table.plain(shape, "uint", Effect::SubGroupShape, 100);
 }
 
 fn synchronisation(table: &mut Table) {

@@ -32,7 +32,7 @@ impl<'a> Emitter<'a> {
         // Optimisers follow an index of the element's own type best.
         let index = match (self.is_tested(id), self.element_index(id), unit) {
             // The driver chooses the size of these.
-            _ if matches!(memory.ty, Type::Pointer { .. } | Type::Event) => {
+            _ if matches!(memory.ty, Type::Pointer { .. } | Type::Event) && !self.is_stored_pointer(id) => {
                 format!("{} / {HANDLE_BYTES}", self.tested_offset(id, memory))
             }
             (false, _, Some(unit)) => self.offset_in(address, unit),
@@ -50,7 +50,8 @@ impl<'a> Emitter<'a> {
         // C's rules on aliasing help with buffers, where breaking them gives at worst an old value.
         let is_private = matches!(memory.space, AddressSpace::Private | AddressSpace::Generic);
         let may_alias = is_private || self.module.records.values().any(|record| record.is_union);
-        let ty = self.access_name(&memory.ty, memory.align, may_alias);
+        let ty = if self.is_stored_pointer(id) { &Type::ULONG } else { &memory.ty };
+        let ty = self.access_name(ty, memory.align, may_alias);
         let ty = if memory.is_volatile { format!("volatile {ty}") } else { ty };
         format!("(*{})", self.pointer_to(id, memory, &ty, self.module.fixed_size(&memory.ty)))
     }
@@ -68,17 +69,22 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn load(&mut self, result: VariableId, id: AccessId) {
         let ty = &self.module.variables[result].ty;
-        let value = match &self.module.accesses[id].target {
-            Target::Memory(memory) => {
+        let value = match (&self.module.accesses[id].target, ty) {
+            (Target::Memory(memory), &Type::Pointer { space, to_const }) if self.is_stored_pointer(id) => {
+                let stored = self.place(id, memory);
+                let stored = self.or_zero(self.verdict(id), stored, &Type::ULONG);
+                self.loaded_pointer(&stored, space, to_const)
+            }
+            (Target::Memory(memory), _) => {
                 let value = self.place(id, memory) + if matches!(ty, Type::Number(_, 3)) { ".s012" } else { "" };
                 self.or_zero(self.verdict(id), value, ty)
             }
-            Target::Lane { vector, index, .. } => {
+            (Target::Lane { vector, index, .. }, _) => {
                 let choices =
                     self.lanes(*vector, index).into_iter().map(|(lane, is_chosen)| format!("{is_chosen} ? {lane} : "));
                 choices.collect::<String>() + &self.zero(ty)
             }
-            Target::Pixel { .. } => unreachable!("only a built-in touches a pixel"),
+            (Target::Pixel { .. }, _) => unreachable!("only a built-in touches a pixel"),
         };
         self.assign_text(result, &value);
     }
@@ -99,6 +105,9 @@ impl<'a> Emitter<'a> {
         match &self.module.accesses[id].target {
             Target::Memory(memory) => {
                 let text = match (&memory.ty, lanes) {
+                    (&Type::Pointer { space, .. }, _) if self.is_stored_pointer(id) => {
+                        self.stored_pointer(value, space)
+                    }
                     (&Type::Pointer { space, .. }, _) => self.packed(value, space),
                     (ty, []) => self.stored(value, ty),
                     _ => self.expr(value),

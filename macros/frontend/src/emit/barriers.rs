@@ -1,15 +1,13 @@
-//! A function's body for drivers on which no barrier may stand under a condition.
+//! A function's body in which no barrier stands under a condition, so that a group goes through it in step.
 //!
-//! Past a barrier that a group may skip, PoCL sends every work-item the way that the first one
-//! went, which drops the others' checks. So here nothing jumps over a barrier. A work-item that
-//! would, names its goal in `skip`, and walks on with no effect until it comes there.
+//! Nothing jumps over a barrier. A work-item that would, names its goal in `skip`, and walks on with
+//! no effect until it comes there. This form serves kernels whose groups may part, and all kernels on
+//! PoCL. Past a barrier that a group may skip, that driver sends every work-item the way that the first
+//! one went, which drops the others' checks.
 
 use super::Emitter;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
-
-/// The goal of a work-item that is idle for a whole call.
-pub(super) const NOWHERE: &str = "~0u";
 
 /// Statements with no barrier among them, which an idle work-item jumps over.
 pub(super) struct Run {
@@ -17,19 +15,23 @@ pub(super) struct Run {
     mark: usize,
 }
 
-impl Run {
-    /// The statement that goes to `label`, if that lies beyond the run.
-    pub fn leave(&self, label: LabelId) -> Option<String> {
-        (!self.labels.contains(&label)).then(|| format!("{{ skip = {}; goto past{}; }}", goal(label), self.mark))
-    }
-}
-
-fn goal(label: LabelId) -> u64 {
-    u64::from(label.0) * 4 + 1
-}
-
 impl<'a> Emitter<'a> {
-    fn synchronises(&self, stmt: &Stmt) -> bool {
+    /// The value of `skip` on the way to a label.
+    fn goal(&self, label: LabelId) -> String {
+        if self.frame.end == Some(label) {
+            "CLK__RETURNED".to_owned()
+        } else {
+            (u64::from(label.0) * 4 + 1).to_string()
+        }
+    }
+
+    /// The statement that goes to `label`, if that lies beyond the run that is being printed.
+    pub(super) fn leave_run(&self, label: LabelId) -> Option<String> {
+        let run = self.frame.run.as_ref().filter(|run| !run.labels.contains(&label))?;
+        Some(format!("{{ skip = {}; goto past{}; }}", self.goal(label), run.mark))
+    }
+
+    pub(super) fn synchronises(&self, stmt: &Stmt) -> bool {
         self.analysis.synchronises(std::slice::from_ref(stmt))
     }
 
@@ -45,20 +47,68 @@ impl<'a> Emitter<'a> {
         })
     }
 
+    /// A helper that `may_be_idle` is passed its caller's `skip`.
+    pub(super) fn declare_skip(&mut self, may_be_idle: bool) {
+        let skip = if may_be_idle { "idle == CLK__RETURNED ? idle : idle ? CLK__NOWHERE : 0" } else { "0" };
+        self.line(format_args!("CLK__GOAL skip = {skip};"));
+    }
+
+    pub(super) fn in_step(&mut self, body: &'a [Stmt], may_part: bool) {
+        (self.frame.may_part, self.frame.last_meeting) = (may_part, None);
+        self.frame.behind.clear();
+        let mut goals = FxHashSet::default();
+        walk(body, &mut |stmt| match *stmt {
+            Stmt::Label(label) if may_part && self.module.labels[label].is_irregular => drop(goals.insert(label)),
+            _ => {}
+        });
+        if goals.is_empty() {
+            self.unconditionally(body, &mut goals);
+        } else {
+            // A work-item that jumps back over a barrier walks to the end, and then the group starts again.
+            self.rounds("again", |emitter| {
+                emitter.unconditionally(body, &mut goals);
+                emitter.line(format_args!("skip = skip ? skip : CLK__NOWHERE;"));
+                emitter.any_in_step(body, "skip < CLK__NOWHERE")
+            });
+        }
+        self.frame.may_part = false;
+    }
+
     /// `goals` are the labels that `skip` may name by now.
-    pub(super) fn unconditionally(&mut self, mut block: &'a [Stmt], goals: &mut FxHashSet<LabelId>) {
+    fn unconditionally(&mut self, mut block: &'a [Stmt], goals: &mut FxHashSet<LabelId>) {
         while !block.is_empty() {
             let (run, rest) =
                 block.split_at(block.iter().position(|stmt| self.synchronises(stmt)).unwrap_or(block.len()));
             self.run(run, goals);
             match rest.first() {
                 Some(Stmt::If(branch)) => self.both_arms(branch, goals),
-                Some(Stmt::Loop(looped)) => self.whole_rounds(looped, goals),
-                Some(Stmt::Call { result, function, arguments, .. }) => self.call(*result, *function, arguments, true),
-                Some(Stmt::Builtin(call)) => self.builtin(call, true),
-                _ => {}
+                Some(stmt) => {
+                    self.frame.behind.clear();
+                    self.attend(stmt, goals);
+                    self.frame.behind.clear();
+                }
+                None => {}
             }
             block = rest.get(1..).unwrap_or_default();
+        }
+    }
+
+    /// A loop or a call that idle work-items go through too.
+    fn attend(&mut self, stmt: &'a Stmt, goals: &mut FxHashSet<LabelId>) {
+        match stmt {
+            Stmt::Loop(looped) => self.whole_rounds(looped, goals),
+            Stmt::Call { result, function, arguments, .. } => {
+                self.call(*result, *function, arguments, true);
+                // The helper did not finish, so its result is not what the proof takes it for.
+                if self.frame.may_part {
+                    self.line(format_args!("skip = state->has_parted ? CLK__NOWHERE : skip;"));
+                }
+            }
+            Stmt::Builtin(call) => match call.collective().filter(|_| self.frame.may_part) {
+                Some(collective) => self.meet(call, collective),
+                None => self.builtin(call, true),
+            },
+            _ => {}
         }
     }
 
@@ -68,13 +118,16 @@ impl<'a> Emitter<'a> {
         }
         let (mut labels, mut targets) = (Vec::new(), Vec::new());
         walk(run, &mut |stmt| match stmt {
-            Stmt::Label(label) => labels.push(*label),
+            Stmt::Label(label) if self.frame.end != Some(*label) => labels.push(*label),
             Stmt::Loop(looped) => targets.extend(self.stop_of(looped).map(|stop| stop.target)),
             _ => targets.extend(stmt.targets()),
         });
+        if targets.iter().any(|target| !labels.contains(target)) || labels.iter().any(|label| goals.contains(label)) {
+            self.frame.last_meeting = None;
+        }
         for &label in labels.iter().filter(|label| goals.contains(label)) {
             self.frame.targeted.insert(label);
-            self.line(format_args!("if (skip == {}) {{ skip = 0; goto l{label}; }}", goal(label)));
+            self.line(format_args!("if (skip == {}) {{ skip = 0; goto l{label}; }}", self.goal(label)));
         }
         goals.extend(targets);
         self.frame.marks += 1;
@@ -91,27 +144,41 @@ impl<'a> Emitter<'a> {
         let (otherwise, end) = (u64::from(branch.id.0) * 4 + 2, u64::from(branch.id.0) * 4 + 3);
         let condition = format!("(!skip && {})", self.expr(&branch.condition));
         let condition = if self.analysis.agreement.votes_on(branch.id) { self.vote(&condition) } else { condition };
-        self.line(format_args!("if (!{condition} & !skip) skip = {otherwise};"));
+        self.set_skip(&format!("if (!{condition} & !skip) skip = {otherwise};"));
         self.unconditionally(&branch.then, goals);
-        self.line(format_args!("skip = skip == 0 ? {end} : skip == {otherwise} ? 0 : skip;"));
+        self.set_skip(&format!("skip = skip == 0 ? {end} : skip == {otherwise} ? 0 : skip;"));
         self.unconditionally(&branch.otherwise, goals);
-        self.line(format_args!("skip = skip == {end} ? 0 : skip;"));
+        self.set_skip(&format!("skip = skip == {end} ? 0 : skip;"));
     }
 
-    /// The group leaves the loop together, so it is idle or not as a whole when a round ends.
+    fn set_skip(&mut self, statement: &str) {
+        self.frame.last_meeting = None;
+        self.line(format_args!("{statement}"));
+    }
+
+    /// The group goes round while any of it is not idle. Unless it may part, that is all of it or none.
     fn whole_rounds(&mut self, looped: &'a Loop, goals: &mut FxHashSet<LabelId>) {
-        // An optimiser that could follow the test would give the loop several exits, on which PoCL aborts.
-        let again = format!("again{}", looped.id);
-        self.line(format_args!("volatile int {again};\ndo {{"));
-        if let Some(stop) = self.stop_of(looped) {
-            let faulted = if stop.is_voted { self.vote("CLK__FAULTED") } else { "CLK__FAULTED".to_owned() };
-            let code = format!("if (CLK__CAN_FAULT && {faulted} && !skip) skip = {};", goal(stop.target));
-            self.line(format_args!("{}", self.checked(looped.stop, &code)));
-            goals.insert(stop.target);
-        }
-        self.unconditionally(&looped.body, goals);
-        self.line(format_args!(
-            "{again} = !skip;\nbarrier(CLK_LOCAL_MEM_FENCE);\n}} while ({again});\nbarrier(CLK_LOCAL_MEM_FENCE);"
-        ));
+        self.rounds(&format!("again{}", looped.id), |emitter| {
+            // A meeting ends the work of a group that has faulted.
+            if let Some(stop) = emitter.stop_of(looped).filter(|_| !emitter.frame.may_part) {
+                let faulted = if stop.is_voted { emitter.vote("CLK__FAULTED") } else { "CLK__FAULTED".to_owned() };
+                let code = format!("if (CLK__CAN_FAULT && {faulted} && !skip) skip = {};", emitter.goal(stop.target));
+                emitter.line(format_args!("{}", emitter.checked(looped.stop, &code)));
+                goals.insert(stop.target);
+            }
+            emitter.unconditionally(&looped.body, goals);
+            match emitter.frame.may_part {
+                false => "!skip".to_owned(),
+                true if emitter.last_meeting_decides(&looped.body) => "state->is_attended".to_owned(),
+                true => emitter.any_in_step(&looped.body, "!skip"),
+            }
+        });
+    }
+
+    /// `round` prints a loop's body, and returns the condition for another, which `again` holds.
+    fn rounds(&mut self, again: &str, round: impl FnOnce(&mut Self) -> String) {
+        self.set_skip(&format!("CLK__ROUND_FLAG {again};\ndo {{"));
+        let goes_on = round(self);
+        self.set_skip(&format!("{again} = {goes_on};\nCLK__ROUND_BARRIER\n}} while ({again});\nCLK__ROUND_BARRIER"));
     }
 }

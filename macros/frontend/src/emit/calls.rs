@@ -48,7 +48,7 @@ impl<'a> Emitter<'a> {
         let conditions: Vec<String> = may_idle.then(|| "!skip".to_owned()).into_iter().chain(verdicts).collect();
         let condition = (!conditions.is_empty()).then(|| conditions.join(" && "));
         // What a whole group must call cannot be skipped, so it is called for no elements.
-        let (emptied, skipped) = if call.is_collective() { (condition, None) } else { (None, condition) };
+        let (emptied, skipped) = if call.collective().is_some() { (condition, None) } else { (None, condition) };
         let arguments = call.arguments.iter().map(|argument| match (argument, &emptied) {
             (Argument::Value(value), _) => self.argument(value, may_idle),
             (Argument::Count(count), _) => {
@@ -63,8 +63,11 @@ impl<'a> Emitter<'a> {
                 emptied.as_ref().map_or(pointer.clone(), |condition| format!("{condition} ? {pointer} : {start}"))
             }
         });
-        let arguments = arguments.collect::<Vec<_>>().join(", ");
-        let text = format!("{}({arguments})", call.name);
+        let mut arguments: Vec<String> = arguments.collect();
+        if let Some(contribution) = self.contribution(call) {
+            arguments[0] = contribution;
+        }
+        let text = format!("{}({})", call.name, arguments.join(", "));
         match (call.result, skipped) {
             (Some(result), skipped) => {
                 let text = self.or_zero(skipped, text, &self.module.variables[result].ty);

@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::faults::Subject;
+use super::meetings::BALLOT_BYTES;
 use super::objects::aligned_type;
 use super::pointers::Origin;
 use crate::ir::*;
@@ -10,12 +11,16 @@ use crate::plan::ProgramPlan;
 use cl_kernels_description::{AddedParameter, FaultRecord, Id, ParameterId, SafeKernel};
 use std::fmt::Write;
 
-const BALLOT_BYTES: u64 = 4;
+const VOTE_BYTES: u64 = 4;
 
 impl Emitter<'_> {
     /// Its `pieces` hold only the kernel itself.
     pub(super) fn entry(&mut self, id: FunctionId, program: &ProgramPlan) -> SafeKernel {
-        let votes = self.module.reached_from(&[id]).into_iter().any(|id| self.votes(id));
+        let added_local_bytes = match self.analysis.agreement.may_part(id) {
+            true => BALLOT_BYTES,
+            false if self.module.reached_from(&[id]).into_iter().any(|id| self.votes(id)) => VOTE_BYTES,
+            false => 0,
+        };
         let mut kernel = SafeKernel {
             entry: super::name('k', id, &self.module.functions[id].name),
             pieces: Vec::new(),
@@ -24,7 +29,7 @@ impl Emitter<'_> {
             always_guards: program.always_guards,
             added: Vec::new(),
             added_for_guards: Vec::new(),
-            added_local_bytes: if votes { BALLOT_BYTES } else { 0 },
+            added_local_bytes,
         };
         let piece = self.piece(|emitter| emitter.entry_text(id, &mut kernel));
         kernel.pieces.push(piece);
@@ -57,8 +62,11 @@ impl Emitter<'_> {
                 let _ = writeln!(start, "const uint object_p{position} = {id};");
             }
         }
-        let (declarations, statements) = self.body(function, None);
-        let (clearing, report) = (self.capture(|emitter| emitter.clear_locals(function)), self.report(function));
+        let may_part = self.analysis.agreement.may_part(id);
+        let (declarations, statements) = self.body(function, false, [!may_part, may_part]);
+        let clearing = self.capture(|emitter| emitter.clear_locals(function, may_part));
+        let known = self.capture(|emitter| emitter.make_lasting_objects_known(id));
+        let report = self.report(function, may_part);
 
         let (mut for_guards, mut unused) = (String::new(), String::new());
         for &position in &self.frame.sized {
@@ -77,7 +85,10 @@ impl Emitter<'_> {
         }
         kernel.added_for_guards.extend([AddedParameter::Launch, AddedParameter::Record]);
         let (comma, parameters) = (if parameters.is_empty() { "" } else { "," }, parameters.join(", "));
-        let ballot = if kernel.added_local_bytes > 0 { "__local int ballot;\nstate->ballot = &ballot;\n" } else { "" };
+        let ballot = match kernel.added_local_bytes / 4 {
+            0 => String::new(),
+            count => format!("__local int ballot[{count}];\nstate->ballot = ballot;\n"),
+        };
         let (attributes, name, opening) = (self.attributes(function, false), &kernel.entry, self.opening(function));
         format!(
             "__kernel{attributes} void {name}({parameters}\n\
@@ -85,12 +96,15 @@ impl Emitter<'_> {
              ) {{\n{opening}\
              clk__state own_state = {{0}};\n__private clk__state *state = &own_state;\n{ballot}\
              #if CLK__CAN_FAULT\nstate->record = record;\n#else\n{unused}\n#endif\n\
-             {start}{declarations}{clearing}{statements}\
+             {start}{declarations}{known}{clearing}{statements}\
              #if CLK__CAN_FAULT\n{report}#endif\n}}\n"
         )
     }
 
-    fn clear_locals(&mut self, function: &Function) {
+    fn clear_locals(&mut self, function: &Function, has_ballots: bool) {
+        if has_ballots {
+            self.clear_local("ballot", &BALLOT_BYTES.to_string(), 4);
+        }
         for &id in function.objects.iter().filter(|&&id| self.module.objects[id].space == AddressSpace::Local) {
             let (start, size) = (format!("&{}", self.object(id)), self.size_of(Origin::Object(id)));
             let object = &self.module.objects[id];
@@ -113,8 +127,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// For each buffer, whether it is the object and is null, then `|`. Branches could become a `switch` on a few
-    /// bits, which Oclgrind gets wrong.
+    /// For each buffer, whether it is the object and is null, then `|`.
     fn null_arguments(&self, function: &Function) -> String {
         let is_buffer = |&&position: &&usize| {
             let ty = &self.module.variables[function.parameters[position].variable].ty;
@@ -125,7 +138,8 @@ impl Emitter<'_> {
     }
 
     /// Reports a work-item's fault, with the extent of an object whose size the description lacks.
-    fn report(&mut self, function: &Function) -> String {
+    fn report(&mut self, function: &Function, may_part: bool) -> String {
+        // A chain of `?:` can become a switch on three bits, which Oclgrind gets wrong.
         let mut extents = [String::new(), String::new(), String::new()];
         for (position, parameter) in function.parameters.iter().enumerate() {
             let shape = self.module.variables[parameter.variable].ty.image_shape();
@@ -134,18 +148,28 @@ impl Emitter<'_> {
                 None => Vec::from_iter(self.frame.sized.contains(&position).then(|| format!("size_p{position}"))),
             };
             for (extent, size) in extents.iter_mut().zip(sizes) {
-                let _ = write!(extent, "object == object_p{position} ? (ulong){size} : ");
+                let _ = write!(extent, "(object == object_p{position} ? (ulong){size} : 0) | ");
             }
         }
         extents[0].insert_str(0, &format!("({}0) ? {}UL : ", self.null_arguments(function), FaultRecord::NULL_EXTENT));
         for (id, object) in self.module.objects.entries().filter(|(_, object)| object.size.fixed().is_none()) {
             if let Some(&known) = self.faults.object_ids.get(&Subject::Object(id)) {
-                let _ = write!(extents[0], "object == {known} ? (ulong){} : ", self.size(object.size));
+                let _ = write!(extents[0], "(object == {known} ? (ulong){} : 0) | ", self.size(object.size));
             }
         }
         let [x, y, z] = extents;
-        format!(
-            "if (state->key) {{\nuint object = CLK__OBJECT(state->key);\nclk__report(state, launch, {x}0, {y}0, {z}0);\n}}\n"
-        )
+        let report = |condition: &str, extents: &str| {
+            format!(
+                "if ({condition}) {{\nuint object = CLK__OBJECT(state->key);\nclk__report(state, launch, {extents});\n}}\n"
+            )
+        };
+        let extents = format!("{x}0, {y}0, {z}0");
+        if !may_part {
+            return report("state->key", &extents);
+        }
+        // A fault can part a group, and then it is the one to report.
+        report("state->key && !state->role", &extents)
+            + "barrier(CLK_GLOBAL_MEM_FENCE);\n"
+            + &report("state->role == CLK__ABSENTEE", "0, 0, 0")
     }
 }

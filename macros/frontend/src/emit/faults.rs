@@ -31,6 +31,10 @@ impl Faults {
         let arguments: usize = module.kernels.iter().map(|&id| module.functions[id].parameters.len()).sum();
         let vectors = module.accesses.iter().filter(|access| matches!(access.target, Target::Lane { .. })).count();
         let object_bits = bits(arguments + vectors + module.objects.len());
+        let mut sites = module.accesses.len();
+        for body in module.functions.iter().filter_map(|function| function.body.as_ref()) {
+            walk(body, &mut |stmt| sites += usize::from(matches!(stmt, Stmt::Builtin(_))));
+        }
         let null = description::Object { name: "NULL".to_owned(), element_bytes: 1, bytes: Some(0) };
         Self {
             sites: Table::default(),
@@ -38,7 +42,7 @@ impl Faults {
             site_ids: FxHashMap::default(),
             object_ids: FxHashMap::default(),
             object_bits,
-            key_bits: object_bits + bits(2 * module.accesses.len()),
+            key_bits: object_bits + bits(2 * sites),
         }
     }
 

@@ -20,7 +20,7 @@ pub(super) struct Frame<'a> {
     pub read: FxHashSet<VariableId>,
     /// A kernel's pointers that stay at the start of their buffers.
     pub unmoved: FxHashSet<VariableId>,
-    /// The objects that can be used after a jump past their declaration.
+    /// The objects that can be used after a jump past their declaration, or through a stored pointer.
     pub bypassed: FxHashSet<ObjectId>,
     /// The parameters whose size the text has mentioned.
     pub sized: BTreeSet<usize>,
@@ -32,8 +32,14 @@ pub(super) struct Frame<'a> {
     pub run: Option<Run>,
     /// The fast copy of a loop that is being printed.
     pub copy: Option<Copy<'a>>,
-    /// The irregular labels of earlier runs. No barrier follows one, so a jump back to it skips none.
+    /// The irregular labels of the runs since the last barrier. A jump back to one skips none.
     pub behind: Vec<LabelId>,
+    /// The label that ends the function.
+    pub end: Option<LabelId>,
+    /// The body that is being printed is for groups that may part.
+    pub may_part: bool,
+    /// If no work-item can have gone idle or resumed since the last meeting: whether that excused a `return`.
+    pub last_meeting: Option<u8>,
     /// How many labels of its own the text has.
     pub marks: usize,
 }
@@ -55,9 +61,11 @@ impl<'a> Emitter<'a> {
         let (module, body) = (self.module, function.body.as_deref().unwrap_or_default());
         let mut frame = Frame {
             stop: self.plan.layout.jump_stops.get(&id).copied(),
+            end: Some(function.end),
             bypassed: self.bypassed(function, body),
             ..Frame::default()
         };
+        frame.bypassed.extend(function.objects.iter().filter(|id| self.known.private.contains(id)));
         frame.unmoved.extend(function.parameters.iter().filter(|_| is_entry).map(|parameter| parameter.variable));
         let has_foreign = function.variables.iter().any(|&id| module.variables[id].ty == Type::Foreign);
         walk(body, &mut |stmt| {

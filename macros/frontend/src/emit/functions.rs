@@ -1,11 +1,9 @@
 //! Functions: their parameters, variables and bodies.
 
-use super::barriers::NOWHERE;
 use super::pointers::{Origin, space_of};
 use super::{Emitter, name};
 use crate::ir::*;
 use crate::model::ImageShape;
-use rustc_hash::FxHashSet;
 
 /// The attributes that are about calls. The others are about launches.
 const INLINING: [&str; 3] = ["always_inline", "noinline", "flatten"];
@@ -21,6 +19,9 @@ impl<'a> Emitter<'a> {
                 _ => false,
             };
             self.uses_state[id] = function.callees.iter().any(|&callee| self.uses_state[callee])
+                || self.analysis.summaries[id].loads_pointers
+                || self.has_known_object(id)
+                || (self.serves[id][1] && self.analysis.summaries[id].synchronises)
                 || function
                     .checks
                     .iter()
@@ -44,7 +45,7 @@ impl<'a> Emitter<'a> {
         let function = &module.functions[id];
         self.start_frame(id, false);
         let mut parameters = Vec::from_iter(self.uses_state[id].then(|| "__private clk__state *state".to_owned()));
-        parameters.extend(synchronises.then(|| "uint is_idle".to_owned()));
+        parameters.extend(synchronises.then(|| "uint idle".to_owned()));
         let mut takes_images = false;
         for (position, parameter) in function.parameters.iter().enumerate() {
             let (ty, own) = (&module.variables[parameter.variable].ty, self.variable(parameter.variable));
@@ -61,7 +62,7 @@ impl<'a> Emitter<'a> {
                 _ => format!("{} {own}", self.type_name(ty)),
             });
         }
-        let (declarations, body) = self.body(function, synchronises.then(|| format!("is_idle ? {NOWHERE} : 0")));
+        let (declarations, body) = self.body(function, synchronises, self.serves[id]);
         let (ty, result) = match function.result {
             Some(result) => (self.type_name(&module.variables[result].ty), self.result(result)),
             None => ("void".to_owned(), String::new()),
@@ -101,21 +102,33 @@ impl<'a> Emitter<'a> {
         if function.may_contract { "" } else { "#pragma OPENCL FP_CONTRACT OFF\n" }
     }
 
-    /// The declarations, and the statements. A function that may be called while idle gives the first value of `skip`.
-    pub(super) fn body(&mut self, function: &'a Function, idle: Option<String>) -> (String, String) {
+    /// The declarations, and the statements. `serves` is as in [`Emitter::serves`].
+    pub(super) fn body(&mut self, function: &'a Function, may_be_idle: bool, serves: [bool; 2]) -> (String, String) {
         let body = function.body.as_deref().unwrap_or_default();
-        let mut statements = self.capture(|emitter| emitter.block(body));
-        if let Some(skip) = idle.or_else(|| self.may_skip_barrier(body).then(|| "0".to_owned())) {
-            let unconditional = self.capture(|emitter| emitter.unconditionally(body, &mut FxHashSet::default()));
-            statements = format!(
-                "#if CLK__UNCONDITIONAL_BARRIERS\nuint skip = {skip};\n{unconditional}#else\n{statements}#endif\n"
-            );
-        }
+        let together = |emitter: &mut Self| {
+            let plain = emitter.capture(|emitter| emitter.block(body));
+            if !may_be_idle && !emitter.may_skip_barrier(body) {
+                return plain;
+            }
+            let in_step = emitter.capture(|emitter| emitter.in_step(body, false));
+            format!("#if CLK__UNCONDITIONAL_BARRIERS\n{in_step}#else\n{plain}#endif\n")
+        };
+        let parting = |emitter: &mut Self| emitter.capture(|emitter| emitter.in_step(body, true));
+        let statements = match [serves[0], serves[1] && self.analysis.synchronises(body)] {
+            [true, true] => format!("#ifdef CLK__MAY_PART\n{}#else\n{}#endif\n", parting(self), together(self)),
+            [_, true] => parting(self),
+            _ => together(self),
+        };
+        let mut forget = String::new();
         let declarations = self.capture(|emitter| {
+            if emitter.analysis.synchronises(body) {
+                emitter.declare_skip(may_be_idle);
+            }
             function.variables.iter().for_each(|&id| emitter.declare_variable(function, id));
             emitter.declare_early(function);
+            forget = emitter.make_private_objects_known(function);
         });
-        (declarations, statements)
+        (declarations, statements + &forget)
     }
 
     fn declare_variable(&mut self, function: &Function, id: VariableId) {

@@ -64,7 +64,7 @@ impl<'a> Emitter<'a> {
             return;
         }
         let function = match kind {
-            SiteKind::Element { index: IndexType::Int | IndexType::Uint, .. } => "clk__test",
+            SiteKind::Element { index: IndexType::Int | IndexType::Uint, .. } | SiteKind::Barrier { .. } => "clk__test",
             SiteKind::Element { .. } | SiteKind::Memory { bytes: Some(_), .. } => "clk__test_long",
             SiteKind::Memory { bytes: None, .. } | SiteKind::Pixel => "clk__test_longs",
         };

@@ -14,10 +14,12 @@ mod faults;
 mod frame;
 mod functions;
 mod guards;
+mod meetings;
 mod objects;
 mod pieces;
 mod pointers;
 mod statements;
+mod stored_pointers;
 mod types;
 
 use crate::analysis::Analysis;
@@ -29,6 +31,7 @@ use faults::Faults;
 use frame::Frame;
 use pieces::Pieces;
 use rustc_hash::FxHashMap;
+use stored_pointers::Known;
 
 /// The code of a file's safe launches, and each kernel's part in it.
 #[derive(Default)]
@@ -44,10 +47,13 @@ struct Emitter<'a> {
     sources: &'a Sources,
     pieces: Pieces,
     faults: Faults,
+    known: Known,
     /// The types that have no name in C, numbered.
     unnamed: FxHashMap<Type, usize>,
-    /// Whether a function, or one that it calls, can fault, stop or vote.
+    /// Whether a function, or one that it calls, can fault, stop, vote or load a pointer.
     uses_state: Table<FunctionId, bool>,
+    /// Whether a function is in a program whose groups stay together, and in one where they may part.
+    serves: Table<FunctionId, [bool; 2]>,
     frame: Frame<'a>,
     /// What is being printed must be a constant expression, so it can call nothing.
     in_constant: bool,
@@ -64,18 +70,29 @@ pub(crate) fn emit(module: &Module, analysis: &Analysis, plan: &Plan, sources: &
         sources,
         pieces: Pieces::default(),
         faults: Faults::new(module),
+        known: Known::default(),
         unnamed: FxHashMap::default(),
         uses_state: module.functions.map(|_| false),
+        serves: module.functions.map(|_| [false; 2]),
         frame: Frame::default(),
         in_constant: false,
     };
+    for program in &plan.programs {
+        program.functions.iter().for_each(|&id| emitter.serves[id][usize::from(program.may_part)] = true);
+    }
+    emitter.find_known_objects();
     emitter.find_users_of_state();
+    let loads = emitter.pieces.add(format!("#define CLK__KNOWN_OBJECTS{}\n", emitter.known_members()));
+    let parts = emitter.pieces.add("#define CLK__MAY_PART\n".to_owned());
     let wakes = emitter.pieces.add("#define CLK__WAKES_OTHERS\n".to_owned());
     let prelude = emitter.pieces.add(emitter.prelude());
     let mut kernels = FxHashMap::default();
     for program in &plan.programs {
         let waits = program.functions.iter().any(|&id| emitter.has_stop(id, |stop| stop.waits));
-        kernels.extend(emitter.program(program, waits.then_some(wakes).into_iter().chain([prelude]).collect()));
+        let has_known = |&id: &FunctionId| analysis.summaries[id].loads_pointers || emitter.has_known_object(id);
+        let loads = program.functions.iter().any(has_known).then_some(loads);
+        let roots = [loads, program.may_part.then_some(parts), waits.then_some(wakes), Some(prelude)];
+        kernels.extend(emitter.program(program, roots.into_iter().flatten().collect()));
     }
     let Faults { sites, objects, .. } = emitter.faults;
     Emitted { code: SafeCode { pieces: emitter.pieces.into_texts(), sites, objects }, kernels }

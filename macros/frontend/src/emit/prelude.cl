@@ -14,7 +14,37 @@ typedef struct {
     uint polls;
     volatile __global clk__record *record;
     volatile __local int *ballot;
+#ifdef CLK__MAY_PART
+    uint number, is_attended, has_parted, role;
+#endif
+#ifdef CLK__KNOWN_OBJECTS
+    CLK__KNOWN_OBJECTS
+#endif
 } clk__state;
+
+/* The goals of a work-item that is idle to the end of a function. */
+#define CLK__RETURNED ~0u
+#define CLK__NOWHERE ~1u
+
+/* Intel's vectoriser gets some work-items wrong once an optimiser has followed differing goals through the jumps. */
+#if defined(CLK__MAY_PART) && !CLK__AVOIDS_BRANCHES
+#define CLK__GOAL volatile uint
+#else
+#define CLK__GOAL uint
+#endif
+
+/* The roles of those whose first fault is that their group parted. */
+#define CLK__ABSENTEE 1
+#define CLK__BYSTANDER 2
+
+/* An optimiser that could follow the test of a loop of barriers would give it several exits, on which PoCL aborts. */
+#if CLK__UNCONDITIONAL_BARRIERS
+#define CLK__ROUND_FLAG volatile int
+#define CLK__ROUND_BARRIER barrier(CLK_LOCAL_MEM_FENCE);
+#else
+#define CLK__ROUND_FLAG int
+#define CLK__ROUND_BARRIER
+#endif
 
 #define CLK__FAULTED (CLK__CAN_FAULT && state->key)
 /* Most loops that could wait are soon over, so they never read the record. */

@@ -78,7 +78,7 @@ impl<'a> Emitter<'a> {
 
     /// A statement that goes to `label`.
     pub(super) fn jump(&mut self, label: LabelId) -> String {
-        let jump = self.frame.run.as_ref().and_then(|run| run.leave(label)).unwrap_or_else(|| {
+        let jump = self.leave_run(label).unwrap_or_else(|| {
             self.frame.targeted.insert(label);
             format!("goto {};", self.label(label))
         });

@@ -42,7 +42,7 @@ impl Emitter<'_> {
         self.define(format!("clk__type{number}"), write)
     }
 
-    /// The type of memory that holds a `ty`. A pointer there is only room: one that is used is in a table.
+    /// The type of memory that holds a `ty`. For pointers, see [`super::stored_pointers`].
     pub(super) fn storage_name(&mut self, ty: &Type) -> String {
         match ty {
             Type::Array(element, length) => self.define_unnamed(ty, |emitter, name| {

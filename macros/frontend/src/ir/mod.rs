@@ -130,7 +130,7 @@ pub(crate) struct Pointee {
 
 /// A value with a name but no address.
 pub(crate) struct Variable {
-    /// Empty for a temporary.
+    /// Empty for a temporary, unless it is a parameter.
     pub name: Rc<str>,
     pub ty: Type,
     /// `None` for a temporary, which lives for less than a statement of the source.

@@ -1,7 +1,7 @@
 //! Statements: every effect, in order.
 
 use super::{AccessId, BranchId, CheckId, Expr, FunctionId, LabelId, Module, ObjectId, Target, VariableId};
-use crate::builtins::Effect;
+use crate::builtins::{Collective, Effect};
 use crate::token::Span;
 use std::rc::Rc;
 
@@ -52,7 +52,6 @@ pub(crate) enum Stmt {
 
 pub(crate) struct If {
     pub id: BranchId,
-    pub span: Span,
     /// An integer.
     pub condition: Expr,
     pub then: Block,
@@ -62,7 +61,6 @@ pub(crate) struct If {
 /// Repeats its body until something jumps out.
 pub(crate) struct Loop {
     pub id: BranchId,
-    pub span: Span,
     pub body: Block,
     /// The label right after it.
     pub exit: LabelId,
@@ -115,13 +113,9 @@ impl BuiltinCall {
         Self { name: "".into(), span, effect: Effect::Ordering, result: Some(result), arguments, accesses }
     }
 
-    /// Whether the whole group must make the call.
-    pub fn is_collective(&self) -> bool {
-        match self.effect {
-            Effect::Barrier | Effect::GroupValue | Effect::AsyncCopy | Effect::WaitEvents => true,
-            Effect::Unknown => self.name.contains("group") || self.name.contains("barrier"),
-            _ => false,
-        }
+    /// What a whole group or sub-group must call, if this is that.
+    pub fn collective(&self) -> Option<Collective> {
+        Collective::of(&self.name, self.effect)
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Expr> {

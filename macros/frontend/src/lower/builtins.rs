@@ -57,8 +57,10 @@ impl Lowerer<'_> {
             Effect::WaitEvents => self.counted(&mut call, arguments, &values, 0),
             _ => {}
         }
-        self.effects +=
-            usize::from(!matches!(effect, Effect::Load(_) | Effect::ReadImage | Effect::Dimensions | Effect::LinearId));
+        self.effects += usize::from(!matches!(
+            effect,
+            Effect::Load(_) | Effect::ReadImage | Effect::Dimensions | Effect::LinearId | Effect::SubGroupShape
+        ));
         call.result = (ty != Type::Void).then(|| self.temporary(ty.clone()));
         let result = call.result.map_or(Expr::zero(&ty), |result| self.read(result));
         self.block.push(Stmt::Builtin(Box::new(call)));

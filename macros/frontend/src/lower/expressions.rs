@@ -136,9 +136,9 @@ impl Lowerer<'_> {
         self.truth(value)
     }
 
-    pub(super) fn branch(&mut self, span: crate::token::Span, condition: Expr, then: Block, otherwise: Block) {
+    pub(super) fn branch(&mut self, condition: Expr, then: Block, otherwise: Block) {
         let id = self.branch_id();
-        self.block.push(Stmt::If(If { id, span, condition, then, otherwise }));
+        self.block.push(Stmt::If(If { id, condition, then, otherwise }));
     }
 
     fn logical(&mut self, op: BinaryOp, left: &typed::Expr, right: &typed::Expr) -> Expr {
@@ -152,7 +152,7 @@ impl Lowerer<'_> {
         let settled = Expr::literal(Scalar::Int, (op == BinaryOp::Or).into());
         let shortcut = vec![Stmt::Assign { variable: result, lanes: Vec::new(), value: settled }];
         let (then, otherwise) = if op == BinaryOp::And { (block, shortcut) } else { (shortcut, block) };
-        self.branch(self.unit.span(left.extent.start), first, then, otherwise);
+        self.branch(first, then, otherwise);
         self.read(result)
     }
 
@@ -193,11 +193,11 @@ impl Lowerer<'_> {
             block.extend(conversion);
             (block, value)
         });
-        self.choose(self.unit.span(condition.extent.start), test, ty, [first, second])
+        self.choose(test, ty, [first, second])
     }
 
     /// The value of the first arm if `test` holds, and otherwise that of the second.
-    fn choose(&mut self, span: crate::token::Span, test: Expr, ty: Type, arms: [(Block, Expr); 2]) -> Expr {
+    fn choose(&mut self, test: Expr, ty: Type, arms: [(Block, Expr); 2]) -> Expr {
         if arms.iter().all(|arm| arm.0.is_empty()) && (ty.lanes().is_some() || ty == Type::Foreign) {
             let [(_, then), (_, otherwise)] = arms;
             return self.select(test, then, otherwise);
@@ -210,7 +210,7 @@ impl Lowerer<'_> {
             block.extend(result.map(|variable| Stmt::Assign { variable, lanes: Vec::new(), value }));
             (block, result.map_or(Expr::zero(&Type::Void), |result| self.read(result)))
         });
-        self.branch(span, test.clone(), then, otherwise);
+        self.branch(test.clone(), then, otherwise);
         if ty == Type::Foreign { self.make(ty, Node::Select(test, first, second)) } else { first }
     }
 

@@ -50,9 +50,9 @@ impl Lowerer<'_> {
                 let (then, ()) = self.capture(|lowerer| lowerer.statement(then));
                 let (otherwise, ()) =
                     self.capture(|lowerer| otherwise.iter().for_each(|other| lowerer.statement(other)));
-                self.branch(self.unit.span(condition.extent.start), test, then, otherwise);
+                self.branch(test, then, otherwise);
             }
-            StmtKind::Loop(looped) => self.lower_loop(looped, stmt.extent.start),
+            StmtKind::Loop(looped) => self.lower_loop(looped),
             StmtKind::Switch(value, body) => self.switch(value, body),
             StmtKind::Case(values, inner) => {
                 self.case(values);
@@ -95,15 +95,14 @@ impl Lowerer<'_> {
         *self.jumps.named.entry(Rc::clone(name)).or_insert_with(|| self.module.labels.push(Label::default()))
     }
 
-    fn lower_loop(&mut self, looped: &typed::Loop, token: usize) {
+    fn lower_loop(&mut self, looped: &typed::Loop) {
         looped.init.iter().for_each(|init| self.statement(init));
         let (exit, next) = (self.label(), self.label());
         let (test, goes_on) = self.capture(|lowerer| {
-            let goes_on =
-                looped.condition.as_ref().map(|condition| (lowerer.condition(condition), condition.extent.start));
-            let Some((goes_on, token)) = goes_on else { return Expr::literal(Scalar::Int, 1) };
+            let Some(condition) = &looped.condition else { return Expr::literal(Scalar::Int, 1) };
+            let goes_on = lowerer.condition(condition);
             if goes_on.integer() != Some(1) {
-                lowerer.branch(lowerer.unit.span(token), goes_on.clone(), Vec::new(), vec![Stmt::Goto(exit)]);
+                lowerer.branch(goes_on.clone(), Vec::new(), vec![Stmt::Goto(exit)]);
             }
             goes_on
         });
@@ -127,8 +126,8 @@ impl Lowerer<'_> {
                 typed::Unroll::Never => Unroll::By(Expr::literal(Scalar::Int, 1)),
                 typed::Unroll::By(count) => Unroll::By(self.constant(count)),
             });
-            let (id, span, stop) = (self.branch_id(), self.unit.span(token), self.check(CheckKind::Stop));
-            self.block.push(Stmt::Loop(Loop { id, span, body, exit, stop, has_limit: !goes_on.is_constant, unroll }));
+            let (id, stop) = (self.branch_id(), self.check(CheckKind::Stop));
+            self.block.push(Stmt::Loop(Loop { id, body, exit, stop, has_limit: !goes_on.is_constant, unroll }));
         }
         self.block.push(Stmt::Label(exit));
     }

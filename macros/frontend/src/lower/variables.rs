@@ -65,6 +65,8 @@ impl<'a> Lowerer<'a> {
                     let ty = self.value_type(&parameter.ty);
                     let variable = self.temporary(ty);
                     if let Some(Binding::Object(object)) = binding {
+                        // A fault names the buffer by this.
+                        self.module.variables[variable].name = Rc::clone(&self.module.objects[object].name);
                         self.block.push(Stmt::Declare(object));
                         let location = self.whole_object(object, &parameter.ty);
                         self.store_at(&location, &parameter.ty, self.unit.span(token), self.read(variable));
@@ -90,9 +92,6 @@ impl<'a> Lowerer<'a> {
         let variable = &unit.variables[id];
         let is_shared = variable.ty.space() != AddressSpace::Private;
         self.vet_type(&variable.ty, token);
-        if variable.ty.is_pointer() && (variable.addressed || is_shared) {
-            self.hazard("keeps a pointer in memory", token);
-        }
         if let Some(&known) = self.bindings.lowered.get(&id) {
             return known;
         }

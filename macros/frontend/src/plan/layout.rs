@@ -23,14 +23,14 @@ pub(crate) struct Layout {
     pub is_aligned: Table<AccessId, bool>,
     /// A loop with none runs on after a fault: it is short, or its group depends on it.
     pub stops: FxHashMap<BranchId, Stop>,
-    /// For the functions whose jumps can make a loop. It applies at each irregular label, which no barrier follows.
+    /// For the functions whose jumps can make a loop. It applies at each irregular label.
     pub jump_stops: FxHashMap<FunctionId, Stop>,
 }
 
 impl Layout {
     pub(super) fn new(module: &Module, analysis: &Analysis) -> Self {
         let object_align = object_alignments(module, analysis);
-        let pointers = Alignments::solve(module, &object_align);
+        let pointers = Alignments::solve(module, analysis, &object_align);
         let is_aligned = module
             .accesses
             .map(|access| access.memory().is_none_or(|memory| pointers.of(&memory.address) >= memory.align));
@@ -70,8 +70,10 @@ struct Alignments<'a> {
 }
 
 impl<'a> Alignments<'a> {
-    fn solve(module: &Module, objects: &'a Table<ObjectId, u64>) -> Self {
-        let mut known = Self { objects, variables: module.variables.map(|_| u64::MAX), tables: FxHashMap::default() };
+    fn solve(module: &Module, analysis: &Analysis, objects: &'a Table<ObjectId, u64>) -> Self {
+        let tables = analysis.objects.entries().filter(|(_, usage)| usage.is_pointer_table);
+        let tables = tables.map(|(id, _)| (id, u64::MAX)).collect();
+        let mut known = Self { objects, variables: module.variables.map(|_| u64::MAX), tables };
         for parameter in module.kernels.iter().flat_map(|&kernel| &module.functions[kernel].parameters) {
             known.variables[parameter.variable] = parameter.pointee.map_or(1, |pointee| pointee.align);
         }
@@ -113,16 +115,12 @@ impl<'a> Alignments<'a> {
             }
             Stmt::Store { access, value, .. } => {
                 let align = self.of_value(value);
-                module.accesses[*access]
-                    .object()
-                    .is_some_and(|table| lower(self.tables.entry(table).or_insert(u64::MAX), align))
+                let table = module.accesses[*access].object().and_then(|table| self.tables.get_mut(&table));
+                table.is_some_and(|table| lower(table, align))
             }
             Stmt::Load { result, access } => {
-                let table = module.accesses[*access].object();
-                lower(
-                    &mut self.variables[*result],
-                    table.map_or(1, |table| self.tables.get(&table).copied().unwrap_or(u64::MAX)),
-                )
+                let table = module.accesses[*access].object().and_then(|table| self.tables.get(&table));
+                lower(&mut self.variables[*result], table.copied().unwrap_or(1))
             }
             Stmt::Call { result, function, arguments, .. } => {
                 let callee = &module.functions[*function];

@@ -42,6 +42,8 @@ pub(crate) struct ProgramPlan {
     pub functions: Vec<FunctionId>,
     pub proof: Proof,
     pub switches: Vec<Switch>,
+    /// Whether a group may part at a barrier, which any launch can do.
+    pub may_part: bool,
     pub always_guards: bool,
 }
 
@@ -99,7 +101,8 @@ fn prove_program(
     };
     let checks = functions.iter().flat_map(|&id| &module.functions[id].checks).filter(|&&check| !evident[check]);
     let needs = checks.map(|&check| (check, claims.checks.remove(&check))).collect();
-    (ProgramPlan { kernels, functions, proof: claims.proof, switches: Vec::new(), always_guards: false }, needs)
+    let (proof, may_part) = (claims.proof, kernels.iter().any(|&id| setting.analysis.agreement.may_part(id)));
+    (ProgramPlan { kernels, functions, proof, switches: Vec::new(), may_part, always_guards: may_part }, needs)
 }
 
 /// The checks that need no proof, such as those of a constant index into an array.

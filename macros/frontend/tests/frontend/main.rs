@@ -4,4 +4,5 @@ mod conformance;
 mod diagnostics;
 mod limits;
 mod model;
+mod safety;
 mod samples;

@@ -35,6 +35,7 @@ fn a_buffer_is_written_if_any_path_writes_it() {
         ("atomic_inc(a); vstore2((int2)1, 0, b);", "ab"),
         ("frexp(1.0f, b);", "b"),
         ("local int t[2]; async_work_group_copy(t, b, 2, 0); async_work_group_copy(a, t, 2, 0);", "a"),
+        ("struct { global int *p; const global int *q; } s = {b, c}; *s.p = *s.q;", "b"),
         ("\n#ifndef cl_khr_fp64\n*b = 1;\n#endif\n", "b"),
     ] {
         let sample = format!("{helpers} kernel void k(global int *a, global int *b, const global int *c) {{{body}}}");
@@ -46,7 +47,6 @@ fn a_buffer_is_written_if_any_path_writes_it() {
 fn a_buffer_that_escapes_counts_as_written() {
     for body in [
         "*(global int *)(ulong)o = 1;",
-        "struct { global int *p; } s = {o}; *s.p = 1;",
         "intel_sub_group_block_write(o, 1);",
         "__asm__(\"\" :: \"r\"(o));",
         "[2.0] void (^set)(void) = ^{ *o = 1; }; set();",

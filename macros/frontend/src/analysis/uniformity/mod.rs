@@ -1,9 +1,10 @@
-//! Shows that every work-item of a group reaches each barrier, even after a fault.
+//! Shows that every work-item of a group reaches each barrier, even after a fault, or finds that the group may part.
 //!
 //! A work-item that faults leaves its loops, so that none spins on the zeros that failed reads
 //! give. That, and conditions read from memory, could part it from its group. So where a barrier
 //! depends on a loop, the loop is kept; where it depends on memory, the group votes.
 
+mod parting;
 mod taint;
 mod values;
 
@@ -24,9 +25,15 @@ const MAX_CALL_DEPTH: usize = 64;
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Agreement {
     promises: BTreeSet<Promise>,
+    parting: BTreeSet<FunctionId>,
 }
 
 impl Agreement {
+    /// Whether only part of a group may reach some barrier of this kernel. No promise binds the code of one that may.
+    pub fn may_part(&self, kernel: FunctionId) -> bool {
+        self.parting.contains(&kernel)
+    }
+
     /// Whether a work-item that has faulted must stay in this loop with its group.
     pub fn keeps_loop(&self, looped: BranchId) -> bool {
         self.promises.contains(&Promise::KeepLoop(looped))
@@ -40,20 +47,38 @@ impl Agreement {
 
 #[derive(Default)]
 pub(super) struct Verdict {
-    /// Why the kernel's barriers are not shown to be uniform.
     pub hazard: Option<Hazard>,
+    /// Some barrier or vote is not shown to be reached by the whole group.
+    may_part: bool,
     /// A barrier that depends on a work-item's id.
     pub divergent: Option<(Rc<str>, Span)>,
 }
 
-/// Kernels share helpers, so one's promises can bind another. Repeats until they settle.
 pub(super) fn agree(
     module: &Module,
     summaries: &Table<FunctionId, Summary>,
     objects: &Table<ObjectId, ObjectUse>,
     loops: &Loops,
 ) -> (Agreement, Vec<Verdict>) {
-    let mut agreement = Agreement::default();
+    let mut parting = BTreeSet::new();
+    loop {
+        let (agreement, verdicts) = settle(module, summaries, objects, loops, parting.clone());
+        match parting::newly_parting(module, summaries, &agreement, &verdicts) {
+            added if added.is_empty() => return (agreement, verdicts),
+            added => parting.extend(added),
+        }
+    }
+}
+
+/// Kernels share helpers, so one's promises can bind another. Repeats until they settle.
+fn settle(
+    module: &Module,
+    summaries: &Table<FunctionId, Summary>,
+    objects: &Table<ObjectId, ObjectUse>,
+    loops: &Loops,
+    parting: BTreeSet<FunctionId>,
+) -> (Agreement, Vec<Verdict>) {
+    let mut agreement = Agreement { promises: BTreeSet::new(), parting };
     loop {
         let before = agreement.promises.len();
         let verdicts = module.kernels.iter().map(|&kernel| {
@@ -78,7 +103,8 @@ pub(super) fn agree(
                 work: 0,
             };
             walker.call(kernel, Vec::new());
-            if walker.verdict.hazard.is_none() && summaries[kernel].hazard.is_none() {
+            let may_part = walker.verdict.may_part || agreement.may_part(kernel);
+            if walker.verdict.hazard.is_none() && summaries[kernel].hazard.is_none() && !may_part {
                 agreement = walker.agreement;
             }
             walker.verdict
@@ -164,26 +190,26 @@ impl Walker<'_> {
         }
     }
 
-    /// The whole group must be here together. Returns whether ids decide that it is not.
-    fn gather(&mut self, span: Span) -> bool {
+    /// The whole group should be here together. Returns how far that is in doubt.
+    fn gather(&mut self) -> Level {
         let presence = self.presence();
         match presence.level {
             Level::Uniform => self.agreement.promises.extend(presence.promises()),
-            _ => self.refuse("has a barrier that is not shown to be reached by all work-items of a group", span),
+            _ => self.verdict.may_part = true,
         }
-        presence.level == Level::ById
+        presence.level
     }
 
-    fn vote(&mut self, branch: BranchId, span: Span) {
+    fn vote(&mut self, branch: BranchId) {
         if self.agreement.votes_on(branch) {
-            self.gather(span);
+            self.gather();
         }
     }
 
     /// The condition of an `if`, which a vote can make uniform.
     fn condition(&mut self, branch: &If) -> Taint {
         let taint = self.value(&branch.condition);
-        self.vote(branch.id, branch.span);
+        self.vote(branch.id);
         match taint.level {
             // A helper with no barrier also serves work-items on their own, so its caller votes.
             Level::Racy if self.frame.synchronises => {
@@ -192,9 +218,7 @@ impl Walker<'_> {
             }
             // Another call needs the vote, which would change what this one computes.
             Level::Unknown | Level::ById if self.agreement.votes_on(branch.id) => {
-                let what =
-                    "has a condition that decides a barrier in one call, and may differ within a group in another";
-                self.refuse(what, branch.span);
+                self.verdict.may_part = true;
                 taint
             }
             _ => taint,
@@ -248,7 +272,7 @@ impl Walker<'_> {
         }
         loop {
             let before = (self.frame.state.clone(), self.presence(), self.through_pointers.clone());
-            self.vote(looped.id, looped.span);
+            self.vote(looped.id);
             self.block(&looped.body);
             Self::merge(&mut self.work, &mut self.frame.state, &before.0);
             let is_settled =

@@ -2,7 +2,7 @@
 
 use super::taint::{Level, Taint};
 use super::{Holder, Walker};
-use crate::builtins::Effect;
+use crate::builtins::{CollectiveKind, Effect};
 use crate::ir::*;
 use crate::model::AddressSpace;
 use cl_kernels_description::proof::Query;
@@ -134,9 +134,15 @@ impl Walker<'_> {
         let operands =
             call.values().map(|value| self.value(value)).chain(call.accesses.iter().map(|&id| self.address(id)));
         let given = operands.fold(Taint::default(), |all, taint| all.with(&taint));
-        // A sub-group function under a condition on ids is often right, so it draws no warning.
-        if call.is_collective() && self.gather(call.span) && call.effect != Effect::Unknown {
-            self.verdict.divergent.get_or_insert((Rc::clone(&call.name), call.span));
+        if let Some(collective) = call.collective() {
+            let level = self.gather();
+            // A sub-group function under a condition on ids is often right, so it draws no warning.
+            if level == Level::ById && call.effect != Effect::Unknown {
+                self.verdict.divergent.get_or_insert((Rc::clone(&call.name), call.span));
+            }
+            if level != Level::Uniform && collective.kind == CollectiveKind::Other {
+                self.refuse(&format!("calls `{}` where only part of a group may be", call.name), call.span);
+            }
         }
         let (result, stored) = match call.effect {
             Effect::Dimensions | Effect::OutPointer | Effect::Store(_) => (given.clone(), given),
@@ -148,7 +154,7 @@ impl Walker<'_> {
                 self.refuse("has an asynchronous copy whose arguments may differ within a group", call.span);
                 return given;
             }
-            Effect::AsyncCopy | Effect::WaitEvents => return Taint::default(),
+            Effect::AsyncCopy | Effect::WaitEvents | Effect::SubGroupShape => return Taint::default(),
             _ => (Taint::of(Level::Unknown, true), Taint::of(Level::Unknown, true)),
         };
         call.accesses.iter().for_each(|&id| self.store(id, &stored));

@@ -32,13 +32,17 @@ fn what_cannot_be_checked_keeps_an_unsafe_launch() {
     let cases = [
         ("", "asm volatile(\"exit;\");", "inline assembly"),
         ("", "*(global int *)(ulong)n = 1;", "pointer from an integer"),
-        ("", "int a, b, *both[2] = {&a, &b}; both[n][0] = 1;", "pointer in memory"),
-        ("", "global int *both[2] = {p, p}; *(int *)both = 1;", "array of pointers"),
-        ("", "global int *both[2] = {p, p}; *(int *)&both = 1;", "array of pointers"),
-        ("", "global int *both[2] = {p, p}; *(int *)&both[1] = 1;", "array of pointers"),
         ("", "if (n) goto in; p[0] = p[1] + ({ in: ; 1; });", "jumps into a statement expression"),
-        ("struct S { global int *q; };", "struct S s; s.q = p;", "pointer in memory"),
-        ("void set(global int **q) {}", "global int *q = p; set(&q);", "pointer in memory"),
+        ("", "*(global int *global *)p = p;", "pointer in a buffer"),
+        (
+            "struct S { constant int *q; }; constant int c = 1; constant struct S s = {&c};",
+            "struct S t = s; *p = *t.q;",
+            "program-scope",
+        ),
+        ("int *leak(void) { int own = 1, *kept[1] = {&own}; return kept[0]; }", "*leak() = 2;", "may outlive `own`"),
+        ("", "if (id) { event_t e = async_work_group_copy(l, p, 1, 0); wait_group_events(1, &e); }", "part of a group"),
+        ("", "event_t e = async_work_group_copy(l, p + id, 1, 0); wait_group_events(1, &e);", "within a group"),
+        ("", "if (id) *p = sub_group_non_uniform_reduce_add(1);", "part of a group"),
         ("", "intel_sub_group_block_write(p, 1);", "effects are not known"),
         ("", "if (n) __builtin_trap();", "effects are not known"),
         ("int elsewhere(global int *q);", "elsewhere(p);", "has no body"),
@@ -72,6 +76,8 @@ fn what_lowering_defines_has_a_safe_launch() {
     let bodies = [
         "p[0] = *(global bool *)p;",
         "global int *both[2] = {p, p}; both[1]++;",
+        "global int *both[2] = {p, p}; *(int *)&both[1] = 1;",
+        "int a, b, *both[2] = {&a, &b}; both[n][0] = 1;",
         "switch (n) { case 0: do { p[0]++; case 1: p[1]++; } while (--n > 0); }",
         "switch (n) { case 0: ; global int *q = p; case 1: *q = 1; }",
         "if (n) goto end; int at = 1; end: p[at] = 1;",
@@ -100,7 +106,7 @@ fn a_file_that_opts_out_of_checking_is_unsafe() {
 }
 
 #[test]
-fn a_barrier_that_may_part_a_group_is_unsafe() {
+fn a_group_that_may_part_meets_at_its_barriers() {
     let helpers = format!(
         "void wait(void) {{ {BARRIER} }} int mine(void) {{ return get_global_id(0); }} void set(int *q, int v) {{ *q = v; }} \
          int waits_if(int v) {{ {BARRIER} if (v) return 1; return 0; }}"
@@ -130,12 +136,28 @@ fn a_barrier_that_may_part_a_group_is_unsafe() {
         "for (int i = 0; i < n; i++) { B if (i == id) goto end; } end: ;",
         "again: B if (id < n--) goto again;",
         "if (waits_if(p[0])) { B } p[id] = waits_if(id);",
-        "event_t e = async_work_group_copy(l, p + id, 1, 0); wait_group_events(1, &e);",
     ];
     for body in bodies {
-        let reason = reason(&helpers, &body.replace('B', BARRIER)).unwrap_or_else(|| panic!("taken as safe: {body}"));
-        assert!(reason.contains("of a group") || reason.contains("within a group"), "{body}: {reason}");
+        assert!(meets(&program(&helpers, &body.replace('B', BARRIER), &[]), 0), "taken as uniform: {body}");
     }
+}
+
+fn meets(program: &Program, kernel: u32) -> bool {
+    let pieces = &program.description.branches[0].code.pieces;
+    safe_code(program, kernel).unwrap().pieces.iter().any(|&piece| pieces[piece] == "#define CLK__MAY_PART\n")
+}
+
+#[test]
+fn a_kernel_meets_too_if_it_would_need_a_vote_in_a_helper_of_one_that_meets() {
+    let file = |condition: &str| {
+        let helper = format!("void wait(int v) {{ if (v) {BARRIER} }}");
+        let others =
+            format!("kernel void a(global int *p, int n) {{ wait({condition}); }} kernel void b() {{ {BARRIER} }}");
+        let program = program(&(helper + &others), "wait(id);", &[]);
+        [0, 1, 2].map(|kernel| meets(&program, kernel))
+    };
+    assert_eq!(file("n"), [false, false, true]);
+    assert_eq!(file("*p"), [true, false, true]);
 }
 
 #[test]
@@ -157,6 +179,7 @@ fn a_barrier_that_the_whole_group_reaches_is_safe() {
     for (body, votes) in bodies {
         let program = program("", &body.replace('B', BARRIER), &[]);
         assert_eq!(program.kernels[0].unsafe_because, None, "{body}");
+        assert!(!meets(&program, 0), "{body}");
         assert_eq!(safe_code(&program, 0).unwrap().added_local_bytes > 0, votes, "{body}");
     }
 }
