@@ -1,13 +1,14 @@
 //! Finds the `.cl` files that the options ask for.
 
-use crate::options::{FileOptions, Options};
+use crate::inline;
+use crate::options::{FileOptions, Input, Options};
 use crate::report::Report;
+use crate::variables::PathOption;
 use cl_kernels_frontend::Job;
 use proc_macro2::Span;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
-use syn::LitStr;
 use syn::ext::IdentExt;
 
 /// A file with its options: a candidate for one module.
@@ -27,6 +28,9 @@ pub(crate) struct Unit<'a> {
 impl Unit<'_> {
     pub fn job(&self) -> Job {
         let mut job = Job::new(&self.root, &self.path);
+        if let Some(Input::Source(literal)) = &self.options.input {
+            inline::fill(&mut job, literal);
+        }
         let own = self.entry.map(|entry| &entry.settings);
         for settings in [&self.options.settings].into_iter().chain(own) {
             job.flags.extend_from_slice(&settings.flags);
@@ -41,14 +45,23 @@ impl Unit<'_> {
 
 /// The units in order of path, and those of one file in the order of their `file(..)`s.
 pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'a>> {
-    let Some(literal) = &options.path else {
-        return Vec::new();
-    };
-    let Some(folder) = Folder::open(literal, report) else {
+    match &options.input {
+        None => Vec::new(),
+        Some(Input::Path(path)) => units_at(path, options, report),
+        Some(Input::Source(literal)) => {
+            let (root, name) = (crate_roots().into_iter().next().unwrap_or_default(), PathBuf::from("source"));
+            vec![Unit { options, root, path: name.clone(), path_in_folder: name, entry: None, span: literal.span() }]
+        }
+    }
+}
+
+fn units_at<'a>(path: &PathOption, options: &'a Options, report: &mut Report) -> Vec<Unit<'a>> {
+    let literal = &path.literal;
+    let Some(folder) = Folder::open(path, report) else {
         return Vec::new();
     };
     let mut resolve_all =
-        |paths: &[LitStr]| -> Vec<File> { paths.iter().filter_map(|path| folder.resolve(path, report)).collect() };
+        |paths: &[PathOption]| -> Vec<File> { paths.iter().filter_map(|path| folder.resolve(path, report)).collect() };
     let (excluded, only) = (resolve_all(&options.exclude), options.only.as_deref().map(resolve_all));
     let is_in = |paths: &[File], file: &File| paths.iter().any(|path| file.real.starts_with(&path.real));
     let is_excluded = |file: &File| is_in(&excluded, file);
@@ -57,8 +70,8 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
     let entries = resolve_entries(options, &folder, report);
     for (file, entry) in &entries {
         if is_excluded(file) {
-            let message = format!("`{}` is also in `exclude`", entry.path.value());
-            report.error(entry.path.span(), message);
+            let message = format!("`{}` is also in `exclude`", entry.path.literal.value());
+            report.error(entry.path.literal.span(), message);
         }
     }
     let has_entry = |file: &File| entries.iter().any(|(named, _)| named.real == file.real);
@@ -70,9 +83,15 @@ pub(crate) fn units<'a>(options: &'a Options, report: &mut Report) -> Vec<Unit<'
             options,
             root: folder.root.clone(),
             path: folder.path.join(&file.path),
-            path_in_folder: file.path.clone(),
+            path_in_folder: match file.path.file_name() {
+                // The folders in a variable's value differ from build to build, so they cannot be modules.
+                Some(name) if entry.is_some_and(|entry| entry.path.has_variable()) && !folder.holds(file) => {
+                    name.into()
+                }
+                _ => file.path.clone(),
+            },
             entry,
-            span: entry.map_or(literal.span(), |entry| entry.path.span()),
+            span: entry.map_or(literal.span(), |entry| entry.path.literal.span()),
         })
         .collect();
     units.sort_by(|a, b| a.path.cmp(&b.path));
@@ -92,18 +111,16 @@ fn resolve_entries<'a>(options: &'a Options, folder: &Folder, report: &mut Repor
         let Some(file) = folder.resolve(&entry.path, report) else {
             continue;
         };
-        let path = entry.path.value();
+        let (path, span) = (entry.path.literal.value(), entry.path.literal.span());
         match &entry.module {
             _ if file.real.is_dir() => {
-                report.error(entry.path.span(), format!("`{path}` is a folder, not a file"));
+                report.error(span, format!("`{path}` is a folder, not a file"));
             }
             Some(module) if !modules.insert(module.unraw().to_string()) => {
                 report.error(module.span(), format!("there is already a module called `{module}`"));
             }
-            None if !unnamed.insert(file.real.clone()) => report.error(
-                entry.path.span(),
-                format!("`{path}` is given twice\nhelp: to bind it again, add `module = another_name`"),
-            ),
+            None if !unnamed.insert(file.real.clone()) => report
+                .error(span, format!("`{path}` is given twice\nhelp: to bind it again, add `module = another_name`")),
             _ => entries.push((file, entry)),
         }
     }
@@ -126,12 +143,12 @@ struct Folder {
 }
 
 impl Folder {
-    fn open(literal: &LitStr, report: &mut Report) -> Option<Self> {
-        let path = PathBuf::from(literal.value());
+    fn open(option: &PathOption, report: &mut Report) -> Option<Self> {
+        let path = PathBuf::from(&option.value);
         let roots = crate_roots();
         let Some(root) = roots.iter().find(|root| root.join(&path).exists()) else {
             let root = roots.last().cloned().unwrap_or_default();
-            report_missing(literal, &root, "the folder that holds the crate's Cargo.toml", &[], report);
+            report_missing(option, &root, "the folder that holds the crate's Cargo.toml", &[], report);
             return None;
         };
         let mut folder = Self { root: root.clone(), path, files: Vec::new() };
@@ -141,7 +158,7 @@ impl Folder {
             folder.path.pop();
         }
         if let Err((path, error)) = folder.add(start, &mut HashSet::new()) {
-            report.error(literal.span(), format!("cannot read `{}`: {error}", path.display()));
+            report.error(option.literal.span(), format!("cannot read `{}`: {error}", path.display()));
         }
         Some(folder)
     }
@@ -170,13 +187,17 @@ impl Folder {
         Ok(())
     }
 
+    fn holds(&self, file: &File) -> bool {
+        self.files.iter().any(|own| own.real == file.real)
+    }
+
     /// Looks up a path of `only`, `exclude` or `file`.
-    fn resolve(&self, literal: &LitStr, report: &mut Report) -> Option<File> {
+    fn resolve(&self, option: &PathOption, report: &mut Report) -> Option<File> {
         let base = self.root.join(&self.path);
-        let path = PathBuf::from(literal.value());
+        let path = PathBuf::from(&option.value);
         let Ok(real) = base.join(&path).canonicalize() else {
             let start = format!("`{}`", Path::new(".").join(&self.path).display());
-            report_missing(literal, &base, &start, &self.files, report);
+            report_missing(option, &base, &start, &self.files, report);
             return None;
         };
         let found = self.files.iter().find(|file| file.real == real);
@@ -210,8 +231,11 @@ fn visible_names(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(names)
 }
 
-fn report_missing(literal: &LitStr, base: &Path, start: &str, files: &[File], report: &mut Report) {
-    let written = literal.value();
+fn report_missing(option: &PathOption, base: &Path, start: &str, files: &[File], report: &mut Report) {
+    let (literal, written) = (&option.literal, option.literal.value());
+    if option.has_variable() {
+        return report.error(literal.span(), format!("`{written}` does not exist\nnote: it is `{}`", option.value));
+    }
     let path = Path::new(&written);
     let message = format!("`{written}` does not exist\nnote: the path starts at {start}");
     if let Some(file) = files.iter().find(|file| file.path.file_name() == path.file_name()) {

@@ -37,37 +37,37 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     }
 
     let bindings = generate::bindings(&bound, &options.constants);
-    let tracking = generate::tracking(&compiled);
+    let (files, variables) = (generate::tracking(&compiled), options.variables.tracking());
     let report = report.into_tokens();
-    module.with_items(&quote!(#report #bindings #tracking))
+    module.with_items(&quote!(#report #bindings #files #variables))
 }
 
 /// Some projects give each file its own flags, so their folders cannot be bound whole.
 fn suggest_picking_files(options: &Options, bound: &[Bound], report: &mut Report) {
     const MANY: usize = 5;
     let failed = bound.iter().filter(|file| file.compiled.has_errors()).count();
-    if let Some(path) = options.path.as_ref().filter(|_| failed >= MANY && options.only.is_none()) {
+    if let Some(input) = options.input.as_ref().filter(|_| failed >= MANY && options.only.is_none()) {
         let message = format!(
-            "{failed} of the {} files in `{}` have errors\n\
+            "{failed} of the {} files in {} have errors\n\
              help: every file of the folder is bound; to pick some, write `only = [\"a.cl\", \"b.cl\"]`",
             bound.len(),
-            path.value()
+            input.name()
         );
-        report.error(path.span(), message);
+        report.error(input.span(), message);
     }
 }
 
 fn check_everything_is_used(options: &Options, bound: &[Bound], report: &mut Report) {
     let programs = || bound.iter().map(|file| &file.compiled.program);
-    if let Some(path) = &options.path
+    if let Some(input) = &options.input
         && programs().all(|program| program.kernels.is_empty())
     {
         report.error(
-            path.span(),
+            input.span(),
             format!(
-                "`{}` defines no `__kernel` function\n\
+                "{} defines no `__kernel` function\n\
                  help: if the kernels are behind an `#if`, select them with `flags = [\"-DNAME\"]`",
-                path.value()
+                input.name()
             ),
         );
         return;

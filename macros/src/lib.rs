@@ -3,11 +3,13 @@
 mod discover;
 mod expand;
 mod generate;
+mod inline;
 mod item;
 mod names;
 mod options;
 mod report;
 mod select;
+mod variables;
 
 use proc_macro::TokenStream;
 
@@ -28,7 +30,8 @@ use proc_macro::TokenStream;
 ///
 /// | Option | Meaning |
 /// |---|---|
-/// | `"kernels/"` | A folder, searched recursively, or one file. It starts at the crate root. |
+/// | `"kernels/"` | A folder, searched recursively, or one file. It starts at the crate root, or at a build-time variable, as in `"$OUT_DIR/field.cl"`. |
+/// | `source = r"kernel .."` | The program itself, in place of a path. |
 /// | `flags = [..]` | OpenCL build flags for every file. Paths in them start at the crate root. |
 /// | `only = [..]`, `exclude = [..]` | The files or folders to bind, or to leave out. They start at the folder. |
 /// | `file("x.cl", ..)` | One module from that file, with its own `flags`, `module` name and `allow`. `check = false` skips its function bodies, which makes its launches `unsafe`. |

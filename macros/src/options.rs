@@ -1,6 +1,7 @@
 //! The attribute's options. A bad one is reported and skipped, so that the rest are still read.
 
 use crate::report::Report;
+use crate::variables::{PathOption, Variables};
 use cl_kernels_frontend::model::{Number, Scalar};
 use cl_kernels_frontend::{Lint, RuntimeConstant};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -15,6 +16,7 @@ type Grammar = [(&'static str, &'static str)];
 const FLAGS: (&str, &str) = ("flags", "flags = [\"-DNAME=1\"]");
 const ALLOW: (&str, &str) = ("allow", "allow(printf_format)");
 const TOP_LEVEL: &Grammar = &[
+    ("source", "source = r\"kernel void fill(global int *out) { .. }\""),
     FLAGS,
     ("only", "only = [\"blur.cl\"]"),
     ("exclude", "exclude = [\"old.cl\"]"),
@@ -27,13 +29,36 @@ const IN_FILE: &Grammar = &[FLAGS, ("module", "module = sum_f64"), ("check", "ch
 #[derive(Default)]
 pub(crate) struct Options {
     /// `None` after an error.
-    pub path: Option<LitStr>,
+    pub input: Option<Input>,
     pub settings: Settings,
     /// `None` if every file of the folder is wanted.
-    pub only: Option<Vec<LitStr>>,
-    pub exclude: Vec<LitStr>,
+    pub only: Option<Vec<PathOption>>,
+    pub exclude: Vec<PathOption>,
     pub files: Vec<FileOptions>,
     pub constants: Vec<Constant>,
+    pub variables: Variables,
+}
+
+/// Where the kernels are.
+pub(crate) enum Input {
+    Path(PathOption),
+    Source(LitStr),
+}
+
+impl Input {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Path(PathOption { literal, .. }) | Self::Source(literal) => literal.span(),
+        }
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path(path) => format!("`{}`", path.literal.value()),
+            Self::Source(_) => "the source".to_owned(),
+        }
+    }
 }
 
 /// What can be said both of every file and of one.
@@ -45,7 +70,7 @@ pub(crate) struct Settings {
 
 /// One `file(..)`.
 pub(crate) struct FileOptions {
-    pub path: LitStr,
+    pub path: PathOption,
     pub module: Option<Ident>,
     pub check: bool,
     pub settings: Settings,
@@ -60,29 +85,55 @@ pub(crate) struct Constant {
 impl Options {
     pub fn parse(tokens: TokenStream, report: &mut Report) -> Self {
         let mut options = Self::default();
-        let mut entries = split_at_commas(tokens).into_iter().peekable();
-        options.path = entries.peek().and_then(|first| syn::parse2(first.clone()).ok());
-        if options.path.is_none() {
-            let first = entries.peek().and_then(|first| first.clone().into_iter().next());
+        let mut entries = split_at_commas(tokens);
+        let first_token = |entry: &TokenStream| entry.clone().into_iter().next();
+        let is_source = |token| matches!(token, TokenTree::Ident(name) if name == "source");
+        if let Some(path) = entries.first().and_then(|first| syn::parse2(first.clone()).ok()) {
+            options.input = report.accept(options.variables.path(path)).map(Input::Path);
+            entries.remove(0);
+        } else if !entries.iter().filter_map(first_token).any(is_source) {
             report.error(
-                first.map_or_else(Span::call_site, |token| token.span()),
-                "expected the path of a folder or file first, as in `#[cl_kernels(\"kernels/\")]`",
+                entries.first().and_then(first_token).map_or_else(Span::call_site, |token| token.span()),
+                "expected the path of a folder or file first, as in `#[cl_kernels(\"kernels/\")]`, or `source = \"..\"`",
             );
             return options;
         }
-        for entry in entries.skip(1) {
-            parse_option(entry, TOP_LEVEL, report, |name, input, report| {
-                match name {
-                    "only" => options.only.get_or_insert_default().extend(strings(input)?),
-                    "exclude" => options.exclude.extend(strings(input)?),
-                    "file" => options.files.push(FileOptions::parse(group(input)?, report)?),
-                    "constants" => options.add_constants(group(input)?, report),
-                    _ => options.settings.parse(name, input, report)?,
-                }
-                Ok(())
-            });
+        for entry in entries {
+            parse_option(entry, TOP_LEVEL, report, |name, input, report| options.parse_value(name, input, report));
+        }
+        if let Some(Input::Source(_)) = options.input {
+            let paths = options.only.iter().flatten().chain(&options.exclude);
+            for path in paths.chain(options.files.iter().map(|file| &file.path)) {
+                report.error(path.literal.span(), "`source` has no folder to pick files from");
+            }
         }
         options
+    }
+
+    fn parse_value(&mut self, name: &str, input: ParseStream, report: &mut Report) -> syn::Result<()> {
+        let variables = &mut self.variables;
+        let mut paths = |literals: Vec<LitStr>| -> Vec<_> {
+            literals.into_iter().filter_map(|literal| report.accept(variables.path(literal))).collect()
+        };
+        match name {
+            "source" => self.set_source(assigned(input)?, report),
+            "only" => self.only.get_or_insert_default().extend(paths(strings(input)?)),
+            "exclude" => self.exclude.extend(paths(strings(input)?)),
+            "file" => self.files.extend(FileOptions::parse(group(input)?, variables, report)?),
+            "constants" => self.add_constants(group(input)?, report),
+            _ => self.settings.parse(name, input, variables, report)?,
+        }
+        Ok(())
+    }
+
+    fn set_source(&mut self, source: LitStr, report: &mut Report) {
+        match self.input {
+            Some(_) => report.error(
+                source.span(),
+                "the attribute takes one path or one `source`\nhelp: give this source a module of its own",
+            ),
+            None => self.input = Some(Input::Source(source)),
+        }
     }
 
     fn add_constants(&mut self, tokens: TokenStream, report: &mut Report) {
@@ -101,14 +152,12 @@ impl Options {
 }
 
 impl FileOptions {
-    fn parse(tokens: TokenStream, report: &mut Report) -> syn::Result<Self> {
+    fn parse(tokens: TokenStream, variables: &mut Variables, report: &mut Report) -> syn::Result<Option<Self>> {
         let mut entries = split_at_commas(tokens).into_iter();
-        let mut file = Self {
-            path: syn::parse2(entries.next().unwrap_or_default())?,
-            module: None,
-            check: true,
-            settings: Settings::default(),
+        let Some(path) = report.accept(variables.path(syn::parse2(entries.next().unwrap_or_default())?)) else {
+            return Ok(None);
         };
+        let mut file = Self { path, module: None, check: true, settings: Settings::default() };
         for entry in entries {
             parse_option(entry, IN_FILE, report, |name, input, report| {
                 match name {
@@ -118,19 +167,25 @@ impl FileOptions {
                         }
                     }
                     "check" => file.check = assigned::<LitBool>(input)?.value,
-                    _ => file.settings.parse(name, input, report)?,
+                    _ => file.settings.parse(name, input, variables, report)?,
                 }
                 Ok(())
             });
         }
-        Ok(file)
+        Ok(Some(file))
     }
 }
 
 impl Settings {
-    fn parse(&mut self, name: &str, input: ParseStream, report: &mut Report) -> syn::Result<()> {
+    fn parse(
+        &mut self,
+        name: &str,
+        input: ParseStream,
+        variables: &mut Variables,
+        report: &mut Report,
+    ) -> syn::Result<()> {
         if name == FLAGS.0 {
-            self.add_flags(strings(input)?, report);
+            self.add_flags(strings(input)?, variables, report);
         } else {
             let parser = Punctuated::<Ident, Token![,]>::parse_terminated;
             for lint in parser.parse2(group(input)?)? {
@@ -140,7 +195,7 @@ impl Settings {
         Ok(())
     }
 
-    fn add_flags(&mut self, mut literals: Vec<LitStr>, report: &mut Report) {
+    fn add_flags(&mut self, mut literals: Vec<LitStr>, variables: &mut Variables, report: &mut Report) {
         let mut flags: Vec<String> = literals.iter().map(LitStr::value).collect();
         while let Err((index, message)) = cl_kernels_frontend::check_flags(&flags) {
             report.error(literals[index].span(), message);
@@ -151,7 +206,13 @@ impl Settings {
             literals.drain(start..=end);
             flags.drain(start..=end);
         }
-        self.flags.extend(flags);
+        for (index, flag) in flags.iter().enumerate() {
+            let expanded = variables.flag(flag, flags[..index].last().map(String::as_str));
+            self.flags.push(expanded.unwrap_or_else(|message| {
+                report.error(literals[index].span(), message);
+                flag.clone()
+            }));
+        }
     }
 
     fn allow(&mut self, name: &Ident, report: &mut Report) {

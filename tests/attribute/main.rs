@@ -8,6 +8,7 @@ mod includes;
 mod layout;
 mod names;
 mod options;
+mod sources;
 mod types;
 
 use cl_kernels::bytemuck::Pod;

@@ -89,6 +89,36 @@ fn an_edit_to_any_file_that_was_read_rebuilds() {
     assert!(stderr.contains("kernels/sum.cl:1:") && stderr.contains("other.h"), "{stderr}");
 }
 
+#[test]
+fn a_build_script_can_write_the_kernels() {
+    let scratch = Scratch::package("generated", "2024", "");
+    let script = |value: i32| {
+        let kernel = "#include <value.h>\nkernel void put(global int *out) { *out = VALUE; }";
+        format!(
+            r##"fn main() {{
+                let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+                std::fs::write(out.join("put.cl"), {kernel:?}).unwrap();
+                std::fs::write(out.join("value.h"), "#define VALUE {value}").unwrap();
+            }}"##
+        )
+    };
+    let program = r#"
+        use cl_kernels::*;
+        #[cl_kernels("$OUT_DIR/put.cl", flags = ["-I$OUT_DIR"])]
+        mod kernels {}
+        fn main() -> Result<()> {
+            let queue = Queue::new(&Device::best()?)?;
+            let mut out = Buffer::zeroed(&queue, 1)?;
+            kernels::put::Put::new(&queue).out(&mut out).launch(global![1])?;
+            Ok(print!("{:?}", out.to_vec()?))
+        }"#;
+    scratch.write("src/main.rs", program);
+    for value in [7, 8] {
+        scratch.write("build.rs", &script(value));
+        assert_eq!(scratch.succeed(&["run"]), format!("[{value}]"));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn links_and_editors_leavings_bind_nothing_twice() {

@@ -17,7 +17,7 @@ fn main() {}
 const GIVEN: &str = "queue: Queue, mut x: Floats, mut y: Floats, input: Floats, mut output: Floats";
 
 /// The files that snippets name.
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
     (
         "given/given.cl",
         "typedef struct { char tag; float3 position; } Particle;
@@ -29,6 +29,10 @@ const FILES: [(&str, &str); 6] = [
     ("options/common.h", ""),
     ("options/vendor/vendor.h", ""),
     ("options/src/main.rs", ""),
+    (
+        "options/build.rs",
+        r#"fn main() { std::fs::write(std::env::var("OUT_DIR").unwrap() + "/field.cl", "kernel void f() {}").unwrap() }"#,
+    ),
 ];
 
 fn read(path: &str) -> String {

@@ -11,6 +11,10 @@ pub struct Job {
     pub root: PathBuf,
     /// The file.
     pub path: PathBuf,
+    /// The program, if it is not to be read from `path`, which then only names it. Its includes start at `root`.
+    pub text: Option<String>,
+    /// Where `text` stands in the file at `path`, in order. With none, it is the whole file.
+    pub anchors: Vec<Anchor>,
     /// OpenCL build flags, one word each.
     pub flags: Vec<String>,
     /// Macros whose value the program chooses at run time.
@@ -27,12 +31,23 @@ impl Job {
         Self {
             root: root.into(),
             path: path.into(),
+            text: None,
+            anchors: Vec::new(),
             flags: Vec::new(),
             constants: Vec::new(),
             check_bodies: true,
             allowed: Vec::new(),
         }
     }
+}
+
+/// A point from which a text runs in step with the file that holds it. Both are a line and a column, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Anchor {
+    /// The point in the text.
+    pub in_text: (u32, u32),
+    /// The same point in the file.
+    pub in_file: (u32, u32),
 }
 
 /// A macro that reaches the driver as `-DNAME=value`.

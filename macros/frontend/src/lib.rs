@@ -29,4 +29,4 @@ pub use cl_kernels_description::{self as description, Location};
 pub use compile::{compile, compile_all};
 pub use diagnostic::{Diagnostic, Lint};
 pub use flags::check_flags;
-pub use job::{Job, RuntimeConstant};
+pub use job::{Anchor, Job, RuntimeConstant};

@@ -18,7 +18,7 @@ pub struct Compiled {
     pub program: Program,
     /// Errors and warnings, in source order.
     pub diagnostics: Vec<Diagnostic>,
-    /// The canonical path of every file read on any branch; the job's own file is first.
+    /// The canonical path of every file read on any branch; the job's own file, if it is read, is first.
     pub files_read: Vec<PathBuf>,
 }
 

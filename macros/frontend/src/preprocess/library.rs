@@ -81,7 +81,11 @@ impl<'a> Library<'a> {
         }
         let nowhere = Span { file: library.command_line, start: 0, end: 0, expansion: None };
         library.problems.extend(bad_flag.map(|(_, why)| Problem::error(nowhere, why)));
-        match library.load(Found { path: job.root.join(&job.path), next_folder: 0 }, None) {
+        let main = match &job.text {
+            Some(text) => library.add_text(text),
+            None => library.load(Found { path: job.root.join(&job.path), next_folder: 0 }, None),
+        };
+        match main {
             Ok(main) => library.main = Some(main),
             Err(why) => library.problems.push(Problem::error(nowhere, why)),
         }
@@ -160,6 +164,17 @@ impl<'a> Library<'a> {
             return Err(format!("the included files add up to more than {} MiB", limits::INCLUDED_BYTES >> 20));
         }
         Ok(())
+    }
+
+    fn add_text(&mut self, text: &str) -> Result<FileId, String> {
+        if text.len() as u64 > limits::FILE_BYTES {
+            return Err(format!("the source is larger than {} MiB", limits::FILE_BYTES >> 20));
+        }
+        let mut file = SourceFile::new(self.display_name(&self.job.path), None, text.as_bytes(), &mut self.names);
+        file.anchors.clone_from(&self.job.anchors);
+        let outline = Outline::of(&file.lexed);
+        self.inclusions.push(Inclusion { outline, folder: self.job.root.clone(), next_folder: 0 });
+        Ok(self.sources.add_inclusion(Rc::new(file), None))
     }
 
     fn load(&mut self, found: Found, at: Option<Span>) -> Result<FileId, String> {

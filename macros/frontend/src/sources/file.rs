@@ -1,7 +1,7 @@
 //! One file's text and tokens.
 
-use crate::Location;
 use crate::lex::{Comment, Lexed, Names, lex};
+use crate::{Anchor, Location};
 use std::cell::OnceCell;
 use std::path::PathBuf;
 
@@ -13,6 +13,8 @@ pub(crate) struct SourceFile {
     /// Every line ends in `\n` alone.
     pub text: String,
     pub lexed: Lexed,
+    /// For text that is a string inside the file called `name`.
+    pub anchors: Vec<Anchor>,
     line_starts: OnceCell<Vec<u32>>,
 }
 
@@ -25,11 +27,16 @@ impl SourceFile {
             text.push('\n');
         }
         let lexed = lex(&text, names);
-        Self { name, path, text, lexed, line_starts: OnceCell::new() }
+        Self { name, path, text, lexed, anchors: Vec::new(), line_starts: OnceCell::new() }
     }
 
     /// The number, from 1, and the start of the line that holds `offset`.
     pub fn line(&self, offset: u32) -> (u32, usize) {
+        let (line, start) = self.line_in_text(offset);
+        (if self.anchors.is_empty() { line } else { self.location(offset).line }, start)
+    }
+
+    fn line_in_text(&self, offset: u32) -> (u32, usize) {
         let starts = self.line_starts.get_or_init(|| {
             let ends = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
             std::iter::once(0).chain(ends).collect()
@@ -39,8 +46,13 @@ impl SourceFile {
     }
 
     pub fn location(&self, offset: u32) -> Location {
-        let (line, start) = self.line(offset);
+        let (line, start) = self.line_in_text(offset);
         let column = self.text[start..offset as usize].chars().count() as u32 + 1;
+        let (line, column) = match self.anchors[..self.anchors.partition_point(|at| at.in_text <= (line, column))] {
+            [] => (line, column),
+            [.., Anchor { in_text, in_file }] if in_text.0 == line => (in_file.0, in_file.1 + (column - in_text.1)),
+            [.., Anchor { in_text, in_file }] => (in_file.0 + (line - in_text.0), column),
+        };
         Location { file: self.name.clone(), line, column }
     }
 

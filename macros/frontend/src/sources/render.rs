@@ -75,10 +75,10 @@ impl Sources {
         }
         let snippet =
             Snippet::source(line).line_start(location.line as usize).annotation(AnnotationKind::Primary.span(range));
-        if cut_before.is_none() {
+        if cut_before.is_none() && before.chars().count() + 1 == location.column as usize {
             return group.element(snippet.path(&file.name));
         }
-        // The renderer would count the column from the cut.
+        // The renderer would count the column from the start of what it shows.
         let origin = Origin::path(&file.name).line(location.line as usize);
         group.element(origin.char_column(location.column as usize)).element(snippet)
     }

@@ -149,7 +149,7 @@ impl<'a> Embedder<'a> {
                 self.writer.push_ours(&format!("#define {ONCE}{number}\n"));
             }
         }
-        self.writer.start_line(&file.name, 1);
+        self.writer.start_line(&file.name, file.line(0).0);
         let mut copied = 0;
         for (start, end, edit) in self.edits(id) {
             if start < copied {
