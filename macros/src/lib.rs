@@ -35,7 +35,7 @@ use proc_macro::TokenStream;
 /// | `flags = [..]` | OpenCL build flags for every file. Paths in them start at the crate root. |
 /// | `only = [..]`, `exclude = [..]` | The files or folders to bind, or to leave out. They start at the folder. |
 /// | `file("x.cl", ..)` | One module from that file, with its own `flags`, `module` name and `allow`. `check = false` skips its function bodies, which makes its launches `unsafe`. |
-/// | `constants(NAME: type = value)` | Macros whose value the program chooses at run time, through a setter. |
+/// | `constants(NAME: type = value)` | Macros whose value the program chooses at run time, through a setter. With no value, the setter is required. A `bool` is defined as 1, or undefined. |
 /// | `allow(..)` | Warnings to leave out, by name. |
 ///
 /// Each file becomes a module, as in `kernels::blur::BlurRows`. Kernels and numeric `#define`s

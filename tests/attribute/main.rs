@@ -8,6 +8,7 @@ mod includes;
 mod layout;
 mod names;
 mod options;
+mod relaunch;
 mod sources;
 mod types;
 

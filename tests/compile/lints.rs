@@ -28,7 +28,7 @@ pub mod types {{}}
 pub mod kinds {{}}
 
 /// Run-time constants.
-#[::cl_kernels::cl_kernels({constants}, constants(RADIUS: u32 = 1, GAIN: f64 = -0.5, SHIFT: i64 = -2))]
+#[::cl_kernels::cl_kernels({constants}, constants(RADIUS: u32 = 1, GAIN: f64, SHIFT: i64 = -2))]
 pub mod constants {{}}
 
 /// Buffers that hold `bool`s.

@@ -12,7 +12,7 @@ use crate::preprocess::{Preprocessed, preprocess};
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::syntax::Parser;
-use crate::{Diagnostic, Job, describe};
+use crate::{Diagnostic, Job, describe, stand_ins};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -34,7 +34,10 @@ pub fn compile_all(jobs: &[Job]) -> Vec<Compiled> {
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(job) = jobs.get(index) else { break };
-            results[index].get_or_init(|| run_stages(job, parser));
+            results[index].get_or_init(|| {
+                let compiled = run_stages(job, parser);
+                stand_ins::improve(job, &compiled, parser).map_or(compiled, |job| run_stages(&job, parser))
+            });
         }
     };
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(jobs.len());

@@ -80,6 +80,7 @@ fn add_interface(job: &Job, program: &mut Program) {
     let constant = |&index: &usize| description::Constant {
         name: job.constants[index].name.clone(),
         default: match job.constants[index].default {
+            Number::Integer(_, value) if job.constants[index].is_bool => (value != 0).into(),
             Number::Integer(scalar, value) if scalar.is_unsigned() => (value as u64).into(),
             Number::Integer(_, value) => (value as i64).into(),
             Number::Float(Scalar::Double, value) => value.into(),

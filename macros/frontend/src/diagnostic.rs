@@ -19,11 +19,13 @@ pub enum Lint {
     IgnoredPragma,
     /// A `long long` whose result depends on whether it has 64 bits or 128.
     LongLong,
+    /// An `#ifdef` on a run-time constant that is a number, and so is always defined.
+    IfdefConstant,
 }
 
 impl Lint {
     /// Every kind.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::DivergentBarrier,
         Self::PrintfFormat,
         Self::ZeroLengthArray,
@@ -32,6 +34,7 @@ impl Lint {
         Self::WarningDirective,
         Self::IgnoredPragma,
         Self::LongLong,
+        Self::IfdefConstant,
     ];
 
     /// The name to write in `allow(..)`.
@@ -45,6 +48,7 @@ impl Lint {
             Self::WarningDirective => "warning_directive",
             Self::IgnoredPragma => "ignored_pragma",
             Self::LongLong => "long_long",
+            Self::IfdefConstant => "ifdef_constant",
         }
     }
 }

@@ -57,6 +57,17 @@ pub struct Anchor {
 pub struct RuntimeConstant {
     /// The macro's name.
     pub name: String,
-    /// Its Rust type, and its value when the program chooses none.
+    /// Its Rust type, and its value when the program chooses none. That of a `bool` is the `int` 0 or 1.
     pub default: Number,
+    /// Whether it is defined as 1 or else undefined.
+    pub is_bool: bool,
+    /// Whether the program always chooses a value. `default` then only stands in for one while the file is checked.
+    pub is_required: bool,
+}
+
+impl RuntimeConstant {
+    /// A number with a default.
+    pub fn new(name: impl Into<String>, default: Number) -> Self {
+        Self { name: name.into(), default, is_bool: false, is_required: false }
+    }
 }

@@ -21,6 +21,7 @@ mod plan;
 mod preprocess;
 mod problem;
 mod sources;
+mod stand_ins;
 mod syntax;
 mod token;
 mod typed;

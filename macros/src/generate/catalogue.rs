@@ -51,6 +51,15 @@ impl Catalogue {
         scope
     }
 
+    /// The same with the aliases.
+    pub fn type_names(&self) -> Scope {
+        let mut scope = self.value_names();
+        for (alias, _) in &self.aliases {
+            scope.take(&alias.to_string());
+        }
+        scope
+    }
+
     pub fn rust_type(&self, ty: &DataType) -> TokenStream {
         match ty {
             DataType::Scalar(scalar) => scalar_type(*scalar),

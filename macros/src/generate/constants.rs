@@ -47,7 +47,7 @@ pub(super) fn number_type(number: Number) -> TokenStream {
 }
 
 /// Floats go by their bits, which are exact, and cover infinities and NaNs.
-fn number(number: Number) -> TokenStream {
+pub(super) fn number(number: Number) -> TokenStream {
     match number {
         Number::Integer(_, value) => {
             let value = Literal::i128_unsuffixed(value);

@@ -6,6 +6,7 @@
 //! private part, and `__types` the module of types. No converted name of a type starts like that.
 
 mod catalogue;
+mod choices;
 mod constants;
 mod description;
 mod docs;
@@ -44,7 +45,8 @@ pub(crate) fn bindings(files: &[Bound], constants: &[Constant]) -> TokenStream {
     let defines = shortcuts(programs.defines(), &mut Scope::default());
     let enum_constants = shortcuts(programs.enum_constants(), &mut catalogue.value_names());
     let types = types::module(&catalogue, &imports, &enum_constants);
-    quote!(#types #modules #nested #kernels #defines)
+    let choices = programs.choices.items();
+    quote!(#types #choices #modules #nested #kernels #defines)
 }
 
 /// Makes cargo rebuild when a file changes. Unnamed constants never reach the binary.

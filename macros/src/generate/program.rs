@@ -1,6 +1,7 @@
 //! The module of one file.
 
 use super::catalogue::Catalogue;
+use super::choices::Choices;
 use super::constants::NamedConstant;
 use super::kernel::{self, Context};
 use super::tree::Tree;
@@ -19,7 +20,7 @@ type KernelId = (usize, usize);
 /// Every file, with the names of what it declares.
 pub(super) struct Programs<'a> {
     files: &'a [Bound<'a>],
-    runtime_constants: &'a [Constant],
+    pub choices: Choices<'a>,
     catalogue: &'a Catalogue,
     tree: &'a Tree,
     imports: &'a TokenStream,
@@ -38,13 +39,18 @@ impl<'a> Programs<'a> {
         imports: &'a TokenStream,
     ) -> Self {
         let programs = || files.iter().map(|file| &file.compiled.program);
-        let kernel_names = programs()
+        let kernel_names: Vec<_> = programs()
             .map(|program| Scope::default().assign(Case::Camel, program.kernels.iter().map(|kernel| &kernel.name)))
             .collect();
         let constants = programs()
             .map(|program| NamedConstant::all_in(program, &mut Scope::reserving(&[description::STATIC_NAME])))
             .collect();
-        Self { files, runtime_constants, catalogue, tree, imports, kernel_names, owners: owners(files), constants }
+        let mut taken = catalogue.type_names();
+        for name in kernel_names.iter().flatten() {
+            taken.take(&name.to_string());
+        }
+        let choices = Choices::new(runtime_constants, &mut taken);
+        Self { files, choices, catalogue, tree, imports, kernel_names, owners: owners(files), constants }
     }
 
     /// Each kernel's name, its path from the user's module, and its owner.
@@ -73,8 +79,8 @@ impl<'a> Programs<'a> {
     pub fn module(&self, file: usize) -> TokenStream {
         let Bound { unit, compiled } = self.files[file];
         let program = &compiled.program;
-        let used = program.constants_used.iter();
-        let constants: Vec<_> = used.map(|&index| &self.runtime_constants[index].value).collect();
+        let used = program.constants_used.iter().map(|&index| &self.choices.fields[index]);
+        let constants: Vec<_> = used.map(|(constant, field)| (*constant, field)).collect();
         let import = |ty: &DataType| self.catalogue.import(file, &program.types, ty);
         let size_of = |ty: &DataType| self.catalogue.layout(&import(ty)).size;
         let rust_type = |ty: &DataType| self.catalogue.rust_type(&import(ty));
@@ -102,6 +108,8 @@ impl<'a> Programs<'a> {
         });
         let owns_a_kernel = self.owners[file].iter().any(|(owner, _)| *owner == file);
         let description = owns_a_kernel.then(|| description::item(&program.description));
+        let choices = &self.choices.name;
+        let choices = (!constants.is_empty()).then(|| quote!(use #top::__choices::#choices as __Constants;));
         let defines = self.constants[file].iter().map(NamedConstant::item);
         let types = self.types(file, &top);
 
@@ -111,7 +119,7 @@ impl<'a> Programs<'a> {
         let (name, imports) = (module_path.last(), self.imports);
         quote! {
             #[doc = #doc]
-            pub mod #name { #imports #types #description #(#defines)* #(#kernels)* }
+            pub mod #name { #imports #choices #types #description #(#defines)* #(#kernels)* }
         }
     }
 

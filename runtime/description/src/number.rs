@@ -14,6 +14,8 @@ pub enum Number {
     Float(u32),
     /// The bits of an `f64`.
     Double(u64),
+    /// A macro that is 1, or else undefined.
+    Bool(bool),
 }
 
 impl Number {
@@ -22,6 +24,7 @@ impl Number {
         match self {
             Self::Signed(value) => Some(value.into()),
             Self::Unsigned(value) => Some(value.into()),
+            Self::Bool(value) => Some(value.into()),
             Self::Float(_) | Self::Double(_) => None,
         }
     }
@@ -47,6 +50,7 @@ numbers! {
     u16 => |value| Self::Unsigned(value.into());
     u32 => |value| Self::Unsigned(value.into());
     u64 => |value| Self::Unsigned(value);
+    bool => |value| Self::Bool(value);
     f32 => |value| Self::Float(value.to_bits());
     f64 => |value| Self::Double(value.to_bits());
 }
@@ -62,6 +66,7 @@ impl fmt::Display for Number {
             // Without a suffix, only a hexadecimal literal can be unsigned.
             Self::Unsigned(value) if i64::try_from(value).is_err() => write!(f, "{value:#x}"),
             Self::Unsigned(value) => write!(f, "{value}"),
+            Self::Bool(value) => write!(f, "{}", u8::from(value)),
             Self::Float(bits) => write_float(f, f32::from_bits(bits).into(), "f"),
             Self::Double(bits) => write_float(f, f64::from_bits(bits), ""),
         }

@@ -60,6 +60,14 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
         self.with(index, Argument::Value { start, end })
     }
 
+    /// Replaces an argument that [`Self::value`] has set.
+    #[inline]
+    pub fn replace<T: Pod>(&mut self, index: usize, value: T) {
+        if let Argument::Value { start, end } = self.arguments[index] {
+            self.values[start..end].copy_from_slice(bytemuck::bytes_of(&value));
+        }
+    }
+
     /// Sets a buffer that the kernel cannot write.
     #[inline]
     pub fn buffer<T: Pod>(self, index: usize, buffer: &'a impl BufferOrNull<T>) -> Self {

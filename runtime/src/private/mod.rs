@@ -73,7 +73,7 @@
 //!
 //! | Parameter | The setter takes | and calls |
 //! |---|---|---|
-//! | by value | `T` | [`Call::value`] |
+//! | by value | `T` | [`Call::value`]; its `set_` method calls [`Call::replace`] |
 //! | buffer | `&'a impl BufferOrNull<T>`, `&'a mut impl BufferMutOrNull<T>` | [`Call::buffer`], [`Call::buffer_mut`] |
 //! | `char *` | the same, of any `rt::Char` | the same |
 //! | `void *` | the same, of any `rt::Pod` | the same |
@@ -81,7 +81,7 @@
 //! | image | `&'a Image2d<impl Pixel>`, `&'a mut …` | [`Call::image`], [`Call::image_mut`] |
 //! | sampler | `&'a Sampler` | [`Call::sampler`] |
 //! | raw | `&'a (impl ?Sized)`, in an `unsafe fn` | [`Call::raw`] |
-//! | run-time constant | its Rust type, returning `Self` | [`Call::constant`] |
+//! | run-time constant | its Rust type; a required one has a state, as an argument does | [`Call::constant`] |
 //!
 //! Setters take references, so that a `&mut` is reborrowed and rustc's own message names a missing `mut`.
 //!

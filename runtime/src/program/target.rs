@@ -117,11 +117,13 @@ impl Target {
             .map_err(|error| self.blame(device, error, "the bounds-checked form of ", branch))
     }
 
-    /// The file's options, with a `-D` for each constant.
+    /// The file's options, with a `-D` for each constant but the `bool`s that are false.
     fn options(&self) -> String {
         let mut options = self.description.options.clone();
         for (constant, value) in self.description.constants.iter().zip(&self.constants) {
-            let _ = write!(options, " -D{}={value}", constant.name);
+            if *value != Number::Bool(false) {
+                let _ = write!(options, " -D{}={value}", constant.name);
+            }
         }
         options
     }

@@ -12,4 +12,17 @@ mod allowed {}
 #[cl_kernels("kernels/tests/compile/warning", file("print.cl", allow(printf_format)))]
 mod allowed_in_one_file {}
 
+//~ `FAST` is a number, so it is defined even when it is 0
+#[cl_kernels(
+    source = r"
+        #ifndef N
+        #define N 4
+        #endif
+        #if defined(N) && N > 2 && defined(FAST)
+        kernel void f() {}
+        #endif",
+    constants(N: u32 = 4, FAST: u32 = 0)
+)]
+mod always_defined {}
+
 fn main() {}

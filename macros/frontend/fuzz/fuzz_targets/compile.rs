@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     let mut job = Job::new(FOLDER.path(), "main.cl");
     job.flags = vec![["-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"][data.len() % 3].to_owned()];
-    job.constants = vec![RuntimeConstant { name: "RADIUS".to_owned(), default: Number::Integer(Scalar::Int, 4) }];
+    job.constants = vec![RuntimeConstant::new("RADIUS", Number::Integer(Scalar::Int, 4))];
 
     job.check_bodies = data.len() % 16 != 0;
 

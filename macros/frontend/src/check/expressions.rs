@@ -125,7 +125,8 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        if let Some(index) = self.job.constants.iter().position(|constant| *constant.name == *name) {
+        if let Some(index) = self.job.constants.iter().position(|constant| *constant.name == *name && !constant.is_bool)
+        {
             return (ExprKind::RuntimeConstant(index), self.job.constants[index].default.literal_type().into());
         }
         let ty = match (&*name, builtins::constant_type(&name)) {

@@ -136,7 +136,11 @@ impl Checker<'_> {
             );
             fits.then_some(&**known)
         }));
+        let is_bool = self.job.constants.iter().any(|constant| constant.is_bool && *constant.name == *name);
         let help = from_cuda
+            .or_else(|| {
+                is_bool.then(|| format!("a `bool` constant is undefined when false: test it with `#ifdef {name}`"))
+            })
             .or_else(|| self.other_meaning(&name, role))
             .or_else(|| did_you_mean(&name, known))
             .unwrap_or(advice);

@@ -67,9 +67,17 @@ impl Path {
     }
 
     fn is_relevant(&self, formula: &Formula) -> bool {
-        let is_in_name = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
-        let mut names = formula.tests().into_iter().flat_map(|(text, _)| text.split(|other| !is_in_name(other)));
-        self.relevant.as_ref().is_none_or(|relevant| names.any(|name| relevant.contains(name)))
+        self.relevant.as_ref().is_none_or(|relevant| formula.mentions(|name| relevant.contains(name)))
+    }
+
+    /// The numbers that its forks compare `name` with, or `None` if none of them mentions it.
+    pub fn bounds_of(&self, name: &str) -> Option<Vec<i128>> {
+        let formulas = self.forks.iter().map(|fork| &fork.formula);
+        let bounds = formulas.clone().flat_map(Formula::tests).filter_map(|test| match test {
+            (variable, Test::Compare(_, bound)) if variable == name => Some(bound),
+            _ => None,
+        });
+        formulas.clone().any(|formula| formula.mentions(|other| other == name)).then(|| bounds.collect())
     }
 
     fn learn(&mut self, fact: Formula) {

@@ -65,6 +65,9 @@ impl Run<'_, '_> {
         if line.name.symbol == symbol::ELSE {
             return Some(true);
         }
+        if !self.library.job.constants.is_empty() {
+            self.warn_of_defined_numbers(line);
+        }
         self.used_position = false;
         let condition = self.condition(line).unwrap_or_else(|problem| {
             self.report(problem);
@@ -77,20 +80,24 @@ impl Run<'_, '_> {
         let enters = match condition.formula {
             Formula::Fixed(truth) => truth,
             _ if !is_pinned && self.pass_on_pragmas(line, &condition.formula) => return None,
-            _ => {
-                let mut steps = 0;
-                let truth = self.output.path.decide(condition, line.span, &mut steps);
-                self.spend(steps, line.span);
-                if self.output.path.fork_count() > limits::FORKS {
-                    let message =
-                        format!("more than {} conditions depend on the device or on run-time constants", limits::FORKS);
-                    self.stop(Problem::error(line.span, message));
-                }
-                truth
-            }
+            _ => self.decide(condition, line.span),
         };
         self.output.outcomes.push((line.site, Outcome::Truth(enters)));
         Some(enters)
+    }
+
+    /// The outcome on this run of a condition that is not fixed.
+    pub fn decide(&mut self, mut condition: Condition, span: Span) -> bool {
+        condition.constant = condition.constant.or_else(|| self.library.bool_in(&condition.formula));
+        let mut steps = 0;
+        let truth = self.output.path.decide(condition, span, &mut steps);
+        self.spend(steps, span);
+        if self.output.path.fork_count() > limits::FORKS {
+            let message =
+                format!("more than {} conditions depend on the device or on run-time constants", limits::FORKS);
+            self.stop(Problem::error(span, message));
+        }
+        truth
     }
 
     fn condition(&mut self, line: &Line) -> Result<Condition, Problem> {
@@ -113,7 +120,8 @@ impl Run<'_, '_> {
     /// If the rest of the group holds only pragmas that cannot change what we check, hands it to
     /// the driver whole. Most tests of `cl_khr_fp64` are like this, and so need no second run.
     fn pass_on_pragmas(&mut self, first: &Line, formula: &Formula) -> bool {
-        let Some(end) = self.end_of_pragmas(first.site.1) else {
+        // The code of safe launches is built with no `-D`, so its driver would take every `bool` for false.
+        let Some(end) = self.end_of_pragmas(first.site.1).filter(|_| self.library.bool_in(formula).is_none()) else {
             return false;
         };
         let problems = self.output.problems.len();
@@ -124,10 +132,12 @@ impl Run<'_, '_> {
             let next = match line.name.symbol {
                 symbol::PRAGMA => Some(self.pragma_text(&line.operands)),
                 symbol::ELSE | symbol::ENDIF => Some(format!("#{}", self.text(&line.name))),
-                name => self.condition(&line).ok().map(|condition| {
-                    let opens = matches!(name, symbol::IF | symbol::IFDEF | symbol::IFNDEF);
-                    format!("#{} {}", if opens { "if" } else { "elif" }, condition.formula)
-                }),
+                name => self.condition(&line).ok().filter(|it| self.library.bool_in(&it.formula).is_none()).map(
+                    |condition| {
+                        let opens = matches!(name, symbol::IF | symbol::IFDEF | symbol::IFNDEF);
+                        format!("#{} {}", if opens { "if" } else { "elif" }, condition.formula)
+                    },
+                ),
             };
             match next {
                 Some(next) if self.output.problems.len() == problems && !self.used_position => {

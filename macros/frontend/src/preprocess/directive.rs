@@ -97,12 +97,15 @@ impl Run<'_, '_> {
         }
     }
 
-    fn changeable_name(&self, line: &Line) -> Result<Lexeme, Problem> {
+    fn changeable_name(&mut self, line: &Line) -> Result<Lexeme, Problem> {
         let name = self.macro_name(line)?;
         if name.symbol == symbol::DEFINED {
             return Err(Problem::error(name.span, "`defined` cannot be a macro's name"));
         }
-        if self.library.constant(name.symbol).is_none() {
+        let is_in_a_file = name.span.file != self.library.command_line && name.span.file != self.library.built_in;
+        if self.library.constant(name.symbol).is_none()
+            || (is_in_a_file && self.library.bool_default(name.symbol).is_some() && !self.is_true_bool(&name))
+        {
             return Ok(name);
         }
         let text = self.text(&name);

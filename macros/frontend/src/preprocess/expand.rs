@@ -81,6 +81,11 @@ impl Run<'_, '_> {
             };
             token.flags |= self.pending_space;
             self.pending_space = 0;
+            if self.expands_bools
+                && let Some(one) = self.value_of_bool(&token)
+            {
+                return Some(one);
+            }
             let slots = self.slots.as_slice();
             if token.symbol >= slots.len() || token.flags & flag::PAINTED != 0 {
                 return Some(token);

@@ -70,6 +70,12 @@ impl Formula {
         tests
     }
 
+    /// Whether any name in it is wanted.
+    pub fn mentions(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let is_in_name = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
+        self.tests().into_iter().flat_map(|(text, _)| text.split(|other| !is_in_name(other))).any(is_wanted)
+    }
+
     /// Whether some device could make this hold. It errs towards yes.
     pub fn is_possible(&self, steps: &mut usize) -> bool {
         let mut search = Search { tests: self.tests(), steps: 0 };

@@ -5,6 +5,7 @@
 
 mod branches;
 mod conditional;
+mod constants;
 mod definition;
 mod dependencies;
 mod directive;
@@ -34,10 +35,10 @@ use crate::model::EmbeddedSource;
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::token::{Span, Token};
-use branches::Branches;
+use branches::{Branches, Path};
 use library::Library;
 use remedy::Remedies;
-use run::Output;
+use run::{Output, Run};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -119,6 +120,22 @@ pub(crate) fn preprocess(job: &Job) -> Preprocessed {
         sources: library.sources,
         flags: library.flags,
     }
+}
+
+/// What a file becomes where every condition goes as bindings assume.
+pub(crate) struct Assumed {
+    pub version: u32,
+    pub tokens: Vec<Token>,
+    pub problems: Vec<Problem>,
+    /// For each of the job's constants that a condition tests, the numbers that it is compared with.
+    pub bounds: Vec<Option<Vec<i128>>>,
+}
+
+pub(crate) fn preprocess_as_assumed(job: &Job) -> Assumed {
+    let mut library = Library::new(job);
+    let run = Run::execute(&mut library, &mut embed::Notes::default(), Path::default());
+    let bounds = job.constants.iter().map(|constant| run.path.bounds_of(&constant.name)).collect();
+    Assumed { version: library.flags.version, tokens: library.tokens(&run.tokens), problems: run.problems, bounds }
 }
 
 /// The distinct results of runs.

@@ -55,8 +55,11 @@ pub(super) fn narrow(library: &mut Library, tokens: &[Lexeme]) -> Option<Narrowe
 fn relevant_names(library: &Library, tokens: &[Lexeme]) -> Option<Vec<(Rc<str>, Relevant)>> {
     let dependencies = Dependencies::new(library)?;
     let tested = dependencies.of_conditions();
-    let variables: Vec<Symbol> =
-        (0..tested.len()).filter(|&name| tested[name] && library.meaning(name) != Meaning::Nothing).collect();
+    // Any use of a `bool` constant is a condition on it.
+    let is_variable = |&name: &Symbol| {
+        (tested[name] && library.meaning(name) != Meaning::Nothing) || library.bool_default(name).is_some()
+    };
+    let variables: Vec<Symbol> = (0..tested.len()).filter(is_variable).collect();
     let with_names = |kernel: Symbol| {
         let reached = dependencies.of_kernel(kernel);
         let names = variables.iter().filter(|&&name| reached[name]).map(|&name| Rc::clone(library.text(name)));

@@ -104,7 +104,11 @@ impl Run<'_, '_> {
             }
             Binding::Untouched => match self.tested_meaning(name) {
                 Meaning::Nothing => return Operand::fixed(false),
-                Meaning::Always(_) | Meaning::Constant(_) => return Operand::fixed(true),
+                Meaning::Always(_) => return Operand::fixed(true),
+                Meaning::Constant(_) => match self.library.bool_default(name) {
+                    Some(default) => default,
+                    None => return Operand::fixed(true),
+                },
                 Meaning::Sometimes(value) => value.is_some(),
                 Meaning::Reserved | Meaning::Alias => false,
             },

@@ -91,6 +91,8 @@ pub(super) struct Run<'a, 'job> {
     /// Something was used that means another thing in the embedded text, such as `__has_include`.
     pub used_position: bool,
     pub work_limit: usize,
+    /// Whether names may be `bool` constants.
+    pub expands_bools: bool,
     output_bytes: usize,
 }
 
@@ -99,6 +101,7 @@ impl<'a, 'job> Run<'a, 'job> {
         let files = [library.main, Some(library.command_line), Some(library.built_in)];
         let mut run = Self {
             output: Output { problems: library.problems.clone(), path, ..Output::default() },
+            expands_bools: library.job.constants.iter().any(|constant| constant.is_bool),
             library,
             notes,
             frames: Vec::new(),
@@ -276,6 +279,7 @@ impl<'a, 'job> Run<'a, 'job> {
     fn expand_defines(&mut self) -> Vec<(Lexeme, Vec<Lexeme>)> {
         let problems = std::mem::take(&mut self.output.problems);
         let unchecked = self.output.unchecked.take();
+        self.expands_bools = false;
         let mut defines = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();
         for name in std::mem::take(&mut self.defined) {

@@ -24,9 +24,7 @@ pub fn run(mut sample: &str) -> Compiled {
     while let Some((option, rest)) = sample.strip_prefix('[').and_then(|rest| rest.split_once("] ")) {
         match option {
             "unchecked" => job.check_bodies = false,
-            "RADIUS" => job
-                .constants
-                .push(RuntimeConstant { name: option.to_owned(), default: Number::Integer(Scalar::Int, 4) }),
+            "RADIUS" => job.constants.push(RuntimeConstant::new(option, Number::Integer(Scalar::Int, 4))),
             version => job.flags.push(format!("-cl-std=CL{version}")),
         }
         sample = rest;

@@ -39,7 +39,7 @@ impl Project {
 
     fn constant(mut self, name: &str, default: i128) -> Self {
         let default = Number::Integer(Scalar::Int, default);
-        self.job.constants.push(RuntimeConstant { name: name.to_owned(), default });
+        self.job.constants.push(RuntimeConstant::new(name, default));
         self
     }
 

@@ -1,14 +1,16 @@
 //! The attribute's options. A bad one is reported and skipped, so that the rest are still read.
 
+mod constants;
+
+pub(crate) use constants::Constant;
+
 use crate::report::Report;
 use crate::variables::{PathOption, Variables};
-use cl_kernels_frontend::model::{Number, Scalar};
-use cl_kernels_frontend::{Lint, RuntimeConstant};
+use cl_kernels_frontend::Lint;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Lit, LitBool, LitStr, Token, bracketed, parenthesized};
+use syn::{LitBool, LitStr, Token, bracketed, parenthesized};
 
 /// Each option's name and an example of its use.
 type Grammar = [(&'static str, &'static str)];
@@ -74,12 +76,6 @@ pub(crate) struct FileOptions {
     pub module: Option<Ident>,
     pub check: bool,
     pub settings: Settings,
-}
-
-/// One entry of `constants(..)`.
-pub(crate) struct Constant {
-    pub value: RuntimeConstant,
-    pub span: Span,
 }
 
 impl Options {
@@ -221,55 +217,6 @@ impl Settings {
             None => report_unknown("warning", name, &Lint::ALL.map(Lint::name), report),
         }
     }
-}
-
-impl Parse for Constant {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let name = input.call(Ident::parse_any)?;
-        let form = |error: syn::Error| {
-            let message = format!("{error}\nhelp: write it as `{name}: u32 = 4`");
-            syn::Error::new(name.span(), message)
-        };
-        input.parse::<Token![:]>().map_err(form)?;
-        let ty: Ident = input.parse().map_err(form)?;
-        input.parse::<Token![=]>().map_err(form)?;
-        let default = number(&ty, &input.parse().map_err(form)?)?;
-        Ok(Self { value: RuntimeConstant { name: name.unraw().to_string(), default }, span: name.span() })
-    }
-}
-
-fn number(ty: &Ident, literal: &Lit) -> syn::Result<Number> {
-    let named = |scalar: &Scalar| *scalar != Scalar::Half && ty == crate::names::primitive(*scalar);
-    let Some(scalar) = Scalar::ALL.into_iter().find(named) else {
-        let message = format!(
-            "a constant cannot be a `{ty}`\n\
-             help: use `i8`, `i16`, `i32`, `i64`, `u8`, `u16`, `u32`, `u64`, `f32` or `f64`"
-        );
-        return Err(syn::Error::new(ty.span(), message));
-    };
-    let number = match literal {
-        _ if !literal.suffix().is_empty() && ty != literal.suffix() => None,
-        Lit::Int(literal) if scalar.is_float() => float(scalar, literal.base10_digits()),
-        Lit::Float(literal) if scalar.is_float() => float(scalar, literal.base10_digits()),
-        Lit::Int(literal) => integer(scalar, literal.base10_digits()),
-        _ => None,
-    };
-    number.ok_or_else(|| syn::Error::new(literal.span(), format!("expected a number that fits `{ty}`")))
-}
-
-fn float(scalar: Scalar, digits: &str) -> Option<Number> {
-    let value = match scalar {
-        Scalar::Float => f64::from(digits.parse::<f32>().ok()?),
-        _ => digits.parse().ok()?,
-    };
-    value.is_finite().then_some(Number::Float(scalar, value))
-}
-
-fn integer(scalar: Scalar, digits: &str) -> Option<Number> {
-    let count = 1i128 << (scalar.size() * 8);
-    let least = if scalar.is_unsigned() { 0 } else { -count / 2 };
-    let value = digits.parse().ok()?;
-    (least..least + count).contains(&value).then_some(Number::Integer(scalar, value))
 }
 
 /// Reads the name of one option of `grammar`, and lets `parse_value` read the rest.

@@ -1,0 +1,219 @@
+//! The struct of one kernel, with a type parameter for each argument that says whether it is set.
+
+mod launches;
+mod setters;
+
+use super::{description, docs, reason};
+use crate::names::{self, Case, Scope};
+use cl_kernels_frontend::RuntimeConstant;
+use cl_kernels_frontend::model::{DataType, Kernel, ParameterKind};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+
+const METHODS: &[&str] = &[
+    "new",
+    "build",
+    "max_local_size",
+    "launch",
+    "launch_with_event",
+    "launch_unchecked",
+    "launch_unchecked_with_event",
+];
+
+/// What a kernel needs to know of its file.
+pub(super) struct Context<'a> {
+    /// Each with its field in the struct of constants.
+    pub constants: &'a [(&'a RuntimeConstant, &'a Ident)],
+    pub size_of: &'a dyn Fn(&DataType) -> u64,
+    pub rust_type: &'a dyn Fn(&DataType) -> TokenStream,
+}
+
+/// The items for the kernel with this index in its program.
+pub(super) fn items(kernel: &Kernel, name: &Ident, index: usize, context: &Context) -> TokenStream {
+    let mut scope = Scope::reserving(METHODS);
+    let setters = scope.assign(Case::Snake, kernel.parameters.iter().map(|parameter| &parameter.name));
+    let constant_setters = scope.assign(Case::Snake, context.constants.iter().map(|(constant, _)| &constant.name));
+    // A type parameter must not hide the struct.
+    let prefix = if name.to_string().starts_with('A') { "B" } else { "A" };
+    let arguments = kernel.parameters.iter().map(|parameter| format!("argument `{}`", parameter.name)).zip(setters);
+    let required = context.constants.iter().zip(&constant_setters).filter(|((constant, _), _)| constant.is_required);
+    let required = required.map(|((constant, _), setter)| (format!("constant `{}`", constant.name), setter.clone()));
+    let states = (arguments.chain(required).enumerate())
+        .map(|(index, (subject, setter))| {
+            let plain = setter.unraw();
+            State {
+                parameter: names::ident(&format!("{prefix}{index}")),
+                is_set: names::ident(&format!("{plain}_is_set")),
+                is_unset: names::ident(&format!("{plain}_is_unset")),
+                subject,
+                setter,
+            }
+        })
+        .collect();
+    let builder = Builder { kernel, name, context, states, checks: format_ident!("__{}", name) };
+    builder.items(index, &builder.setters(&constant_setters, &mut scope))
+}
+
+/// The items for a kernel that takes a buffer with a `bool` in it, given its raw and typed forms with their indices.
+pub(super) fn items_of_both_forms(forms: [(&Kernel, usize); 2], name: &Ident, context: &Context) -> TokenStream {
+    let [(raw, raw_index), (typed, typed_index)] = forms;
+    // No converted name has a lower-case word after an underscore.
+    let typed_name = format_ident!("{}_typed", name);
+    let names = raw.parameters.iter().map(|parameter| &parameter.name);
+    let mut names = names.chain(context.constants.iter().map(|(constant, _)| &constant.name));
+    let constructor = names.all(|name| Case::Snake.convert(name) != "typed").then(|| {
+        quote! {
+            impl<'a> #name<'a> {
+                /// Like `new`, but a buffer that holds `bool`s has a safe setter, with each `bool` as a `u8`.
+                #[inline]
+                pub fn typed(queue: &'a __cl::Queue) -> #typed_name<'a> { #typed_name::new(queue) }
+            }
+        }
+    });
+    let (raw, typed) = (items(raw, name, raw_index, context), items(typed, &typed_name, typed_index, context));
+    quote!(#raw #constructor #typed)
+}
+
+/// Whether an argument or a required constant is set.
+struct State {
+    /// What messages call it.
+    subject: String,
+    setter: Ident,
+    /// The type parameter.
+    parameter: Ident,
+    is_set: Ident,
+    is_unset: Ident,
+}
+
+struct Builder<'a> {
+    kernel: &'a Kernel,
+    name: &'a Ident,
+    context: &'a Context<'a>,
+    /// Those of the arguments come first.
+    states: Vec<State>,
+    /// The module of the traits that word rustc's messages.
+    checks: Ident,
+}
+
+impl Builder<'_> {
+    fn items(&self, index: usize, setters: &TokenStream) -> TokenStream {
+        let Self { kernel, name, context, .. } = self;
+        let states: Vec<_> = self.states.iter().map(|state| &state.parameter).collect();
+        let all_states = quote!(#(#states,)*);
+        let bytes = kernel.parameters.iter().map(|parameter| match &parameter.kind {
+            ParameterKind::Value(ty) => (context.size_of)(ty),
+            _ => 0,
+        });
+        let bytes = Literal::u64_unsuffixed(bytes.fold(0, u64::saturating_add));
+        let (count, constant_count) = (kernel.parameters.len(), context.constants.len());
+        let program = names::ident(description::STATIC_NAME);
+        let has_constants = self.are_set(self.required_constants());
+        let (doc, checks, [launches, unchecked_launches]) = (self.doc(), self.checks(), self.launches());
+        let lifetime = kernel.unsafe_because.as_ref().map_or_else(|| quote!('a), reason::lifetime);
+        quote! {
+            #[doc = #doc]
+            #[must_use = "a kernel does nothing until it is launched"]
+            pub struct #name<'a, #(#states = __rt::Unset),*> {
+                call: __rt::Call<'a, #count, #bytes, #constant_count>,
+                state: ::core::marker::PhantomData<(#all_states)>,
+            }
+            impl<'a> #name<'a> {
+                /// Starts a launch on this queue. It calls no driver.
+                #[inline]
+                pub fn new(queue: &'a __cl::Queue) -> Self {
+                    Self { call: __rt::Call::new(queue, &#program, #index), state: ::core::marker::PhantomData }
+                }
+            }
+            impl<'a, #all_states> #name<'a, #all_states> {
+                #setters
+                /// Builds the program now, so that the first launch need not.
+                ///
+                /// # Errors
+                ///
+                /// If the device lacks a feature that the kernel needs, or its driver refuses the program.
+                pub fn build(&self) -> __cl::Result<()> #has_constants { self.call.build() }
+                /// The most work-items that the driver promises to run in one group of this kernel.
+                ///
+                /// # Errors
+                ///
+                /// As for `build`, which it calls.
+                pub fn max_local_size(&self) -> __cl::Result<::core::primitive::usize> #has_constants {
+                    self.call.max_local_size()
+                }
+            }
+            impl<#lifetime, #all_states> #name<#lifetime, #all_states> { #launches }
+            impl<'a, #all_states> #name<'a, #all_states> { #unchecked_launches }
+            #checks
+        }
+    }
+
+    fn doc(&self) -> String {
+        let Kernel { name, location, comment, signature, .. } = self.kernel;
+        let mut doc = format!("The kernel {} from {}.", docs::code(name), docs::code(&location.to_string()));
+        doc.extend(comment.iter().chain([signature]).map(|text| docs::block(text)));
+        if let Some(size) = self.kernel.required_local_size.filter(|_| self.required_constants().is_empty()) {
+            doc += &format!("\n\nIts local size is `{size:?}`.");
+        }
+        if let Some(why) = self.why_unsafe() {
+            doc += &format!("\n\n`launch` is `unsafe`: {why}");
+        }
+        doc
+    }
+
+    fn why_unsafe(&self) -> Option<String> {
+        let reason = self.kernel.unsafe_because.as_ref()?;
+        let text = format!("this kernel {reason}");
+        Some(format!("its memory accesses cannot all be checked.{}", docs::block(&text)))
+    }
+
+    /// The names are in the messages as text. rustc would print a type that stood for one with its
+    /// whole path whenever the name recurs, as it does when `saxpy` is in saxpy.cl.
+    fn checks(&self) -> TokenStream {
+        let kernel = &self.kernel.name;
+        let states = self.states.iter().map(|State { subject, setter, is_set, is_unset, .. }| {
+            let subject = format!("{subject} of kernel `{kernel}`");
+            let (missing, twice) = (format!("{subject} is not set"), format!("{subject} is set twice"));
+            let label = format!("call `.{setter}(..)` before this");
+            quote! {
+                #[diagnostic::on_unimplemented(message = #missing, label = #label)]
+                pub trait #is_set {}
+                impl #is_set for Set {}
+                #[diagnostic::on_unimplemented(message = #twice, label = "it already has a value")]
+                pub trait #is_unset {}
+                impl #is_unset for Unset {}
+            }
+        });
+        let size = self.kernel.dimensions.map(|count| {
+            let message =
+                format!("kernel `{kernel}` is {count}-dimensional, so it needs a `Global<{count}>`, not `{{Self}}`");
+            let label = "write `global![…]` or `Global::new([…])?`, with one size for each dimension";
+            let count = usize::from(count);
+            quote! {
+                #[diagnostic::on_unimplemented(message = #message, label = #label)]
+                pub trait GlobalSize: AnyDimensions {}
+                #[diagnostic::do_not_recommend]
+                impl<G: Dimensions<#count>> GlobalSize for G {}
+            }
+        });
+        let checks = &self.checks;
+        quote! {
+            mod #checks {
+                use super::__rt::{AnyDimensions, Dimensions, Set, Unset};
+                #(#states)*
+                #size
+            }
+        }
+    }
+
+    /// The bounds that hold once each of these has its value.
+    fn are_set(&self, states: &[State]) -> TokenStream {
+        let checks = &self.checks;
+        let bounds = states.iter().map(|State { parameter, is_set, .. }| quote!(#parameter: #checks::#is_set));
+        quote!(where #(#bounds),*)
+    }
+
+    fn required_constants(&self) -> &[State] {
+        &self.states[self.kernel.parameters.len()..]
+    }
+}

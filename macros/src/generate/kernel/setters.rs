@@ -1,0 +1,144 @@
+//! The methods that give a kernel its arguments and constants.
+
+use super::{Builder, State};
+use crate::generate::{choices, docs};
+use crate::names::{self, Case, Scope};
+use cl_kernels_frontend::model::{Access, DataType, ImageShape, ParameterKind, Scalar};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use std::ops::Range;
+use syn::ext::IdentExt;
+
+impl Builder<'_> {
+    /// Every such method. `scope` holds the names that come from C, which ours must leave alone.
+    pub(super) fn setters(&self, constant_setters: &[Ident], scope: &mut Scope) -> TokenStream {
+        let mut methods: TokenStream = (0..self.kernel.parameters.len()).map(|index| self.setter(index)).collect();
+        methods.extend(constant_setters.iter().enumerate().map(|(index, name)| self.constant_setter(index, name)));
+        if !constant_setters.is_empty() {
+            methods.extend(self.with_constants(&scope.assign(Case::Snake, ["with_constants"])[0]));
+        }
+        let is_value = |index: &usize| matches!(self.kernel.parameters[*index].kind, ParameterKind::Value(_));
+        let values: Vec<_> = (0..self.kernel.parameters.len()).filter(is_value).collect();
+        let names = values.iter().map(|&index| format!("set_{}", self.states[index].setter.unraw()));
+        let names = scope.assign(Case::Snake, names);
+        methods.extend(values.into_iter().zip(names).map(|(index, name)| self.replacer(index, &name)));
+        methods
+    }
+
+    fn setter(&self, index: usize) -> TokenStream {
+        let parameter = &self.kernel.parameters[index];
+        let (ty, method) = self.passing(&parameter.kind);
+        let (setter, method) = (&self.states[index].setter, names::ident(method));
+        let generics = match &parameter.kind {
+            ParameterKind::Buffer { element: None, .. } => quote!(<__Element: __rt::Pod>),
+            ParameterKind::Buffer { element: Some(DataType::Scalar(Scalar::Char)), .. } => {
+                quote!(<__Element: __rt::Char>)
+            }
+            _ => TokenStream::new(),
+        };
+
+        let mut doc = docs::code(&parameter.declaration);
+        let mut call = quote!(self.call.#method(#index, value));
+        let mut safety = None;
+        if let ParameterKind::Raw(what) = &parameter.kind {
+            doc += "\n\n# Safety\n\nThe bytes of `value` go to `clSetKernelArg` as they are, so they must be a \
+                    valid value of this parameter, which has no safe Rust type.";
+            doc += &docs::block(&format!("it is {what}"));
+            call = quote!(unsafe { #call });
+            safety = Some(quote!(unsafe));
+        }
+        self.method(&doc, &quote!(#safety fn #setter #generics(self, value: #ty)), index..index + 1, &call)
+    }
+
+    /// Changes a value between launches.
+    fn replacer(&self, index: usize, name: &Ident) -> TokenStream {
+        let (ty, _) = self.passing(&self.kernel.parameters[index].kind);
+        let bounds = self.are_set(&self.states[index..=index]);
+        quote! {
+            /// Replaces this argument for the launches that follow.
+            #[inline]
+            pub fn #name(&mut self, value: #ty) -> &mut Self #bounds {
+                self.call.replace(#index, value);
+                self
+            }
+        }
+    }
+
+    fn constant_setter(&self, index: usize, name: &Ident) -> TokenStream {
+        let constant = self.context.constants[index].0;
+        let ty = choices::rust_type(constant);
+        let doc = format!("Chooses {}. The program is built once for each value.", docs::code(&constant.name));
+        let states = self.states.iter().position(|state| state.setter == *name).map_or(0..0, |state| state..state + 1);
+        self.method(&doc, &quote!(fn #name(self, value: #ty)), states, &quote!(self.call.constant(#index, value)))
+    }
+
+    fn with_constants(&self, name: &Ident) -> TokenStream {
+        let (indices, fields): (Vec<_>, Vec<_>) = self.context.constants.iter().map(|it| it.1).enumerate().unzip();
+        self.method(
+            "Chooses all the run-time constants of this kernel's file.",
+            &quote!(fn #name(self, constants: &__Constants)),
+            self.kernel.parameters.len()..self.states.len(),
+            &quote!(self.call #(.constant(#indices, constants.#fields))*),
+        )
+    }
+
+    /// A method that takes the states in `set` from unset to set.
+    fn method(&self, doc: &str, header: &TokenStream, set: Range<usize>, call: &TokenStream) -> TokenStream {
+        let Self { name, checks, states, .. } = self;
+        let before = states[..set.start].iter().map(|state| &state.parameter);
+        let after = states[set.end..].iter().map(|state| &state.parameter);
+        let now_set = set.clone().map(|_| quote!(__rt::Set));
+        let bounds = states[set].iter().map(|State { parameter, is_unset, .. }| quote!(#parameter: #checks::#is_unset));
+        quote! {
+            #[doc = #doc]
+            #[inline]
+            pub #header -> #name<'a, #(#before,)* #(#now_set,)* #(#after),*>
+            where
+                #(#bounds,)*
+            {
+                #name { call: #call, state: ::core::marker::PhantomData }
+            }
+        }
+    }
+
+    /// What a setter takes, and the runtime's method that records it.
+    fn passing(&self, kind: &ParameterKind) -> (TokenStream, &'static str) {
+        match kind {
+            ParameterKind::Value(ty) => ((self.context.rust_type)(ty), "value"),
+            ParameterKind::Buffer { element, written, .. } => {
+                let (element, inferred) = match element {
+                    None | Some(DataType::Scalar(Scalar::Char)) => {
+                        (quote!(__Element), quote!(+ __rt::Holds<__Element>))
+                    }
+                    Some(ty) => ((self.context.rust_type)(ty), TokenStream::new()),
+                };
+                if *written {
+                    (quote!(&'a mut (impl __rt::BufferMutOrNull<#element> #inferred)), "buffer_mut")
+                } else {
+                    (quote!(&'a (impl __rt::BufferOrNull<#element> #inferred)), "buffer")
+                }
+            }
+            ParameterKind::Local(_) => (quote!(__cl::LocalMem), "local"),
+            ParameterKind::Image { shape, access, .. } => {
+                let image = names::ident(image_type(*shape));
+                match access {
+                    Access::ReadOnly => (quote!(&'a __cl::#image<impl __cl::Pixel>), "image"),
+                    _ => (quote!(&'a mut __cl::#image<impl __cl::Pixel>), "image_mut"),
+                }
+            }
+            ParameterKind::Sampler => (quote!(&'a __cl::Sampler), "sampler"),
+            ParameterKind::Raw(_) => (quote!(&'a (impl ?::core::marker::Sized)), "raw"),
+        }
+    }
+}
+
+fn image_type(shape: ImageShape) -> &'static str {
+    match shape {
+        ImageShape::Image1d => "Image1d",
+        ImageShape::Image1dArray => "Image1dArray",
+        ImageShape::Image1dBuffer => "Image1dBuffer",
+        ImageShape::Image2d => "Image2d",
+        ImageShape::Image2dArray => "Image2dArray",
+        ImageShape::Image3d => "Image3d",
+    }
+}
