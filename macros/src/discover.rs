@@ -1,7 +1,7 @@
 //! Finds the `.cl` files that the options ask for.
 
 use crate::inline;
-use crate::options::{FileOptions, Input, Options};
+use crate::options::{FileOptions, Input, Options, Settings};
 use crate::report::Report;
 use crate::variables::PathOption;
 use cl_kernels_frontend::Job;
@@ -26,20 +26,32 @@ pub(crate) struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    pub fn job(&self) -> Job {
+    /// The flags that the user gave it.
+    pub fn flags(&self) -> Vec<String> {
+        self.settings().flat_map(|settings| settings.flags.clone()).collect()
+    }
+
+    /// The job for one case of the generics.
+    pub fn job(&self, case: usize) -> Job {
         let mut job = Job::new(&self.root, &self.path);
         if let Some(Input::Source(literal)) = &self.options.input {
             inline::fill(&mut job, literal);
         }
-        let own = self.entry.map(|entry| &entry.settings);
-        for settings in [&self.options.settings].into_iter().chain(own) {
-            job.flags.extend_from_slice(&settings.flags);
-            job.allowed.extend_from_slice(&settings.allowed);
+        let generics = &self.options.generics;
+        for (index, generic) in generics.0.iter().enumerate() {
+            job.flags.push(format!("-D{}={}", generic.name, generics.scalar(case, index).name()));
+            job.generics.push(generic.name.clone());
         }
+        job.flags.extend(self.flags());
+        job.allowed = self.settings().flat_map(|settings| settings.allowed.clone()).collect();
         let constants = self.options.constants.iter();
         job.constants = constants.map(|constant| constant.value.clone()).collect();
         job.check_bodies = self.entry.is_none_or(|entry| entry.check);
         job
+    }
+
+    fn settings(&self) -> impl Iterator<Item = &Settings> {
+        [&self.options.settings].into_iter().chain(self.entry.map(|entry| &entry.settings))
     }
 }
 

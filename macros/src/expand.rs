@@ -1,11 +1,10 @@
 //! The whole pipeline: read the options, find the files, compile, select, generate.
 
-use crate::discover::{self, Unit};
-use crate::generate;
 use crate::item::Module;
 use crate::options::Options;
 use crate::report::Report;
 use crate::select::{self, Bound};
+use crate::{discover, forms, generate};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -21,9 +20,10 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut report = Report::default();
     let options = Options::parse(options, &mut report);
     let units = discover::units(&options, &mut report);
-    let jobs: Vec<_> = units.iter().map(Unit::job).collect();
-    let compiled = cl_kernels_frontend::compile_all(&jobs);
-    let bound = select::bound(&units, &compiled);
+    let jobs: Vec<_> = units.iter().map(|unit| unit.job(0)).collect();
+    let mut compiled = cl_kernels_frontend::compile_all(&jobs);
+    let other_forms = forms::compile_others(&units, &options.generics, &mut compiled);
+    let bound = select::bound(&units, &compiled, &other_forms);
 
     // Files compiled with the wrong options would only report the consequences.
     if !report.has_errors() {
@@ -36,7 +36,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         check_everything_is_used(&options, &bound, &mut report);
     }
 
-    let bindings = generate::bindings(&bound, &options.constants);
+    let bindings = generate::bindings(&bound, &options);
     let (files, variables) = (generate::tracking(&compiled), options.variables.tracking());
     let report = report.into_tokens();
     module.with_items(&quote!(#report #bindings #files #variables))
@@ -72,16 +72,22 @@ fn check_everything_is_used(options: &Options, bound: &[Bound], report: &mut Rep
         );
         return;
     }
+    let mut unused = |kind: &str, name: &String, span| {
+        // The embedded text is the only place that holds names which are not defined.
+        let words = programs().flat_map(|program| {
+            let text = &program.description.source.text;
+            text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        });
+        report.unknown(span, format!("no file uses the {kind} `{name}`"), name, words.filter(|word| word != name));
+    };
     for (index, constant) in options.constants.iter().enumerate() {
         if !programs().any(|program| program.constants_used.contains(&index)) {
-            let name = &constant.value.name;
-            // The embedded text is the only place that holds names which are not defined.
-            let words = programs().flat_map(|program| {
-                let text = &program.description.source.text;
-                text.split(|c: char| !c.is_alphanumeric() && c != '_')
-            });
-            let message = format!("no file uses the constant `{name}`");
-            report.unknown(constant.span, message, name, words.filter(|word| word != name));
+            unused("constant", &constant.value.name, constant.span);
+        }
+    }
+    for (index, generic) in options.generics.0.iter().enumerate() {
+        if !programs().any(|program| program.generics_used.contains(&index)) {
+            unused("generic", &generic.name, generic.span);
         }
     }
 }

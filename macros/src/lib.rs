@@ -2,6 +2,7 @@
 
 mod discover;
 mod expand;
+mod forms;
 mod generate;
 mod inline;
 mod item;
@@ -36,6 +37,8 @@ use proc_macro::TokenStream;
 /// | `only = [..]`, `exclude = [..]` | The files or folders to bind, or to leave out. They start at the folder. |
 /// | `file("x.cl", ..)` | One module from that file, with its own `flags`, `module` name and `allow`. `check = false` skips its function bodies, which makes its launches `unsafe`. |
 /// | `constants(NAME: type = value)` | Macros whose value the program chooses at run time, through a setter. With no value, the setter is required. A `bool` is defined as 1, or undefined. |
+/// | `generic(REAL = [f32, f64])` | A macro that names one of several types. Kernels and structs that use it take a `T: Real`. |
+/// | `derive(..)` | More traits for the generated structs and enums, such as `serde::Serialize`. |
 /// | `allow(..)` | Warnings to leave out, by name. |
 ///
 /// Each file becomes a module, as in `kernels::blur::BlurRows`. Kernels and numeric `#define`s

@@ -61,6 +61,11 @@ impl Scope {
         Self { reserved, taken: HashSet::new() }
     }
 
+    /// A scope in which these names are taken.
+    pub fn holding(names: impl Iterator<Item = String>) -> Self {
+        Self { reserved: &[], taken: names.collect() }
+    }
+
     /// Takes exactly this name, if it is free.
     pub fn take(&mut self, name: &str) -> bool {
         !self.reserved.contains(&name) && self.taken.insert(name.to_owned())

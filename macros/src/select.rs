@@ -1,7 +1,8 @@
 //! Tells the files that are programs from those that only serve as another's include.
 
 use crate::discover::Unit;
-use cl_kernels_frontend::model::Compiled;
+use crate::options::Generics;
+use cl_kernels_frontend::model::{Compiled, Program};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
@@ -10,11 +11,26 @@ use std::path::PathBuf;
 pub(crate) struct Bound<'a> {
     pub unit: &'a Unit<'a>,
     pub compiled: &'a Compiled,
+    /// The further forms of a generic file.
+    pub others: &'a [Program],
+}
+
+impl<'a> Bound<'a> {
+    pub fn forms(&self) -> impl Iterator<Item = &'a Program> + use<'a> {
+        [&self.compiled.program].into_iter().chain(self.others)
+    }
+
+    /// Its form in each case of the generics.
+    pub fn cases(&self, generics: &Generics) -> Vec<&'a Program> {
+        let first = &self.compiled.program;
+        let form = |case| self.forms().nth(generics.form(case, &first.generics_used)).unwrap_or(first);
+        generics.cases().map(form).collect()
+    }
 }
 
 /// A unit is bound if a `file(..)` names it, if no other includes it, or if it builds alone and
 /// then defines a kernel that would otherwise be lost.
-pub(crate) fn bound<'a>(units: &'a [Unit], compiled: &'a [Compiled]) -> Vec<Bound<'a>> {
+pub(crate) fn bound<'a>(units: &'a [Unit], compiled: &'a [Compiled], others: &'a [Vec<Program>]) -> Vec<Bound<'a>> {
     let includes = include_graph(compiled);
     let mut is_bound: Vec<_> = units.iter().map(|unit| unit.entry.is_some()).collect();
 
@@ -43,9 +59,8 @@ pub(crate) fn bound<'a>(units: &'a [Unit], compiled: &'a [Compiled]) -> Vec<Boun
         }
     }
 
-    (units.iter().zip(compiled).zip(is_bound))
-        .filter_map(|((unit, compiled), is_bound)| is_bound.then_some(Bound { unit, compiled }))
-        .collect()
+    let bound = |index: usize| Bound { unit: &units[index], compiled: &compiled[index], others: &others[index] };
+    (0..units.len()).filter(|&unit| is_bound[unit]).map(bound).collect()
 }
 
 /// For each unit, the units whose file it includes.

@@ -4,6 +4,8 @@ mod booleans;
 mod branches;
 mod classic;
 mod constants;
+mod derives;
+mod generics;
 mod includes;
 mod layout;
 mod names;

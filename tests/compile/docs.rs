@@ -67,7 +67,7 @@ fn readme_crate(name: &str, edit: impl Fn(&str) -> String) -> Scratch {
 fn every_snippet_compiles() {
     let scratch = readme_crate("snippets", str::to_owned);
     FILES.iter().for_each(|(path, text)| scratch.write(path, text));
-    let (mut statements, mut options) = (SETTING.to_owned(), "use cl_kernels::cl_kernels; fn main() {}".to_owned());
+    let (mut statements, mut options) = (SETTING.to_owned(), "use cl_kernels::*; fn main() {}".to_owned());
     let pages = pages();
     let snippets: Vec<&str> = pages.iter().flat_map(|page| blocks(page, "rust")).collect();
     assert!(snippets.len() > 8);

@@ -8,7 +8,7 @@ fn strict_library(name: &str, edition: &str) -> Scratch {
     let (names, types) = (folder("attribute/names"), folder("attribute/types"));
     let (constants, saxpy) = (folder("attribute/constants"), folder("compile/saxpy.cl"));
     let (includes, kinds) = (folder("attribute/includes"), folder("compile/every_kind.cl"));
-    let booleans = folder("attribute/booleans");
+    let (booleans, generics) = (folder("attribute/booleans"), folder("attribute/generics"));
     let library = format!(
         r#"//! A library with every lint on.
 #![forbid(unsafe_code, missing_docs, dead_code, unused_imports, nonstandard_style, unreachable_pub)]
@@ -34,6 +34,15 @@ pub mod constants {{}}
 /// Buffers that hold `bool`s.
 #[::cl_kernels::cl_kernels({booleans})]
 pub mod booleans {{}}
+
+/// Generic kernels and types.
+#[::cl_kernels::cl_kernels(
+    {generics},
+    generic(REAL = [f32, f64], INDEX = [u8, u64]),
+    constants(STEPS: u32),
+    derive(Eq, Hash, PartialOrd, Ord),
+)]
+pub mod generics {{}}
 
 /// A kernel that cannot be checked.
 #[::cl_kernels::cl_kernels({saxpy})]

@@ -49,6 +49,7 @@ pub(crate) fn program(
 ) {
     let unexplored = preprocessed.unexplored.filter(|_| !branches.is_empty());
     program.constants_used = preprocessed.constants_used;
+    program.generics_used = preprocessed.generics_used;
     program.description = description::Program {
         path: job.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
         safe_options: safe_options(&preprocessed.flags.build_options),

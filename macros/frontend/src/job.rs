@@ -19,6 +19,8 @@ pub struct Job {
     pub flags: Vec<String>,
     /// Macros whose value the program chooses at run time.
     pub constants: Vec<RuntimeConstant>,
+    /// Macros that `flags` define as a type of the program's choosing, and that nothing may change afterwards.
+    pub generics: Vec<String>,
     /// When false, function bodies are skipped: nothing is reported or proved about them.
     pub check_bodies: bool,
     /// Warnings to leave out.
@@ -35,6 +37,7 @@ impl Job {
             anchors: Vec::new(),
             flags: Vec::new(),
             constants: Vec::new(),
+            generics: Vec::new(),
             check_bodies: true,
             allowed: Vec::new(),
         }

@@ -47,12 +47,15 @@ impl<'a> Choices<'a> {
                 }
             }
         });
+        let has_floats = self.fields.iter().any(|(constant, _)| matches!(constant.default, Number::Float(..)));
+        let as_key = (!has_floats).then(|| quote!(#[derive(::core::cmp::Eq, ::core::hash::Hash)]));
         // A glob gives way to an item of the same name that the user wrote in the module.
         Some(quote! {
             pub use self::__choices::*;
             mod __choices {
                 /// A value for each run-time constant, to keep and give to a kernel's `with_constants`.
                 #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::cmp::PartialEq)]
+                #as_key
                 pub struct #name { #(#members),* }
                 impl #name {
                     /// Takes the constants that have no default, in order.

@@ -3,13 +3,15 @@
 //!
 //! Every item has a span inside the expansion, which keeps lints away without any `allow` that a
 //! user's `forbid` would refuse. Inside generated modules, `__cl` is the runtime crate, `__rt` its
-//! private part, and `__types` the module of types. No converted name of a type starts like that.
+//! private part, `__types` the module of types and `__generic` that of traits. No converted name of a type starts like that.
 
 mod catalogue;
 mod choices;
 mod constants;
+mod derives;
 mod description;
 mod docs;
+mod generics;
 mod kernel;
 mod layout;
 mod program;
@@ -18,10 +20,11 @@ mod tree;
 mod types;
 
 use crate::names::Scope;
-use crate::options::Constant;
+use crate::options::Options;
 use crate::select::Bound;
 use catalogue::Catalogue;
 use cl_kernels_frontend::model::Compiled;
+use derives::Derives;
 use proc_macro_crate::FoundCrate;
 use proc_macro2::{Ident, TokenStream};
 use program::Programs;
@@ -30,12 +33,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use tree::Tree;
 
 /// The contents of the user's module.
-pub(crate) fn bindings(files: &[Bound], constants: &[Constant]) -> TokenStream {
+pub(crate) fn bindings(files: &[Bound], options: &Options) -> TokenStream {
     let imports = runtime_imports();
-    let catalogue = Catalogue::new(files);
+    let catalogue = Catalogue::new(files, &options.generics);
     let mut top = Scope::reserving(&["types"]);
+    catalogue.traits.names.iter().for_each(|name| _ = top.take(&name.to_string()));
     let tree = Tree::new(files, &mut top);
-    let programs = Programs::new(files, constants, &catalogue, &tree, &imports);
+    let programs = Programs::new(files, &options.constants, &catalogue, &tree, &imports);
 
     let modules = tree.modules(&|file| programs.module(file));
     let nested = (0..files.len()).map(|file| tree.path(file)).filter(|path| path.len() > 1);
@@ -44,9 +48,9 @@ pub(crate) fn bindings(files: &[Bound], constants: &[Constant]) -> TokenStream {
     let kernels = shortcuts(programs.kernels(), &mut top);
     let defines = shortcuts(programs.defines(), &mut Scope::default());
     let enum_constants = shortcuts(programs.enum_constants(), &mut catalogue.value_names());
-    let types = types::module(&catalogue, &imports, &enum_constants);
-    let choices = programs.choices.items();
-    quote!(#types #choices #modules #nested #kernels #defines)
+    let types = types::module(&catalogue, &Derives::new(&options.derives), &imports, &enum_constants);
+    let (traits, choices) = (catalogue.traits.items(&imports), programs.choices.items());
+    quote!(#traits #types #choices #modules #nested #kernels #defines)
 }
 
 /// Makes cargo rebuild when a file changes. Unnamed constants never reach the binary.

@@ -9,7 +9,7 @@ use super::{description, docs};
 use crate::names::{Case, Scope};
 use crate::options::Constant;
 use crate::select::Bound;
-use cl_kernels_frontend::model::{DataType, Kernel, Number};
+use cl_kernels_frontend::model::{DataType, Kernel, Number, ParameterKind, Program, Scalar};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::HashMap;
@@ -21,7 +21,7 @@ type KernelId = (usize, usize);
 pub(super) struct Programs<'a> {
     files: &'a [Bound<'a>],
     pub choices: Choices<'a>,
-    catalogue: &'a Catalogue,
+    catalogue: &'a Catalogue<'a>,
     tree: &'a Tree,
     imports: &'a TokenStream,
     kernel_names: Vec<Vec<Ident>>,
@@ -34,7 +34,7 @@ impl<'a> Programs<'a> {
     pub fn new(
         files: &'a [Bound<'a>],
         runtime_constants: &'a [Constant],
-        catalogue: &'a Catalogue,
+        catalogue: &'a Catalogue<'a>,
         tree: &'a Tree,
         imports: &'a TokenStream,
     ) -> Self {
@@ -45,11 +45,9 @@ impl<'a> Programs<'a> {
         let constants = programs()
             .map(|program| NamedConstant::all_in(program, &mut Scope::reserving(&[description::STATIC_NAME])))
             .collect();
-        let mut taken = catalogue.type_names();
-        for name in kernel_names.iter().flatten() {
-            taken.take(&name.to_string());
-        }
-        let choices = Choices::new(runtime_constants, &mut taken);
+        let types = catalogue.names.iter().chain(catalogue.aliases.iter().map(|(alias, _)| alias));
+        let taken = types.chain(kernel_names.iter().flatten()).chain(&catalogue.traits.names);
+        let choices = Choices::new(runtime_constants, &mut Scope::holding(taken.map(Ident::to_string)));
         Self { files, choices, catalogue, tree, imports, kernel_names, owners: owners(files), constants }
     }
 
@@ -77,15 +75,12 @@ impl<'a> Programs<'a> {
     }
 
     pub fn module(&self, file: usize) -> TokenStream {
-        let Bound { unit, compiled } = self.files[file];
+        let Bound { unit, compiled, .. } = self.files[file];
         let program = &compiled.program;
         let used = program.constants_used.iter().map(|&index| &self.choices.fields[index]);
         let constants: Vec<_> = used.map(|(constant, field)| (*constant, field)).collect();
-        let import = |ty: &DataType| self.catalogue.import(file, &program.types, ty);
-        let size_of = |ty: &DataType| self.catalogue.layout(&import(ty)).size;
-        let rust_type = |ty: &DataType| self.catalogue.rust_type(&import(ty));
-        let context = Context { constants: &constants, size_of: &size_of, rust_type: &rust_type };
-
+        let (traits, generics) = (&self.catalogue.traits, &program.generics_used);
+        let (parameters, form) = (traits.parameters(generics), traits.form(generics));
         let module_path = self.tree.path(file);
         let supers = module_path.iter().map(|_| quote!(super));
         let top = quote!(#(#supers)::*);
@@ -93,6 +88,8 @@ impl<'a> Programs<'a> {
             let name = &self.kernel_names[file][index];
             let (owner_file, owner_index) = self.owners[file][index];
             if owner_file == file {
+                let (types, bytes) = self.argument_types(file, index);
+                let context = Context { constants: &constants, parameters: &parameters, form: &form, types, bytes };
                 let earlier = program.kernels[..index].iter().filter_map(Kernel::raw_form);
                 match kernel.raw_form() {
                     None => kernel::items(kernel, name, index, &context),
@@ -107,20 +104,44 @@ impl<'a> Programs<'a> {
             }
         });
         let owns_a_kernel = self.owners[file].iter().any(|(owner, _)| *owner == file);
-        let description = owns_a_kernel.then(|| description::item(&program.description));
+        let description = owns_a_kernel.then(|| description::item(&self.files[file]));
         let choices = &self.choices.name;
-        let choices = (!constants.is_empty()).then(|| quote!(use #top::__choices::#choices as __Constants;));
+        let choices = (!constants.is_empty()).then(|| quote!(use #top::__choices::#choices as __constants;));
+        let traits = traits.import(&top);
         let defines = self.constants[file].iter().map(NamedConstant::item);
         let types = self.types(file, &top);
 
-        let flags = unit.job().flags.join(" ");
+        let flags = unit.flags().join(" ");
         let flags = if flags.is_empty() { flags } else { format!(", with {}", docs::code(&flags)) };
         let doc = format!("The program in {}{flags}.", docs::code(&program.description.path));
         let (name, imports) = (module_path.last(), self.imports);
         quote! {
             #[doc = #doc]
-            pub mod #name { #imports #choices #types #description #(#defines)* #(#kernels)* }
+            pub mod #name { #imports #traits #choices #types #description #(#defines)* #(#kernels)* }
         }
+    }
+
+    /// [`Context::types`] and [`Context::bytes`] for a kernel.
+    fn argument_types(&self, file: usize, kernel: usize) -> (Vec<Option<TokenStream>>, u64) {
+        let forms = self.files[file].cases(self.catalogue.traits.generics);
+        let (mut types, mut bytes) = (Vec::new(), 0u64);
+        for (position, parameter) in forms[0].kernels[kernel].parameters.iter().enumerate() {
+            let data = |form: &&Program| match &form.kernels[kernel].parameters[position].kind {
+                ParameterKind::Value(ty) | ParameterKind::Buffer { element: Some(ty), .. } => {
+                    Some(self.catalogue.import(file, &form.types, ty))
+                }
+                _ => None,
+            };
+            let mut cases: Option<Vec<_>> = forms.iter().map(data).collect();
+            if let ParameterKind::Value(_) = parameter.kind {
+                let sizes = cases.iter().flatten().enumerate().map(|(case, ty)| self.catalogue.layout(ty, case).size);
+                bytes = bytes.saturating_add(sizes.max().unwrap_or(0));
+            } else {
+                cases.take_if(|cases| cases.iter().all(|ty| *ty == DataType::Scalar(Scalar::Char)));
+            }
+            types.push(cases.map(|cases| self.catalogue.rust_type(&cases)));
+        }
+        (types, bytes)
     }
 
     /// The file's own view of the types, in which no other file's can cause a suffix.

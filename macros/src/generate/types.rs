@@ -1,33 +1,49 @@
 //! The Rust form of structs, unions and enums.
 //!
-//! Each is `Pod`: its fields are, and the assertions show that they cover every byte.
+//! Each is `Pod`: its fields are, and the assertions show that they cover every byte, in every case of its generics.
 
-use super::catalogue::{Catalogue, scalar_type};
+use super::catalogue::{Catalogue, fields, scalar_type};
+use super::derives::Derives;
 use super::docs;
-use super::layout::{Repr, fills};
+use super::generics::Parameters;
+use super::layout::{Repr, RustLayout, fills};
 use crate::names::{Case, Scope};
-use cl_kernels_frontend::model::{DataType, Field, Scalar, Shape, UserType};
+use cl_kernels_frontend::model::{DataType, Scalar, Shape, UserType};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
 /// The `types` module, if there is anything to put in it.
-pub(super) fn module(catalogue: &Catalogue, imports: &TokenStream, constants: &TokenStream) -> TokenStream {
+pub(super) fn module(
+    catalogue: &Catalogue,
+    derives: &Derives,
+    imports: &TokenStream,
+    constants: &TokenStream,
+) -> TokenStream {
     if catalogue.types.is_empty() && constants.is_empty() {
         return TokenStream::new();
     }
-    let types = (catalogue.types.iter().zip(&catalogue.names))
-        .zip(Repr::of_all(catalogue))
-        .map(|((ty, name), repr)| Definition { catalogue, ty, name, repr }.tokens());
-    let aliases = catalogue.aliases.iter().map(|(alias, index)| {
-        let name = &catalogue.names[*index];
-        quote!(#[doc = "A `typedef`."] pub type #alias = #name;)
+    let parameters = |index: usize| catalogue.traits.parameters(&catalogue.generics[index]);
+    let types = RustLayout::of_all(catalogue).into_iter().enumerate().map(|(index, layout)| {
+        let (name, cases) = (&catalogue.names[index], &catalogue.types[index]);
+        Definition { catalogue, derives, index, cases, name, layout, parameters: parameters(index) }.tokens()
     });
+    let aliases = catalogue.aliases.iter().map(|(alias, index)| {
+        let (name, used) = (&catalogue.names[*index], parameters(*index).used);
+        if used.is_empty() {
+            quote!(#[doc = "A `typedef`."] pub type #alias = #name;)
+        } else {
+            quote!(#[doc = "A `typedef`."] pub use self::#name as #alias;)
+        }
+    });
+    let (traits, support) = (catalogue.traits.import(&quote!(super)), derives.support());
     quote! {
         /// The kernels' structs, unions and enums, laid out as the device has them.
         pub mod types {
             #imports
             use super::types as __types;
+            #traits
+            #support
             #(#types)*
             #(#aliases)*
             #constants
@@ -35,11 +51,23 @@ pub(super) fn module(catalogue: &Catalogue, imports: &TokenStream, constants: &T
     }
 }
 
-struct Definition<'a> {
-    catalogue: &'a Catalogue,
-    ty: &'a UserType,
-    name: &'a Ident,
-    repr: Repr,
+pub(super) struct Definition<'a> {
+    pub catalogue: &'a Catalogue<'a>,
+    derives: &'a Derives,
+    pub index: usize,
+    /// The type in each case of the generics.
+    pub cases: &'a [UserType],
+    pub name: &'a Ident,
+    layout: RustLayout,
+    pub parameters: Parameters,
+}
+
+/// A field of a struct or union.
+pub(super) struct Member {
+    pub name: Ident,
+    /// Its type in each case.
+    pub cases: Vec<DataType>,
+    pub ty: TokenStream,
 }
 
 /// The parts in which structs, unions and enums differ.
@@ -47,126 +75,173 @@ struct Parts {
     declaration: TokenStream,
     associated: TokenStream,
     debug: TokenStream,
-    equal: TokenStream,
-    assertions: TokenStream,
+    /// `None` if `PartialEq` is derived.
+    equal: Option<TokenStream>,
 }
 
 impl Definition<'_> {
     fn tokens(&self) -> TokenStream {
-        let (kind, parts) = match &self.ty.shape {
-            Shape::Struct(fields) => ("struct", self.struct_parts(fields)),
-            Shape::Union(fields) => ("union", self.union_parts(fields)),
+        let members = self.members();
+        let (kind, parts) = match &self.cases[0].shape {
+            Shape::Struct(_) => ("struct", self.struct_parts(&members)),
+            Shape::Union(_) => ("union", self.union_parts(&members)),
             Shape::Enum(scalar, constants) => ("enum", self.enum_parts(*scalar, constants)),
         };
-        let Parts { declaration, associated, debug, equal, assertions } = parts;
-        let (name, doc, repr) = (self.name, self.doc(kind), self.repr.attribute());
-        let size = Literal::u64_unsuffixed(self.ty.layout.size);
-        let align = Literal::u64_unsuffixed(self.repr.align);
+        let Parts { declaration, associated, debug, equal } = parts;
+        let (name, doc, repr) = (self.name, self.doc(kind), self.layout.repr.attribute());
+        let Parameters { declared, used } = &self.parameters;
+        let equal = equal.map(|body| {
+            quote! {
+                impl<#declared> ::core::cmp::PartialEq for #name<#used> {
+                    fn eq(&self, other: &Self) -> bool { #body }
+                }
+            }
+        });
+        let (attributes, derived) = (self.derives.attributes(self, &members), self.derives.impls(self, &members));
+        let cases = self.catalogue.traits.generics.distinct_cases(&self.catalogue.generics[self.index]);
+        let assertions = cases.map(|case| self.assertions(&members, case));
         quote! {
             #[doc = #doc]
             #repr
             #[derive(::core::clone::Clone, ::core::marker::Copy)]
+            #attributes
             #declaration
-            impl #name { #associated }
-            unsafe impl __rt::Zeroable for #name {}
-            unsafe impl __rt::Pod for #name {}
-            impl ::core::default::Default for #name {
+            impl<#declared> #name<#used> { #associated }
+            unsafe impl<#declared> __rt::Zeroable for #name<#used> {}
+            unsafe impl<#declared> __rt::Pod for #name<#used> {}
+            impl<#declared> ::core::default::Default for #name<#used> {
                 #[inline]
                 fn default() -> Self { __rt::Zeroable::zeroed() }
             }
-            impl ::core::fmt::Debug for #name {
+            impl<#declared> ::core::fmt::Debug for #name<#used> {
                 fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #debug }
             }
             #equal
-            const _: () = {
-                ::core::assert!(::core::mem::size_of::<#name>() == #size);
-                ::core::assert!(::core::mem::align_of::<#name>() == #align);
-                #assertions
-            };
+            #derived
+            const _: () = { #(#assertions)* };
         }
     }
 
     fn doc(&self, kind: &str) -> String {
-        let UserType { name, location, comment, layout, .. } = self.ty;
+        let UserType { name, location, comment, layout, .. } = &self.cases[0];
         let name = docs::code(name.as_deref().unwrap_or_default());
         let location = docs::code(&location.to_string());
         let comment = comment.as_deref().map(docs::block).unwrap_or_default();
-        format!("The {kind} {name} from {location}, of {} bytes.{comment}", layout.size)
+        let size = if self.is_generic() { String::new() } else { format!(", of {} bytes", layout.size) };
+        format!("The {kind} {name} from {location}{size}.{comment}")
     }
 
-    fn struct_parts(&self, fields: &[Field]) -> Parts {
-        let name = self.name;
-        let names = Scope::default().assign(Case::Snake, fields.iter().map(|field| &field.name));
-        let labels = names.iter().map(|name| name.unraw().to_string());
-        let types: Vec<_> = fields.iter().map(|field| self.catalogue.rust_type(&field.ty)).collect();
-        let offsets = fields.iter().map(|field| Literal::u64_unsuffixed(field.offset));
+    pub fn is_generic(&self) -> bool {
+        !self.parameters.used.is_empty()
+    }
 
-        let mut members = TokenStream::new();
-        let mut padding = Vec::new();
-        let mut pad = |bytes: u64| {
-            (bytes > 0).then(|| {
-                let (name, bytes) =
-                    (format_ident!("_padding_from_default_{}", padding.len()), Literal::u64_unsuffixed(bytes));
-                padding.push(quote!(#name: [0; #bytes]));
-                quote!(#[doc(hidden)] pub #name: [u8; #bytes],)
-            })
+    fn members(&self) -> Vec<Member> {
+        let is_union = matches!(self.cases[0].shape, Shape::Union(_));
+        let mut scope = if is_union { union_scope() } else { Scope::default() };
+        let names = scope.assign(Case::Snake, fields(&self.cases[0]).iter().map(|field| &field.name));
+        let member = |(position, name): (usize, Ident)| {
+            let cases: Vec<_> = self.cases.iter().map(|ty| fields(ty)[position].ty.clone()).collect();
+            Member { name, ty: self.catalogue.rust_type(&cases), cases }
         };
-        let mut end = 0;
-        for (field, name) in fields.iter().zip(&names) {
-            members.extend(pad(field.offset - end));
-            members.extend(self.member(field, name));
-            end = field.offset + self.catalogue.layout(&field.ty).size;
+        names.into_iter().enumerate().map(member).collect()
+    }
+
+    fn assertions(&self, members: &[Member], case: usize) -> TokenStream {
+        let (ty, own) = (self.catalogue.type_in(&DataType::User(self.index), case), &self.cases[case]);
+        let equals = |left: TokenStream, right: u64| {
+            let right = Literal::u64_unsuffixed(right);
+            quote!(::core::assert!(::core::mem::#left == #right);)
+        };
+        let mut assertions = equals(quote!(size_of::<#ty>()), own.layout.size);
+        // On i686, a generic type that holds an `f64` is aligned to only 4.
+        if !self.is_generic() {
+            assertions.extend(equals(quote!(align_of::<#ty>()), self.layout.aligns[case]));
         }
-        members.extend(pad(self.ty.layout.size - end));
+        for (Member { name, .. }, field) in members.iter().zip(fields(own)) {
+            assertions.extend(if let Shape::Union(_) = own.shape {
+                let ty = self.catalogue.type_in(&field.ty, case);
+                equals(quote!(size_of::<#ty>()), self.catalogue.layout(&field.ty, case).size)
+            } else {
+                equals(quote!(offset_of!(#ty, #name)), field.offset)
+            });
+        }
+        assertions
+    }
 
-        // A packed struct's fields can be copied but not borrowed.
-        let read = |of: TokenStream| -> Vec<_> {
-            let read = |name| {
-                if self.repr.is_packed() { quote!(({ #of.#name })) } else { quote!(#of.#name) }
-            };
-            names.iter().map(read).collect()
-        };
-        let (own, others) = (read(quote!(self)), read(quote!(other)));
-        let label = name.to_string();
+    fn struct_parts(&self, members: &[Member]) -> Parts {
+        let (mut declarations, mut padding) = (TokenStream::new(), Vec::new());
+        for position in 0..=members.len() {
+            let gaps = (0..self.cases.len()).map(|case| self.gap_before(position, case));
+            if gaps.clone().any(|bytes| bytes > 0) {
+                let (name, ty) = (format_ident!("_padding_from_default_{}", padding.len()), self.catalogue.bytes(gaps));
+                let attributes = self.derives.on_padding();
+                declarations.extend(quote!(#[doc(hidden)] #attributes pub #name: #ty,));
+                padding.push(name);
+            }
+            if let Some(member) = members.get(position) {
+                declarations.extend(self.derives.on_field(self.catalogue, member));
+                declarations.extend(self.declaration(position, member));
+            }
+        }
+
+        let (names, types): (Vec<_>, Vec<_>) = members.iter().map(|member| (&member.name, &member.ty)).unzip();
+        let labels = names.iter().map(|name| name.unraw().to_string());
+        let (own, others) = (self.read(members, &quote!(self)), self.read(members, &quote!(other)));
+        let (name, label, declared) = (self.name, self.name.to_string(), &self.parameters.declared);
         Parts {
-            declaration: quote!(pub struct #name { #members }),
+            declaration: quote!(pub struct #name<#declared> { #declarations }),
             associated: quote! {
                 /// Takes every field, in order.
                 #[must_use]
                 #[allow(clippy::too_many_arguments)]
-                pub const fn new(#(#names: #types),*) -> Self { Self { #(#names,)* #(#padding,)* } }
+                pub const fn new(#(#names: #types),*) -> Self { Self { #(#names,)* #(#padding: __rt::zeroed(),)* } }
             },
             debug: quote!(f.debug_struct(#label)#(.field(#labels, &#own))*.finish()),
-            equal: self.partial_eq(&quote!(true #(&& #own == #others)*)),
-            assertions: quote!(#(::core::assert!(::core::mem::offset_of!(#name, #names) == #offsets);)*),
+            equal: Some(quote!(true #(&& #own == #others)*)),
         }
     }
 
-    fn union_parts(&self, fields: &[Field]) -> Parts {
-        let name = self.name;
-        let mut scope = Scope::reserving(&["clone", "default"]);
-        let names = scope.assign(Case::Snake, fields.iter().map(|field| &field.name));
+    /// The padding before a struct's field, or before its end.
+    fn gap_before(&self, position: usize, case: usize) -> u64 {
+        let (before, after) = fields(&self.cases[case]).split_at(position);
+        let start = before.last().map_or(0, |field| field.offset + self.catalogue.layout(&field.ty, case).size);
+        after.first().map_or(self.cases[case].layout.size, |field| field.offset) - start
+    }
+
+    /// Each field of a struct. Those of a packed one can be copied but not borrowed.
+    pub fn read(&self, members: &[Member], of: &TokenStream) -> Vec<TokenStream> {
+        let read = |Member { name, .. }: &Member| {
+            if let Repr::Packed(_) = self.layout.repr { quote!(({ #of.#name })) } else { quote!(#of.#name) }
+        };
+        members.iter().map(read).collect()
+    }
+
+    fn union_parts(&self, members: &[Member]) -> Parts {
+        let (names, types): (Vec<_>, Vec<_>) = members.iter().map(|member| (&member.name, &member.ty)).unzip();
         let labels: Vec<_> = names.iter().map(|name| name.unraw().to_string()).collect();
+        let mut scope = union_scope();
+        labels.iter().for_each(|label| _ = scope.take(label));
         let setters = scope.assign(Case::Snake, labels.iter().map(|label| format!("set_{label}")));
         let makers = scope.assign(Case::Snake, labels.iter().map(|label| format!("from_{label}")));
-        let types: Vec<_> = fields.iter().map(|field| self.catalogue.rust_type(&field.ty)).collect();
-        let sizes: Vec<_> =
-            fields.iter().map(|field| Literal::u64_unsuffixed(self.catalogue.layout(&field.ty).size)).collect();
-        let members = (fields.iter().zip(&names))
-            .filter(|(field, _)| fills(field, self.ty, self.catalogue))
-            .map(|(field, name)| self.member(field, name));
-        let (label, size) = (name.to_string(), Literal::u64_unsuffixed(self.ty.layout.size));
+        let declarations = (members.iter().enumerate())
+            .filter(|(position, _)| fills(*position, self.index, self.catalogue))
+            .map(|(position, member)| self.declaration(position, member));
+        let (name, label, Parameters { declared, used }) = (self.name, self.name.to_string(), &self.parameters);
+        let bytes = self.catalogue.bytes(self.cases.iter().map(|ty| ty.layout.size));
+        // Only members that are no fields may use a parameter.
+        let marker = self.is_generic().then(|| quote!(_types: (#bytes, ::core::marker::PhantomData<(#used)>),));
         Parts {
-            declaration: quote!(pub union #name { #(#members)* _bytes: [u8; #size] }),
+            declaration: quote!(pub union #name<#declared> { #(#declarations)* _bytes: #bytes, #marker }),
             associated: quote! {#(
                 /// Reads this member.
                 #[must_use]
                 pub fn #names(&self) -> #types {
-                    __rt::bytemuck::pod_read_unaligned(&__rt::bytemuck::bytes_of(self)[..#sizes])
+                    __rt::bytemuck::pod_read_unaligned(&__rt::bytemuck::bytes_of(self)[..::core::mem::size_of::<#types>()])
                 }
                 /// Writes this member, and leaves any other bytes as they are.
                 pub fn #setters(&mut self, value: #types) {
-                    __rt::bytemuck::bytes_of_mut(self)[..#sizes].copy_from_slice(__rt::bytemuck::bytes_of(&value));
+                    let bytes = __rt::bytemuck::bytes_of(&value);
+                    __rt::bytemuck::bytes_of_mut(self)[..bytes.len()].copy_from_slice(bytes);
                 }
                 /// Holds this member, with zeros in any other bytes.
                 #[must_use]
@@ -177,8 +252,7 @@ impl Definition<'_> {
                 }
             )*},
             debug: quote!(f.debug_struct(#label)#(.field(#labels, &Self::#names(self)))*.finish()),
-            equal: self.partial_eq(&quote!(__rt::bytemuck::bytes_of(self) == __rt::bytemuck::bytes_of(other))),
-            assertions: quote!(#(::core::assert!(::core::mem::size_of::<#types>() == #sizes);)*),
+            equal: Some(quote!(__rt::bytemuck::bytes_of(self) == __rt::bytemuck::bytes_of(other))),
         }
     }
 
@@ -203,28 +277,23 @@ impl Definition<'_> {
                     value => f.debug_tuple(#label).field(&value).finish(),
                 }
             },
-            equal: TokenStream::new(),
-            assertions: TokenStream::new(),
+            equal: None,
         }
     }
 
-    fn member(&self, field: &Field, name: &Ident) -> TokenStream {
-        let doc = format!("{}, at offset {}.", docs::code(&field.name), field.offset);
-        let ty = self.catalogue.rust_type(&field.ty);
+    fn declaration(&self, position: usize, Member { name, cases, ty }: &Member) -> TokenStream {
+        let field = &fields(&self.cases[0])[position];
+        let offset = if self.is_generic() { String::new() } else { format!(", at offset {}", field.offset) };
+        let doc = format!("{}{offset}.", docs::code(&field.name));
         // rustc refuses a `repr(align)` type in a packed one, unless it is named indirectly.
-        if self.repr.is_packed() && matches!(field.ty, DataType::Vector(..) | DataType::User(_)) {
+        if matches!((self.layout.repr, &cases[0]), (Repr::Packed(_), DataType::Vector(..) | DataType::User(_))) {
             quote!(#[doc = #doc] pub #name: <#ty as __rt::Same>::Type,)
         } else {
             quote!(#[doc = #doc] pub #name: #ty,)
         }
     }
+}
 
-    fn partial_eq(&self, body: &TokenStream) -> TokenStream {
-        let name = self.name;
-        quote! {
-            impl ::core::cmp::PartialEq for #name {
-                fn eq(&self, other: &Self) -> bool { #body }
-            }
-        }
-    }
+fn union_scope() -> Scope {
+    Scope::reserving(&["clone", "default"])
 }

@@ -1,8 +1,10 @@
 //! The attribute's options. A bad one is reported and skipped, so that the rest are still read.
 
 mod constants;
+mod generics;
 
 pub(crate) use constants::Constant;
+pub(crate) use generics::Generics;
 
 use crate::report::Report;
 use crate::variables::{PathOption, Variables};
@@ -24,6 +26,8 @@ const TOP_LEVEL: &Grammar = &[
     ("exclude", "exclude = [\"old.cl\"]"),
     ("file", "file(\"sum.cl\", flags = [\"-DT=float\"])"),
     ("constants", "constants(RADIUS: u32 = 4)"),
+    ("generic", "generic(REAL = [f32, f64])"),
+    ("derive", "derive(serde::Serialize)"),
     ALLOW,
 ];
 const IN_FILE: &Grammar = &[FLAGS, ("module", "module = sum_f64"), ("check", "check = false"), ALLOW];
@@ -38,6 +42,8 @@ pub(crate) struct Options {
     pub exclude: Vec<PathOption>,
     pub files: Vec<FileOptions>,
     pub constants: Vec<Constant>,
+    pub generics: Generics,
+    pub derives: Vec<syn::Path>,
     pub variables: Variables,
 }
 
@@ -117,6 +123,18 @@ impl Options {
             "exclude" => self.exclude.extend(paths(strings(input)?)),
             "file" => self.files.extend(FileOptions::parse(group(input)?, variables, report)?),
             "constants" => self.add_constants(group(input)?, report),
+            "generic" => {
+                for entry in split_at_commas(group(input)?) {
+                    if let Some(generic) = report.accept(syn::parse2(entry)) {
+                        self.generics.add(generic, report);
+                    }
+                }
+            }
+            "derive" => {
+                for entry in split_at_commas(group(input)?) {
+                    self.derives.push(syn::Path::parse_mod_style.parse2(entry)?);
+                }
+            }
             _ => self.settings.parse(name, input, variables, report)?,
         }
         Ok(())

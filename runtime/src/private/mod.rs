@@ -88,6 +88,7 @@
 //! Generated structs and unions implement [`Pod`], so each byte of them must belong to a field.
 
 mod call;
+mod data;
 mod program;
 mod typestate;
 
@@ -95,6 +96,7 @@ pub use crate::buffer::{BufferMutOrNull, BufferOrNull, Holds};
 pub use crate::range::{constant_global, constant_local, integer};
 pub use bytemuck::{self, Pod, Zeroable};
 pub use call::Call;
+pub use data::{Data, from_lanes, lanes, zeroed};
 pub use half;
 pub use program::Program;
 pub use typestate::{AnyDimensions, Char, Dimensions, Same, Set, Unset};

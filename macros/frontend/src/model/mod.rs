@@ -42,6 +42,8 @@ pub struct Program {
     pub defines: Vec<Define>,
     /// The run-time constants that the file mentions, as indices into the job's.
     pub constants_used: Vec<usize>,
+    /// The same for the job's generics.
+    pub generics_used: Vec<usize>,
     /// What the runtime needs to build and launch the kernels.
     pub description: crate::description::Program,
 }

@@ -103,21 +103,26 @@ impl Run<'_, '_> {
             return Err(Problem::error(name.span, "`defined` cannot be a macro's name"));
         }
         let is_in_a_file = name.span.file != self.library.command_line && name.span.file != self.library.built_in;
-        if self.library.constant(name.symbol).is_none()
+        let text = self.text(&name);
+        let is_generic = self.library.job.generics.iter().any(|generic| **generic == *text);
+        let (kind, option) = if is_generic && matches!(self.binding(name.symbol), Binding::Macro(_)) {
+            ("generic", "generic")
+        } else if self.library.constant(name.symbol).is_none()
             || (is_in_a_file && self.library.bool_default(name.symbol).is_some() && !self.is_true_bool(&name))
         {
             return Ok(name);
-        }
-        let text = self.text(&name);
+        } else {
+            ("a run-time constant", "constants")
+        };
         let help = if name.span.file == self.library.command_line {
-            format!("remove either the flag or `{text}` from `constants(..)`")
+            format!("remove either the flag or `{text}` from `{option}(..)`")
         } else if name.span.file == self.library.built_in {
             "give the constant a name that is not a standard macro's".to_owned()
         } else {
             format!("put this line between `#ifndef {text}` and `#endif`")
         };
         let verb = if line.name.symbol == symbol::DEFINE { "defined" } else { "undefined" };
-        let message = format!("`{text}` is a run-time constant, so it cannot be {verb} here");
+        let message = format!("`{text}` is {kind}, so it cannot be {verb} here");
         Err(Problem::error(name.span, message).help(help))
     }
 

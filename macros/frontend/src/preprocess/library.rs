@@ -101,6 +101,12 @@ impl<'a> Library<'a> {
         (0..self.inclusions.len()).map(|id| &self.sources.file(FileId(id as u32)).lexed)
     }
 
+    /// How often the files so far hold this name.
+    pub fn mentions(&self, name: &str) -> usize {
+        let symbol = self.names.find(name);
+        self.files().flat_map(|file| &file.tokens).filter(|token| Some(token.symbol) == symbol).count()
+    }
+
     pub fn text(&self, symbol: Symbol) -> &Rc<str> {
         &self.names.texts[symbol]
     }

@@ -57,6 +57,8 @@ pub(crate) struct Preprocessed {
     pub defines: Vec<(String, Span, Vec<Token>)>,
     /// The run-time constants that the text mentions, as indices into the job's.
     pub constants_used: Vec<usize>,
+    /// The same for the job's generics.
+    pub generics_used: Vec<usize>,
 }
 
 /// What is known of a file that has more branches than were explored.
@@ -117,6 +119,8 @@ pub(crate) fn preprocess(job: &Job) -> Preprocessed {
         source,
         defines: common_defines(&library, &branches.runs),
         constants_used: (0..job.constants.len()).filter(is_mentioned).collect(),
+        // One mention is the flag that defines it.
+        generics_used: (0..job.generics.len()).filter(|&index| library.mentions(&job.generics[index]) > 1).collect(),
         sources: library.sources,
         flags: library.flags,
     }

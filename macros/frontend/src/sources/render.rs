@@ -57,12 +57,14 @@ impl Sources {
         let file = self.file(span.file);
         let location = file.location(span.start);
         let (start, line_start) = (span.start as usize, file.line(span.start).1);
+        // A line of a string in a Rust file is shown at its column there.
         let before = &file.text[line_start..start];
+        let before = " ".repeat((location.column as usize - 1).saturating_sub(before.chars().count())) + before;
         let after = file.text[start..].lines().next().unwrap_or_default();
         let cut_before = before.char_indices().nth_back(CONTEXT).map(|(at, _)| at);
         let cut_after = after.char_indices().nth(CONTEXT).map(|(at, _)| at);
 
-        let mut line = cut_before.map_or(before.to_owned(), |at| format!("...{}", &before[at..]));
+        let mut line = cut_before.map_or(before.clone(), |at| format!("...{}", &before[at..]));
         let shown = &after[..cut_after.unwrap_or(after.len())];
         let mut length = shown.len().min((span.end as usize).saturating_sub(start));
         while !shown.is_char_boundary(length) {

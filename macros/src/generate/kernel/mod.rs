@@ -3,10 +3,11 @@
 mod launches;
 mod setters;
 
+use super::generics::Parameters;
 use super::{description, docs, reason};
 use crate::names::{self, Case, Scope};
 use cl_kernels_frontend::RuntimeConstant;
-use cl_kernels_frontend::model::{DataType, Kernel, ParameterKind};
+use cl_kernels_frontend::model::Kernel;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -21,12 +22,17 @@ const METHODS: &[&str] = &[
     "launch_unchecked_with_event",
 ];
 
-/// What a kernel needs to know of its file.
+/// What a kernel needs to know of its file and its types.
 pub(super) struct Context<'a> {
     /// Each with its field in the struct of constants.
     pub constants: &'a [(&'a RuntimeConstant, &'a Ident)],
-    pub size_of: &'a dyn Fn(&DataType) -> u64,
-    pub rust_type: &'a dyn Fn(&DataType) -> TokenStream,
+    pub parameters: &'a Parameters,
+    /// The position of the program that the parameters choose.
+    pub form: &'a TokenStream,
+    /// The type of each argument that is a value, or the element of each buffer but `void *` and `char *`.
+    pub types: Vec<Option<TokenStream>>,
+    /// The most that the values take together.
+    pub bytes: u64,
 }
 
 /// The items for the kernel with this index in its program.
@@ -62,12 +68,13 @@ pub(super) fn items_of_both_forms(forms: [(&Kernel, usize); 2], name: &Ident, co
     let typed_name = format_ident!("{}_typed", name);
     let names = raw.parameters.iter().map(|parameter| &parameter.name);
     let mut names = names.chain(context.constants.iter().map(|(constant, _)| &constant.name));
+    let Parameters { declared, used } = context.parameters;
     let constructor = names.all(|name| Case::Snake.convert(name) != "typed").then(|| {
         quote! {
-            impl<'a> #name<'a> {
+            impl<'a, #declared> #name<'a, #used> {
                 /// Like `new`, but a buffer that holds `bool`s has a safe setter, with each `bool` as a `u8`.
                 #[inline]
-                pub fn typed(queue: &'a __cl::Queue) -> #typed_name<'a> { #typed_name::new(queue) }
+                pub fn typed(queue: &'a __cl::Queue) -> #typed_name<'a, #used> { #typed_name::new(queue) }
             }
         }
     });
@@ -101,11 +108,8 @@ impl Builder<'_> {
         let Self { kernel, name, context, .. } = self;
         let states: Vec<_> = self.states.iter().map(|state| &state.parameter).collect();
         let all_states = quote!(#(#states,)*);
-        let bytes = kernel.parameters.iter().map(|parameter| match &parameter.kind {
-            ParameterKind::Value(ty) => (context.size_of)(ty),
-            _ => 0,
-        });
-        let bytes = Literal::u64_unsuffixed(bytes.fold(0, u64::saturating_add));
+        let (Parameters { declared, used }, form) = (context.parameters, context.form);
+        let bytes = Literal::u64_unsuffixed(context.bytes);
         let (count, constant_count) = (kernel.parameters.len(), context.constants.len());
         let program = names::ident(description::STATIC_NAME);
         let has_constants = self.are_set(self.required_constants());
@@ -114,18 +118,18 @@ impl Builder<'_> {
         quote! {
             #[doc = #doc]
             #[must_use = "a kernel does nothing until it is launched"]
-            pub struct #name<'a, #(#states = __rt::Unset),*> {
+            pub struct #name<'a, #declared #(#states = __rt::Unset),*> {
                 call: __rt::Call<'a, #count, #bytes, #constant_count>,
-                state: ::core::marker::PhantomData<(#all_states)>,
+                state: ::core::marker::PhantomData<(#used #all_states)>,
             }
-            impl<'a> #name<'a> {
+            impl<'a, #declared> #name<'a, #used> {
                 /// Starts a launch on this queue. It calls no driver.
                 #[inline]
                 pub fn new(queue: &'a __cl::Queue) -> Self {
-                    Self { call: __rt::Call::new(queue, &#program, #index), state: ::core::marker::PhantomData }
+                    Self { call: __rt::Call::new(queue, &#program[#form], #index), state: ::core::marker::PhantomData }
                 }
             }
-            impl<'a, #all_states> #name<'a, #all_states> {
+            impl<'a, #declared #all_states> #name<'a, #used #all_states> {
                 #setters
                 /// Builds the program now, so that the first launch need not.
                 ///
@@ -142,8 +146,8 @@ impl Builder<'_> {
                     self.call.max_local_size()
                 }
             }
-            impl<#lifetime, #all_states> #name<#lifetime, #all_states> { #launches }
-            impl<'a, #all_states> #name<'a, #all_states> { #unchecked_launches }
+            impl<#lifetime, #declared #all_states> #name<#lifetime, #used #all_states> { #launches }
+            impl<'a, #declared #all_states> #name<'a, #used #all_states> { #unchecked_launches }
             #checks
         }
     }
@@ -152,6 +156,9 @@ impl Builder<'_> {
         let Kernel { name, location, comment, signature, .. } = self.kernel;
         let mut doc = format!("The kernel {} from {}.", docs::code(name), docs::code(&location.to_string()));
         doc.extend(comment.iter().chain([signature]).map(|text| docs::block(text)));
+        if !self.context.parameters.used.is_empty() {
+            doc += "\n\nIt is generic, and is shown here with the first of its types.";
+        }
         if let Some(size) = self.kernel.required_local_size.filter(|_| self.required_constants().is_empty()) {
             doc += &format!("\n\nIts local size is `{size:?}`.");
         }

@@ -3,7 +3,7 @@
 use super::{Builder, State};
 use crate::generate::{choices, docs};
 use crate::names::{self, Case, Scope};
-use cl_kernels_frontend::model::{Access, DataType, ImageShape, ParameterKind, Scalar};
+use cl_kernels_frontend::model::{Access, ImageShape, ParameterKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::ops::Range;
@@ -27,13 +27,11 @@ impl Builder<'_> {
 
     fn setter(&self, index: usize) -> TokenStream {
         let parameter = &self.kernel.parameters[index];
-        let (ty, method) = self.passing(&parameter.kind);
+        let (ty, method) = self.passing(index);
         let (setter, method) = (&self.states[index].setter, names::ident(method));
         let generics = match &parameter.kind {
             ParameterKind::Buffer { element: None, .. } => quote!(<__Element: __rt::Pod>),
-            ParameterKind::Buffer { element: Some(DataType::Scalar(Scalar::Char)), .. } => {
-                quote!(<__Element: __rt::Char>)
-            }
+            ParameterKind::Buffer { .. } if self.context.types[index].is_none() => quote!(<__Element: __rt::Char>),
             _ => TokenStream::new(),
         };
 
@@ -52,7 +50,7 @@ impl Builder<'_> {
 
     /// Changes a value between launches.
     fn replacer(&self, index: usize, name: &Ident) -> TokenStream {
-        let (ty, _) = self.passing(&self.kernel.parameters[index].kind);
+        let (ty, _) = self.passing(index);
         let bounds = self.are_set(&self.states[index..=index]);
         quote! {
             /// Replaces this argument for the launches that follow.
@@ -76,7 +74,7 @@ impl Builder<'_> {
         let (indices, fields): (Vec<_>, Vec<_>) = self.context.constants.iter().map(|it| it.1).enumerate().unzip();
         self.method(
             "Chooses all the run-time constants of this kernel's file.",
-            &quote!(fn #name(self, constants: &__Constants)),
+            &quote!(fn #name(self, constants: &__constants)),
             self.kernel.parameters.len()..self.states.len(),
             &quote!(self.call #(.constant(#indices, constants.#fields))*),
         )
@@ -85,6 +83,7 @@ impl Builder<'_> {
     /// A method that takes the states in `set` from unset to set.
     fn method(&self, doc: &str, header: &TokenStream, set: Range<usize>, call: &TokenStream) -> TokenStream {
         let Self { name, checks, states, .. } = self;
+        let used = &self.context.parameters.used;
         let before = states[..set.start].iter().map(|state| &state.parameter);
         let after = states[set.end..].iter().map(|state| &state.parameter);
         let now_set = set.clone().map(|_| quote!(__rt::Set));
@@ -92,7 +91,7 @@ impl Builder<'_> {
         quote! {
             #[doc = #doc]
             #[inline]
-            pub #header -> #name<'a, #(#before,)* #(#now_set,)* #(#after),*>
+            pub #header -> #name<'a, #used #(#before,)* #(#now_set,)* #(#after),*>
             where
                 #(#bounds,)*
             {
@@ -102,16 +101,13 @@ impl Builder<'_> {
     }
 
     /// What a setter takes, and the runtime's method that records it.
-    fn passing(&self, kind: &ParameterKind) -> (TokenStream, &'static str) {
-        match kind {
-            ParameterKind::Value(ty) => ((self.context.rust_type)(ty), "value"),
-            ParameterKind::Buffer { element, written, .. } => {
-                let (element, inferred) = match element {
-                    None | Some(DataType::Scalar(Scalar::Char)) => {
-                        (quote!(__Element), quote!(+ __rt::Holds<__Element>))
-                    }
-                    Some(ty) => ((self.context.rust_type)(ty), TokenStream::new()),
-                };
+    fn passing(&self, index: usize) -> (TokenStream, &'static str) {
+        let ty = &self.context.types[index];
+        match &self.kernel.parameters[index].kind {
+            ParameterKind::Value(_) => (quote!(#ty), "value"),
+            ParameterKind::Buffer { written, .. } => {
+                let element = ty.clone().unwrap_or_else(|| quote!(__Element));
+                let inferred = ty.is_none().then(|| quote!(+ __rt::Holds<__Element>));
                 if *written {
                     (quote!(&'a mut (impl __rt::BufferMutOrNull<#element> #inferred)), "buffer_mut")
                 } else {

@@ -1,0 +1,5 @@
+#include "real.h"
+
+typedef struct { INDEX at; REAL scale; } Pick;
+
+kernel void gather(global const Body *bodies, Pick pick, global REAL *out) { *out = bodies[pick.at].mass * pick.scale; }

@@ -1,0 +1,1 @@
+kernel void t(global int *out) { *out = 7; }
