@@ -1,7 +1,7 @@
 //! `generic(..)`.
 
 use crate::{answer, queue};
-use cl_kernels::{Buffer, Error, cl_kernels, global};
+use cl_kernels::{Buffer, Error, Null, cl_kernels, global};
 use kernels::types::{Body, Pick, Plain, Planet, Wide, World};
 use kernels::{Index, Real};
 
@@ -41,7 +41,7 @@ fn gather<T: Real + From<f32>, I: Index + From<u8>>(at: u8) -> cl_kernels::Resul
     let bodies = Buffer::from_slice(&queue, &[1.0, 2.0].map(|mass| Body::new(0, T::from(mass), Default::default())))?;
     let mut out = Buffer::zeroed(&queue, 1)?;
     let pick = Pick::new(I::from(at), T::from(3.0));
-    kernels::Gather::new(&queue).bodies(&bodies).pick(pick).out(&mut out).launch(global![1])?;
+    kernels::Gather::new(&queue).bodies(&bodies).pick(pick).bias(&Null).out(&mut out).launch(global![1])?;
     Ok(out.to_vec()?[0])
 }
 

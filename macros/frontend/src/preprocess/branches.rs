@@ -134,7 +134,7 @@ impl Branches {
                 return Self { runs, unexplored: None };
             };
             let forks = &runs[parent].path.forks;
-            if runs.len() == limits::RUNS || work > limits::EXPLORATION_WORK || runs[0].stopped {
+            if runs.len() >= library.most_runs() || work > limits::EXPLORATION_WORK || runs[0].stopped {
                 return Self { unexplored: Some(forks[fork].span), runs };
             }
             planned = forks[..=fork].iter().map(|fork| fork.taken).collect();

@@ -3,6 +3,7 @@
 use super::directive::Line;
 use super::formula::{Formula, Test};
 use super::library::Library;
+use super::limits;
 use super::operand::Condition;
 use super::run::{Binding, Run};
 use crate::Lint;
@@ -16,6 +17,12 @@ impl Library<'_> {
     pub fn bool_default(&self, name: Symbol) -> Option<bool> {
         let constant = &self.job.constants[self.constant(name)?];
         constant.is_bool.then_some(!matches!(constant.default, Number::Integer(_, 0)))
+    }
+
+    /// How many runs the files so far may take.
+    pub fn most_runs(&self) -> usize {
+        let bools = self.job.constants.iter().filter(|it| it.is_bool && self.names.contains(&it.name));
+        bools.fold(limits::RUNS, |runs, _| (2 * runs).min(limits::RUNS_WITH_BOOLS))
     }
 
     /// The index of a `bool` constant that `formula` tests.

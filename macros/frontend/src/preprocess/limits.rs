@@ -24,6 +24,8 @@ pub(super) const PROBLEMS: usize = 100;
 pub(super) const FORKS: usize = 1000;
 /// Runs over a file, one for each combination of outcomes of its device conditions.
 pub(super) const RUNS: usize = 48;
+/// Each `bool` constant doubles them, up to this many.
+pub(super) const RUNS_WITH_BOOLS: usize = 256;
 /// No further run starts once this many steps were taken in all.
 pub(super) const EXPLORATION_WORK: usize = 12_000_000;
 /// Further explorations of a file with too many branches, each of fewer conditions.

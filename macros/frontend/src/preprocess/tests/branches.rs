@@ -129,6 +129,43 @@ fn a_constant_cannot_be_pasted_or_defined() {
 }
 
 #[test]
+fn each_use_of_a_bool_forks() {
+    for (text, expected) in [
+        ("#if B\non\n#endif", ["", "on"]),
+        ("#ifndef B\n#define B 0\n#endif\nB", ["0", "1"]),
+        ("#define C(a, b) a ## b\n#define X(b) C(v, b)\nX(B)", ["vB", "v1"]),
+        ("#if defined(B) + 1 == 2\non\n#endif", ["", "on"]),
+    ] {
+        let project = Project::new(text).bools(&["B"]);
+        assert_eq!(project.streams(), expected);
+        assert_eq!(project.run().streams[1].constant.map(|(index, _)| index), Some(0));
+        assert_selects(&project, &[&[], &["-DB=1"]]);
+    }
+    assert_eq!(Project::new("#ifdef B\n#pragma unroll\n#endif").bools(&["B"]).streams(), ["", "#pragma unroll"]);
+    assert_has(&Project::new("").bools(&["B"]).flags(&["-DB"]).problems(), "remove either the flag");
+}
+
+#[test]
+fn eight_bools_are_explored_and_more_are_narrowed() {
+    let names = ["A", "B", "C", "D", "E", "F", "G", "H", "I"];
+    let text = "kernel void all() { A B C D E F G H I }\nkernel void last() { I }";
+    let result = Project::new(text).bools(&names[..8]).run();
+    assert!(result.unexplored.is_none() && result.streams.len() == 256);
+
+    let result = Project::new(text).bools(&names).run();
+    assert_eq!(result.streams.iter().filter(|stream| stream.is_selected).count(), 2);
+    assert_eq!(result.unexplored.unwrap().covered, ["last".into()]);
+}
+
+#[test]
+fn a_test_of_whether_a_number_is_defined_warns() {
+    let warns = |text: &str| Project::new(format!("{text}\n#endif")).constant("R", 0).problems().contains("even when");
+    assert!(["#ifdef R", "#ifndef R\nx", "#if !defined R", "#if 0\n#elif defined(R)"].into_iter().all(warns));
+    let harmless = ["#if R", "#ifndef R\n#error", "#ifdef R\n#define S R", "#if defined(R) && R > 1", "#ifdef S"];
+    assert!(!harmless.into_iter().any(warns));
+}
+
+#[test]
 fn guessed_tokens_are_unchecked() {
     let unchecked = |text: &str| {
         let macros = "#define S(x) #x\n#define XS(x) S(x)\n#define C(a, b) a ## b\n#define XC(a, b) C(a, b)\n";

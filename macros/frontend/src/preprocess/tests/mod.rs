@@ -43,6 +43,12 @@ impl Project {
         self
     }
 
+    fn bools(mut self, names: &[&str]) -> Self {
+        let off = |name: &&str| RuntimeConstant::new(*name, Number::Integer(Scalar::Int, 0));
+        self.job.constants.extend(names.iter().map(|name| RuntimeConstant { is_bool: true, ..off(name) }));
+        self
+    }
+
     fn run(&self) -> Preprocessed {
         preprocess(&self.job)
     }
