@@ -13,9 +13,8 @@ const TINY: f32 = 1e-12;
 
 fn drift<T: Real + From<f32>>() -> World<T> {
     let queue = queue();
-    let mut world = World::<T>::default();
-    world.bodies = [Body { mass: T::from(1.0), ..Default::default() }, Planet::default()];
-    let mut world = Buffer::from_slice(&queue, &[world]).unwrap();
+    let bodies = [Body { mass: T::from(1.0), ..Default::default() }, Planet::default()];
+    let mut world = Buffer::from_slice(&queue, &[World { bodies, ..Default::default() }]).unwrap();
     let tiny = Buffer::from_slice(&queue, &[T::from(TINY)]).unwrap();
     let velocity: T::Vector3 = [1.0, 2.0, 3.0].map(T::from).into();
     let drift = kernels::Drift::<T>::new(&queue).steps(4).world(&mut world).velocity(velocity).tiny(&tiny);
