@@ -22,7 +22,7 @@ fn drift<T: Real + From<f32>>() -> World<T> {
 
     let world = world.to_vec().unwrap()[0];
     assert_eq!(*world.bodies[1].position, [2.0, 4.0, 6.0].map(T::from));
-    assert_eq!({ world.tight.packed }, velocity);
+    assert_eq!({ world.tight.last }, T::from(0.5));
     assert_eq!(world.plain, Plain { count: size_of::<T>() as i32 });
     world
 }

@@ -10,7 +10,7 @@
 typedef struct { int id; REAL mass; REAL3 position; } Body;
 typedef struct { int count; } Plain;
 typedef union { REAL real; JOIN(BITS_, REAL) bits; uchar low; } Word;
-typedef struct __attribute__((packed)) { char tag; REAL3 packed; } Tight;
+typedef struct __attribute__((packed)) { char tag; REAL3 vector; REAL last; } Tight;
 typedef struct __attribute__((aligned(32))) { REAL lanes[16 / sizeof(REAL)]; } Wide;
 typedef struct { Body bodies[2]; Plain plain; Word word; Tight tight; Wide wide; } World;
 typedef Body Planet;
