@@ -13,8 +13,8 @@ use cl_kernels_frontend::Job;
 use std::time::Duration;
 
 /// The corpus's largest kernels, by the instructions in them and the functions they reach, under `clang -O0`.
-/// `lkSparse`, `moments` and `csr_sigma_clip4` would be among them, but have no safe launch.
-/// So would `filter2DSmall`, which PoCL cannot build as written.
+/// `filter2DSmall` would be among them, but PoCL cannot build it as written. So would `moments`, which is valid
+/// only in groups that are one wide.
 const LARGEST: [(&str, &str); 10] = [
     ("darktable/filmic.cl", "filmicrgb_chroma"),
     ("darktable/extended.cl", "colorbalancergb"),
@@ -23,9 +23,9 @@ const LARGEST: [(&str, &str); 10] = [
     ("darktable/blendop.cl", "blendop_rgb_hsl"),
     ("darktable/demosaic_ppg.cl", "color_smoothing"),
     ("opencv/imgproc/src/opencl/medianFilter.cl", "medianFilter5"),
+    ("opencv/video/src/opencl/pyrlk.cl", "lkSparse"),
     ("darktable/blendop.cl", "blendop_display_channel"),
-    ("opencv/imgproc/src/opencl/pyramid_up.cl", "pyrUp_cols2"),
-    ("darktable/basic.cl", "tonecurve"),
+    ("pyfai/ocl_azim_CSR.cl", "csr_sigma_clip4"),
 ];
 
 #[derive(Clone)]

@@ -27,10 +27,11 @@ pub const PARTS: &[Part] = &[
     )
     .after(
         "int swap$k(local int *tile, int flat, int value, int stays) {
+    $(volatile ~) int kept[2] = {0, 1};
     if (!stays) return 40;
     tile[flat] = value;
     $(~ for (int i = 0; i < 2; i++)) barrier(CLK_LOCAL_MEM_FENCE);
-    return tile[flat ^ 1];
+    return tile[flat ^ kept[stays != 0]];
 }",
     )
     .with(Effect::Barrier),

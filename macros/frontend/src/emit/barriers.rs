@@ -179,6 +179,6 @@ impl<'a> Emitter<'a> {
     fn rounds(&mut self, again: &str, round: impl FnOnce(&mut Self) -> String) {
         self.set_skip(&format!("CLK__ROUND_FLAG {again};\ndo {{"));
         let goes_on = round(self);
-        self.set_skip(&format!("{again} = {goes_on};\nCLK__ROUND_BARRIER\n}} while ({again});\nCLK__ROUND_BARRIER"));
+        self.set_skip(&format!("{again} = {goes_on};\nCLK__DRIVER_BARRIER\n}} while ({again});\nCLK__DRIVER_BARRIER"));
     }
 }

@@ -67,12 +67,19 @@ impl<'a> Emitter<'a> {
             Some(result) => (self.type_name(&module.variables[result].ty), self.result(result)),
             None => ("void".to_owned(), String::new()),
         };
+        // PoCL 5 frees a helper's memory for the whole group once the first work-item returns.
+        let is_in_memory = |variable: &Variable| {
+            variable.is_opaque || matches!(variable.ty, Type::Record(_) | Type::Array(..) | Type::Foreign)
+        };
+        let has_memory =
+            !function.objects.is_empty() || function.variables.iter().any(|&id| is_in_memory(&module.variables[id]));
+        let ending = if synchronises && has_memory { "CLK__DRIVER_BARRIER\n" } else { "" };
         // rusticl crashes on a conditional read of an image in a function that is not inlined.
         let attributes =
             if takes_images { " __attribute__((always_inline))".to_owned() } else { self.attributes(function, true) };
         let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         format!(
-            "CLK__HELPER{attributes} {ty} {name}({parameters}) {{\n{}{declarations}{body}{result}}}\n",
+            "CLK__HELPER{attributes} {ty} {name}({parameters}) {{\n{}{declarations}{body}{ending}{result}}}\n",
             self.opening(function)
         )
     }

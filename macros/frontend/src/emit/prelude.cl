@@ -27,7 +27,7 @@ typedef struct {
 #define CLK__NOWHERE ~1u
 
 /* Intel's vectoriser gets some work-items wrong once an optimiser has followed differing goals through the jumps. */
-#if defined(CLK__MAY_PART) && !CLK__AVOIDS_BRANCHES
+#if defined(CLK__MAY_PART) && !CLK__AVOIDS_BRANCHES && !CLK__UNCONDITIONAL_BARRIERS
 #define CLK__GOAL volatile uint
 #else
 #define CLK__GOAL uint
@@ -40,10 +40,10 @@ typedef struct {
 /* An optimiser that could follow the test of a loop of barriers would give it several exits, on which PoCL aborts. */
 #if CLK__UNCONDITIONAL_BARRIERS
 #define CLK__ROUND_FLAG volatile int
-#define CLK__ROUND_BARRIER barrier(CLK_LOCAL_MEM_FENCE);
+#define CLK__DRIVER_BARRIER barrier(CLK_LOCAL_MEM_FENCE);
 #else
 #define CLK__ROUND_FLAG int
-#define CLK__ROUND_BARRIER
+#define CLK__DRIVER_BARRIER
 #endif
 
 #define CLK__FAULTED (CLK__CAN_FAULT && state->key)
