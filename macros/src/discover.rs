@@ -44,6 +44,7 @@ impl Unit<'_> {
         }
         job.flags.extend(self.flags());
         job.allowed = self.settings().flat_map(|settings| settings.allowed.clone()).collect();
+        job.warned = self.settings().flat_map(|settings| settings.warned.clone()).collect();
         let constants = self.options.constants.iter();
         job.constants = constants.map(|constant| constant.value.clone()).collect();
         job.check_bodies = self.entry.is_none_or(|entry| entry.check);

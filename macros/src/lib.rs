@@ -35,11 +35,12 @@ use proc_macro::TokenStream;
 /// | `source = r"kernel .."` | The program itself, in place of a path. |
 /// | `flags = [..]` | OpenCL build flags for every file. Paths in them start at the crate root. |
 /// | `only = [..]`, `exclude = [..]` | The files or folders to bind, or to leave out. They start at the folder. |
-/// | `file("x.cl", ..)` | One module from that file, with its own `flags`, `module` name and `allow`. `check = false` skips its function bodies, which makes its launches `unsafe`. |
+/// | `file("x.cl", ..)` | One module from that file, with its own `flags`, `module` name, `allow` and `warn`. `check = false` skips its function bodies, which makes its launches `unsafe`. |
 /// | `constants(NAME: type = value)` | Macros whose value the program chooses at run time, through a setter. With no value, the setter is required. A `bool` is defined as 1, or undefined. |
 /// | `generic(REAL = [f32, f64])` | A macro that names one of several types. Kernels and structs that use it take a `T: Real`. |
 /// | `derive(..)` | More traits for the generated structs and enums, such as `serde::Serialize`. |
 /// | `allow(..)` | Warnings to leave out, by name. |
+/// | `warn(..)` | Warnings about portability to put in, by name. |
 ///
 /// Each file becomes a module, as in `kernels::blur::BlurRows`. Kernels and numeric `#define`s
 /// whose name is unique are also at the top, as in `kernels::BlurRows`. Structs, unions and enums

@@ -10,5 +10,5 @@ kernel void share_locally(global int *output) {
     local int table[LOCAL_WORDS];
     table[get_local_id(0)] = 5;
     barrier(CLK_LOCAL_MEM_FENCE);
-    output[0] = table[output[0]];
+    if (get_local_id(0) == 0) output[0] = table[output[0]];
 }

@@ -5,6 +5,7 @@ use crate::branches::{self, Checked};
 use crate::check::Checker;
 use crate::emit::emit;
 use crate::interface::Interface;
+use crate::lints::lint;
 use crate::lower::lower;
 use crate::model::{Compiled, Define, Program};
 use crate::plan::plan;
@@ -12,7 +13,7 @@ use crate::preprocess::{Preprocessed, preprocess};
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::syntax::Parser;
-use crate::{Diagnostic, Job, describe, stand_ins};
+use crate::{Diagnostic, Job, Lint, describe, stand_ins};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -79,7 +80,8 @@ fn run_stages(job: &Job, parser: &Parser) -> Compiled {
         }
         let (unit, problems) = checker.finish();
         let module = lower(&unit, constants_used);
-        let analysis = analyse(&module);
+        let mut analysis = analyse(&module);
+        analysis.warnings.extend(lint(job, &unit, &module.callees_first));
         let interface = Interface::new(job, sources, &unit, &analysis);
         all.push(Checked { stream, unit, module, analysis, interface, problems }.gather_problems());
         if all[0].has_errors() {
@@ -109,7 +111,8 @@ fn numeric_defines(preprocessed: &Preprocessed, checker: &mut Checker<'_>) -> Ve
 }
 
 fn render(job: &Job, sources: &Sources, mut problems: Vec<Problem>) -> Vec<Diagnostic> {
-    problems.retain(|problem| problem.lint.is_none_or(|lint| !job.allowed.contains(&lint)));
+    let is_wanted = |lint: Lint| (lint.is_default() || job.warned.contains(&lint)) && !job.allowed.contains(&lint);
+    problems.retain(|problem| problem.lint.is_none_or(is_wanted));
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for diagnostic in problems.iter().map(|problem| sources.render(problem)) {
         if !diagnostics.contains(&diagnostic) {

@@ -21,11 +21,33 @@ pub enum Lint {
     LongLong,
     /// An `#ifdef` on a run-time constant that is a number, and so is always defined.
     IfdefConstant,
+    /// A variable that is read before it is set.
+    UnsetVariable,
+    /// A helper that can end without a value.
+    MissingReturn,
+    /// A constant index outside its array.
+    IndexOutOfRange,
+    /// `(1, 2, 3, 4)` with no vector type before it.
+    CommaVector,
+    /// A comparison of vectors that is counted as 1.
+    VectorComparison,
+    /// A barrier whose flags miss the memory that it guards.
+    BarrierFlags,
+    /// One address that many work-items update with no atomic.
+    SharedUpdate,
+    /// A sampler that does not suit its read.
+    UnsuitableSampler,
+    /// A `double` literal in a function that names no `double`.
+    DoubleLiteral,
+    /// `inline` without `static`.
+    BareInline,
+    /// `double` with no pragma before it.
+    MissingFp64Pragma,
 }
 
 impl Lint {
     /// Every kind.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 20] = [
         Self::DivergentBarrier,
         Self::PrintfFormat,
         Self::ZeroLengthArray,
@@ -35,6 +57,17 @@ impl Lint {
         Self::IgnoredPragma,
         Self::LongLong,
         Self::IfdefConstant,
+        Self::UnsetVariable,
+        Self::MissingReturn,
+        Self::IndexOutOfRange,
+        Self::CommaVector,
+        Self::VectorComparison,
+        Self::BarrierFlags,
+        Self::SharedUpdate,
+        Self::UnsuitableSampler,
+        Self::DoubleLiteral,
+        Self::BareInline,
+        Self::MissingFp64Pragma,
     ];
 
     /// The name to write in `allow(..)`.
@@ -49,7 +82,23 @@ impl Lint {
             Self::IgnoredPragma => "ignored_pragma",
             Self::LongLong => "long_long",
             Self::IfdefConstant => "ifdef_constant",
+            Self::UnsetVariable => "unset_variable",
+            Self::MissingReturn => "missing_return",
+            Self::IndexOutOfRange => "index_out_of_range",
+            Self::CommaVector => "comma_vector",
+            Self::VectorComparison => "vector_comparison",
+            Self::BarrierFlags => "barrier_flags",
+            Self::SharedUpdate => "shared_update",
+            Self::UnsuitableSampler => "unsuitable_sampler",
+            Self::DoubleLiteral => "double_literal",
+            Self::BareInline => "bare_inline",
+            Self::MissingFp64Pragma => "missing_fp64_pragma",
         }
+    }
+
+    /// Whether it is reported without `warn(..)`.
+    pub fn is_default(self) -> bool {
+        !matches!(self, Self::DoubleLiteral | Self::BareInline | Self::MissingFp64Pragma)
     }
 }
 

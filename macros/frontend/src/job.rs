@@ -25,6 +25,8 @@ pub struct Job {
     pub check_bodies: bool,
     /// Warnings to leave out.
     pub allowed: Vec<Lint>,
+    /// Warnings that are off by default, to put in.
+    pub warned: Vec<Lint>,
 }
 
 impl Job {
@@ -40,6 +42,7 @@ impl Job {
             generics: Vec::new(),
             check_bodies: true,
             allowed: Vec::new(),
+            warned: Vec::new(),
         }
     }
 }

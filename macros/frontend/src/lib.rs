@@ -15,6 +15,7 @@ mod interface;
 mod ir;
 mod job;
 mod lex;
+mod lints;
 mod lower;
 pub mod model;
 mod plan;

@@ -10,15 +10,22 @@ pub(crate) struct Problem {
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
+    /// Other places that bear on it.
+    pub notes: Vec<(Span, &'static str)>,
 }
 
 impl Problem {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { lint: None, span, message: message.into(), help: None }
+        Self { lint: None, span, message: message.into(), help: None, notes: Vec::new() }
     }
 
     pub fn warning(lint: Lint, span: Span, message: impl Into<String>) -> Self {
         Self { lint: Some(lint), ..Self::error(span, message) }
+    }
+
+    pub fn note(mut self, span: Span, text: &'static str) -> Self {
+        self.notes.push((span, text));
+        self
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

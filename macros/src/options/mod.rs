@@ -19,6 +19,7 @@ type Grammar = [(&'static str, &'static str)];
 
 const FLAGS: (&str, &str) = ("flags", "flags = [\"-DNAME=1\"]");
 const ALLOW: (&str, &str) = ("allow", "allow(printf_format)");
+const WARN: (&str, &str) = ("warn", "warn(double_literal)");
 const TOP_LEVEL: &Grammar = &[
     ("source", "source = r\"kernel void fill(global int *out) { .. }\""),
     FLAGS,
@@ -29,8 +30,9 @@ const TOP_LEVEL: &Grammar = &[
     ("generic", "generic(REAL = [f32, f64])"),
     ("derive", "derive(serde::Serialize)"),
     ALLOW,
+    WARN,
 ];
-const IN_FILE: &Grammar = &[FLAGS, ("module", "module = sum_f64"), ("check", "check = false"), ALLOW];
+const IN_FILE: &Grammar = &[FLAGS, ("module", "module = sum_f64"), ("check", "check = false"), ALLOW, WARN];
 
 #[derive(Default)]
 pub(crate) struct Options {
@@ -74,6 +76,7 @@ impl Input {
 pub(crate) struct Settings {
     pub flags: Vec<String>,
     pub allowed: Vec<Lint>,
+    pub warned: Vec<Lint>,
 }
 
 /// One `file(..)`.
@@ -202,9 +205,8 @@ impl Settings {
             self.add_flags(strings(input)?, variables, report);
         } else {
             let parser = Punctuated::<Ident, Token![,]>::parse_terminated;
-            for lint in parser.parse2(group(input)?)? {
-                self.allow(&lint, report);
-            }
+            let lints = if name == ALLOW.0 { &mut self.allowed } else { &mut self.warned };
+            lints.extend(parser.parse2(group(input)?)?.iter().filter_map(|lint| lint_named(lint, report)));
         }
         Ok(())
     }
@@ -228,13 +230,14 @@ impl Settings {
             }));
         }
     }
+}
 
-    fn allow(&mut self, name: &Ident, report: &mut Report) {
-        match Lint::ALL.into_iter().find(|lint| name == lint.name()) {
-            Some(lint) => self.allowed.push(lint),
-            None => report_unknown("warning", name, &Lint::ALL.map(Lint::name), report),
-        }
+fn lint_named(name: &Ident, report: &mut Report) -> Option<Lint> {
+    let lint = Lint::ALL.into_iter().find(|lint| name == lint.name());
+    if lint.is_none() {
+        report_unknown("warning", name, &Lint::ALL.map(Lint::name), report);
     }
+    lint
 }
 
 /// Reads the name of one option of `grammar`, and lets `parse_value` read the rest.

@@ -25,4 +25,11 @@ mod allowed_in_one_file {}
 )]
 mod always_defined {}
 
+//~ `allow(double_literal)` in the attribute
+#[cl_kernels(source = "kernel void f(global float *x) { *x = 0.1; }", warn(double_literal))]
+mod portable {}
+
+#[cl_kernels(source = "kernel void f(global float *x) { *x = 0.1; }")]
+mod not_asked {}
+
 fn main() {}

@@ -101,7 +101,7 @@ fn is_short(module: &Module, before: &[Stmt], looped: &Loop) -> Option<bool> {
     let is_near = (0..=Loops::SHORT).contains(&(limit - start)) && limit < i128::from(i32::MAX) - Loops::SHORT;
     // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256.
     let is_wide = module.variables[*counter].ty.integer_lanes()?.0.size() >= 4;
-    let leaves = matches!(test.otherwise[..], [Stmt::Goto(label)] if label == looped.exit);
+    let leaves = matches!(test.otherwise[..], [Stmt::Goto(label, _)] if label == looped.exit);
     let rises = (1..=Loops::SHORT).contains(&step.integer()?);
     Some(
         leaves && is_counter(tested) && is_counter(stepped) && rises && is_near && is_wide && !any(body, &sets_counter),

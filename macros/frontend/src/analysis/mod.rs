@@ -51,9 +51,10 @@ pub(crate) fn analyse(module: &Module) -> Analysis {
     for (&kernel, verdict) in module.kernels.iter().zip(verdicts) {
         let summary = &mut summaries[kernel];
         summary.hazard = summary.hazard.take().or(verdict.hazard).or_else(|| module.hazard.clone());
-        warnings.extend(verdict.divergent.map(|(name, span)| {
-            Problem::warning(Lint::DivergentBarrier, span, format!("only some work-items of a group may reach this `{name}`"))
-                .help("all must reach it: move it out of the condition, or turn an early `return` into an `if` around the work")
+        warnings.extend(verdict.divergent.map(|(name, span, cause)| {
+            let message = format!("only some work-items of a group may reach this `{name}`");
+            let help = "all must reach it: move it out of the condition, or turn an early `return` into an `if` around the work";
+            Problem { notes: Vec::from_iter(cause), ..Problem::warning(Lint::DivergentBarrier, span, message).help(help) }
         }));
     }
     keep_variables_in_one_program(&mut summaries, &module.kernels);

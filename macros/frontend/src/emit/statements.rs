@@ -60,7 +60,7 @@ impl<'a> Emitter<'a> {
                 let jump = self.jump(*default);
                 self.line(format_args!("default: {jump}\n}}"));
             }
-            Stmt::Goto(label) => {
+            Stmt::Goto(label, _) => {
                 let jump = self.jump(*label);
                 self.line(format_args!("{jump}"));
             }

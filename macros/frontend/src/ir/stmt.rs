@@ -46,12 +46,15 @@ pub(crate) enum Stmt {
         cases: Vec<(Vec<Expr>, LabelId)>,
         default: LabelId,
     },
-    Goto(LabelId),
+    /// With the statement that jumps, or the test that ends a loop.
+    Goto(LabelId, Span),
     Label(LabelId),
 }
 
 pub(crate) struct If {
     pub id: BranchId,
+    /// Of the condition.
+    pub span: Span,
     /// An integer.
     pub condition: Expr,
     pub then: Block,
@@ -76,7 +79,8 @@ impl Loop {
         let is_straight = |stmt: &Stmt| matches!(stmt, Stmt::Assign { .. } | Stmt::Guard(_) | Stmt::Load { .. });
         let position = self.body.iter().position(|stmt| !is_straight(stmt))?;
         let Stmt::If(test) = &self.body[position] else { return None };
-        let leaves = matches!((&test.then[..], &test.otherwise[..]), ([], &[Stmt::Goto(label)]) if label == self.exit);
+        let leaves =
+            matches!((&test.then[..], &test.otherwise[..]), ([], &[Stmt::Goto(label, _)]) if label == self.exit);
         leaves.then_some((position, &test.condition))
     }
 }
@@ -171,7 +175,7 @@ impl Stmt {
     /// The labels that it can jump to.
     pub fn targets(&self) -> Vec<LabelId> {
         match self {
-            Self::Goto(label) => vec![*label],
+            Self::Goto(label, _) => vec![*label],
             Self::Switch { cases, default, .. } => cases.iter().map(|case| case.1).chain([*default]).collect(),
             _ => Vec::new(),
         }
@@ -192,7 +196,7 @@ impl Stmt {
                 Target::Lane { index, .. } => visit(index),
                 Target::Pixel { coordinates, .. } => coordinates.iter().for_each(visit),
             },
-            Self::Declare(_) | Self::Load { .. } | Self::Loop(_) | Self::Goto(_) | Self::Label(_) => {}
+            Self::Declare(_) | Self::Load { .. } | Self::Loop(_) | Self::Goto(..) | Self::Label(_) => {}
         }
     }
 }

@@ -5,6 +5,7 @@ use super::arithmetic::common_type;
 use super::places::Place;
 use crate::ir::*;
 use crate::model::Scalar;
+use crate::token::Span;
 use crate::typed::{self, ExprKind, Kind, StmtKind, Value};
 use cl_kernels_description::Id;
 use std::rc::Rc;
@@ -136,9 +137,9 @@ impl Lowerer<'_> {
         self.truth(value)
     }
 
-    pub(super) fn branch(&mut self, condition: Expr, then: Block, otherwise: Block) {
+    pub(super) fn branch(&mut self, span: Span, condition: Expr, then: Block, otherwise: Block) {
         let id = self.branch_id();
-        self.block.push(Stmt::If(If { id, condition, then, otherwise }));
+        self.block.push(Stmt::If(If { id, span, condition, then, otherwise }));
     }
 
     fn logical(&mut self, op: BinaryOp, left: &typed::Expr, right: &typed::Expr) -> Expr {
@@ -152,7 +153,7 @@ impl Lowerer<'_> {
         let settled = Expr::literal(Scalar::Int, (op == BinaryOp::Or).into());
         let shortcut = vec![Stmt::Assign { variable: result, lanes: Vec::new(), value: settled }];
         let (then, otherwise) = if op == BinaryOp::And { (block, shortcut) } else { (shortcut, block) };
-        self.branch(first, then, otherwise);
+        self.branch(self.unit.span(left.extent.start), first, then, otherwise);
         self.read(result)
     }
 
@@ -193,11 +194,11 @@ impl Lowerer<'_> {
             block.extend(conversion);
             (block, value)
         });
-        self.choose(test, ty, [first, second])
+        self.choose(self.unit.span(condition.extent.start), test, ty, [first, second])
     }
 
     /// The value of the first arm if `test` holds, and otherwise that of the second.
-    fn choose(&mut self, test: Expr, ty: Type, arms: [(Block, Expr); 2]) -> Expr {
+    fn choose(&mut self, span: Span, test: Expr, ty: Type, arms: [(Block, Expr); 2]) -> Expr {
         if arms.iter().all(|arm| arm.0.is_empty()) && (ty.lanes().is_some() || ty == Type::Foreign) {
             let [(_, then), (_, otherwise)] = arms;
             return self.select(test, then, otherwise);
@@ -210,7 +211,7 @@ impl Lowerer<'_> {
             block.extend(result.map(|variable| Stmt::Assign { variable, lanes: Vec::new(), value }));
             (block, result.map_or(Expr::zero(&Type::Void), |result| self.read(result)))
         });
-        self.branch(test.clone(), then, otherwise);
+        self.branch(span, test.clone(), then, otherwise);
         if ty == Type::Foreign { self.make(ty, Node::Select(test, first, second)) } else { first }
     }
 

@@ -50,7 +50,7 @@ impl Lowerer<'_> {
                 let (then, ()) = self.capture(|lowerer| lowerer.statement(then));
                 let (otherwise, ()) =
                     self.capture(|lowerer| otherwise.iter().for_each(|other| lowerer.statement(other)));
-                self.branch(test, then, otherwise);
+                self.branch(self.unit.span(condition.extent.start), test, then, otherwise);
             }
             StmtKind::Loop(looped) => self.lower_loop(looped),
             StmtKind::Switch(value, body) => self.switch(value, body),
@@ -66,10 +66,10 @@ impl Lowerer<'_> {
             StmtKind::Goto(name) => {
                 let label = self.named_label(name);
                 self.jumps.starts.push((label, self.jumps.within));
-                self.block.push(Stmt::Goto(label));
+                self.jump(Some(label), stmt);
             }
-            StmtKind::Break => self.block.extend(self.jumps.breaks.last().copied().map(Stmt::Goto)),
-            StmtKind::Continue => self.block.extend(self.jumps.continues.last().copied().map(Stmt::Goto)),
+            StmtKind::Break => self.jump(self.jumps.breaks.last().copied(), stmt),
+            StmtKind::Continue => self.jump(self.jumps.continues.last().copied(), stmt),
             StmtKind::Return(value) => {
                 let ty = &self.unit.functions[self.function].signature.result;
                 let value = value.as_ref().map(|value| self.value_as(value, ty));
@@ -77,9 +77,13 @@ impl Lowerer<'_> {
                     self.assign(result, value);
                 }
                 let end = self.current().end;
-                self.block.push(Stmt::Goto(end));
+                self.jump(Some(end), stmt);
             }
         }
+    }
+
+    fn jump(&mut self, label: Option<LabelId>, stmt: &typed::Stmt) {
+        self.block.extend(label.map(|label| Stmt::Goto(label, self.unit.span(stmt.extent.start))));
     }
 
     fn label(&mut self) -> LabelId {
@@ -102,7 +106,8 @@ impl Lowerer<'_> {
             let Some(condition) = &looped.condition else { return Expr::literal(Scalar::Int, 1) };
             let goes_on = lowerer.condition(condition);
             if goes_on.integer() != Some(1) {
-                lowerer.branch(goes_on.clone(), Vec::new(), vec![Stmt::Goto(exit)]);
+                let span = lowerer.unit.span(condition.extent.start);
+                lowerer.branch(span, goes_on.clone(), Vec::new(), vec![Stmt::Goto(exit, span)]);
             }
             goes_on
         });

@@ -29,6 +29,9 @@ impl Sources {
         }
 
         let mut report = vec![main];
+        for &(span, note) in &problem.notes {
+            report.push(self.excerpt(Group::with_title(Level::NOTE.secondary_title(note)), self.outermost(span)));
+        }
         let mut chain = Vec::new();
         let mut span = problem.span;
         while let Some(expansion) = span.expansion {

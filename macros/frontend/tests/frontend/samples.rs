@@ -1,12 +1,13 @@
 //! Programs written on one line.
 //!
 //! A sample may start with options in brackets: `[2.0]` for a version, `[RADIUS]` for a run-time
-//! constant, `[unchecked]` for `check = false`. `\n` breaks a line, except before a closing quote,
+//! constant, `[unchecked]` for `check = false`, `[portable]` for every warning, `[commas]` to allow
+//! `comma_vector`. `\n` breaks a line, except before a closing quote,
 //! and what follows `\f` is the file `header.h`. A sample that does not mention a kernel is the body
 //! of one, whose parameters are in `HEADER`.
 
 use cl_kernels_frontend::model::{Compiled, Number, Scalar};
-use cl_kernels_frontend::{Job, RuntimeConstant, compile};
+use cl_kernels_frontend::{Job, Lint, RuntimeConstant, compile};
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -25,6 +26,8 @@ pub fn run(mut sample: &str) -> Compiled {
         match option {
             "unchecked" => job.check_bodies = false,
             "RADIUS" => job.constants.push(RuntimeConstant::new(option, Number::Integer(Scalar::Int, 4))),
+            "commas" => job.allowed.push(Lint::CommaVector),
+            "portable" => job.warned = Lint::ALL.into(),
             version => job.flags.push(format!("-cl-std=CL{version}")),
         }
         sample = rest;

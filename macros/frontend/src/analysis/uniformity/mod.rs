@@ -50,9 +50,12 @@ pub(super) struct Verdict {
     pub hazard: Option<Hazard>,
     /// Some barrier or vote is not shown to be reached by the whole group.
     may_part: bool,
-    /// A barrier that depends on a work-item's id.
-    pub divergent: Option<(Rc<str>, Span)>,
+    /// The name and place of a barrier that depends on a work-item's id, and why it does.
+    pub divergent: Option<(Rc<str>, Span, Option<Cause>)>,
 }
+
+/// A jump or a condition that depends on a work-item's id, with a sentence about it.
+type Cause = (Span, &'static str);
 
 pub(super) fn agree(
     module: &Module,
@@ -98,6 +101,7 @@ fn settle(
                 verdict,
                 through_pointers,
                 control,
+                cause: None,
                 frame,
                 depth: 0,
                 work: 0,
@@ -130,6 +134,7 @@ type State = FxHashMap<Holder, Taint>;
 struct Exit {
     taint: Taint,
     state: State,
+    cause: Option<Cause>,
 }
 
 #[derive(Default)]
@@ -156,6 +161,7 @@ struct Walker<'a> {
     through_pointers: Taint,
     /// The conditions around the current statement.
     control: Taint,
+    cause: Option<Cause>,
     frame: Frame,
     depth: usize,
     work: usize,
@@ -168,6 +174,12 @@ impl Walker<'_> {
             .jumped
             .values()
             .fold(self.control.clone().with(&self.frame.lost), |taint, exit| taint.with(&exit.taint))
+    }
+
+    /// Why ids decide whether a work-item is here.
+    fn cause(&self) -> Option<Cause> {
+        let jumps = self.frame.jumped.values().filter_map(|exit| exit.cause);
+        self.cause.or_else(|| jumps.min_by_key(|cause| cause.0.start))
     }
 
     fn refuse(&mut self, what: &str, span: Span) {
@@ -233,19 +245,25 @@ impl Walker<'_> {
             match stmt {
                 Stmt::If(branch) => {
                     let (taint, before) = (self.condition(branch), self.frame.state.clone());
-                    let outer = self.control.clone();
+                    let outer = (self.control.clone(), self.cause);
+                    if taint.level == Level::ById {
+                        self.cause.get_or_insert((branch.span, "this condition differs between work-items"));
+                    }
                     self.control.add(&taint);
                     self.block(&branch.then);
                     let after_then = std::mem::replace(&mut self.frame.state, before);
                     self.block(&branch.otherwise);
                     Self::merge(&mut self.work, &mut self.frame.state, &after_then);
-                    self.control = outer;
+                    (self.control, self.cause) = outer;
                 }
                 Stmt::Loop(looped) => self.run_loop(looped),
-                Stmt::Goto(label) => self.jump(*label, &self.presence()),
+                Stmt::Goto(label, span) => {
+                    let cause = self.cause.map(|_| (*span, "only some work-items leave here"));
+                    self.jump(*label, &self.presence(), cause);
+                }
                 Stmt::Switch { value, .. } => {
                     let taint = self.value(value).with(&self.presence());
-                    stmt.targets().into_iter().for_each(|label| self.jump(label, &taint));
+                    stmt.targets().into_iter().for_each(|label| self.jump(label, &taint, None));
                 }
                 Stmt::Label(label) => {
                     let arrived = self.frame.jumped.remove(label).unwrap_or_default();
@@ -259,8 +277,9 @@ impl Walker<'_> {
         }
     }
 
-    fn jump(&mut self, label: LabelId, taint: &Taint) {
+    fn jump(&mut self, label: LabelId, taint: &Taint, cause: Option<Cause>) {
         let exit = self.frame.jumped.entry(label).or_default();
+        exit.cause = exit.cause.or(cause);
         exit.taint.add(taint);
         Self::merge(&mut self.work, &mut exit.state, &self.frame.state);
     }

@@ -116,8 +116,9 @@ impl Walker<'_> {
     pub(super) fn call(&mut self, id: FunctionId, arguments: Vec<Taint>) -> Taint {
         let function = &self.module.functions[id];
         let Some(body) = &function.body else { return Taint::of(Level::Unknown, true) };
-        let presence = self.presence();
-        let caller = (std::mem::take(&mut self.control), std::mem::take(&mut self.frame));
+        let (presence, cause) = (self.presence(), self.cause());
+        let cause = std::mem::replace(&mut self.cause, cause);
+        let caller = (std::mem::take(&mut self.control), std::mem::take(&mut self.frame), cause);
         for (parameter, taint) in function.parameters.iter().zip(arguments) {
             self.set(Holder::Variable(parameter.variable), taint);
         }
@@ -126,7 +127,7 @@ impl Walker<'_> {
         self.block(body);
         self.depth -= 1;
         let result = function.result.map(|result| self.variable(result).with(&self.frame.lost));
-        (self.control, self.frame) = caller;
+        (self.control, self.frame, self.cause) = caller;
         result.unwrap_or_default()
     }
 
@@ -138,7 +139,8 @@ impl Walker<'_> {
             let level = self.gather();
             // A sub-group function under a condition on ids is often right, so it draws no warning.
             if level == Level::ById && call.effect != Effect::Unknown {
-                self.verdict.divergent.get_or_insert((Rc::clone(&call.name), call.span));
+                let cause = self.cause();
+                self.verdict.divergent.get_or_insert((Rc::clone(&call.name), call.span, cause));
             }
             if level != Level::Uniform && collective.kind == CollectiveKind::Other {
                 self.refuse(&format!("calls `{}` where only part of a group may be", call.name), call.span);

@@ -184,7 +184,7 @@ impl Prover<'_> {
             Stmt::If(branch) => drop(self.branch(branch)),
             Stmt::Loop(looped) => self.run_loop(looped),
             Stmt::Switch { value, cases, default } => self.switch(value, cases, *default),
-            Stmt::Goto(label) => {
+            Stmt::Goto(label, _) => {
                 self.jump(*label);
                 self.state = None;
             }

@@ -168,8 +168,8 @@ impl Prover<'_> {
             let is_bypassed = inner.iter().any(|label| self.frame.contains_key(label));
             let test = self.branch(branch);
             let (goes_on, label) = match (&branch.then[..], &branch.otherwise[..]) {
-                ([], [Stmt::Goto(label)]) => (test, label),
-                ([Stmt::Goto(label)], []) => (test.not(), label),
+                ([], [Stmt::Goto(label, _)]) => (test, label),
+                ([Stmt::Goto(label, _)], []) => (test.not(), label),
                 _ => continue,
             };
             if !is_bypassed && !inner.contains(label) {
