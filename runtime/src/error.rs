@@ -29,10 +29,10 @@ pub enum Error {
         /// What is wrong, with the numbers.
         message: String,
     },
-    /// The driver refused a program.
+    /// The driver refused a program, or text that was compiled at run time has errors.
     #[non_exhaustive]
     Build {
-        /// Which file, on which device, and why if that is known.
+        /// Which file, on which device, and why if that is known; or the errors in the text.
         message: String,
         /// The driver's log, with its places turned into the files and lines that you wrote.
         log: String,

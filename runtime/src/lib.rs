@@ -28,7 +28,8 @@
 //! | Failures | [`Error`] |
 //!
 //! The features `image`, `mint` and `ndarray` convert to and from those crates' types, and `tracing` adds
-//! spans for builds, launches and transfers.
+//! spans for builds, launches and transfers. `runtime-source` adds `Program`, which checks and launches
+//! text that exists only at run time.
 
 #[cfg(all(windows, target_arch = "x86"))]
 compile_error!("32-bit Windows is not supported: `cl3` calls the driver with the wrong calling convention there");
@@ -50,6 +51,8 @@ mod program;
 mod queue;
 mod range;
 mod sampler;
+#[cfg(feature = "runtime-source")]
+mod source;
 mod sync;
 mod trace;
 mod transfer;
@@ -75,6 +78,8 @@ pub use pinned::Pinned;
 pub use queue::Queue;
 pub use range::{Global, Local, LocalMem, Offset};
 pub use sampler::{Addressing, Coordinates, Filter, Sampler};
+#[cfg(feature = "runtime-source")]
+pub use source::{Argument, Kernel, Program};
 pub use transfer::{HostMemory, Transfer};
 pub use vector::*;
 pub use {bytemuck, half, opencl3};

@@ -74,6 +74,9 @@ fn every_snippet_compiles() {
     for (number, snippet) in snippets.into_iter().enumerate() {
         if snippet.contains("fn main") {
             scratch.write(&format!("src/bin/program_{number}.rs"), snippet);
+        } else if snippet.contains("Program::compile") {
+            // A doctest has the same lines, which saves building the front end once more for the feature.
+            assert!(snippet.lines().all(|line| read("runtime/src/source/mod.rs").contains(line)), "{snippet}");
         } else if snippet.contains("#[cl_kernels(") {
             options += &format!("mod snippet_{number} {{ use super::*; {snippet} }}");
         } else {

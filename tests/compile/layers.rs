@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom up, as docs/architecture.md has them.
 const MODULES: &str = "sync trace error vector range driver device fault queue memory event transfer pinned buffer \
-                       image sampler program plan launch interop convert private";
+                       image sampler program plan launch interop convert private source";
 
 fn files(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
@@ -29,6 +29,7 @@ fn no_module_of_the_runtime_imports_a_later_one() {
         for line in code.map(|line| line.replace("$crate::", "")) {
             for path in line.split("crate::").skip(1) {
                 let used = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+                let used = used.trim_start_matches("__");
                 assert!(level(used).is_some_and(|used| used <= own), "{}: {line}", file.display());
             }
         }

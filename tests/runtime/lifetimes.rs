@@ -1,6 +1,7 @@
 use crate::faults::scatter;
 use crate::kernels::{Add, Scatter};
 use crate::support::{assert_error, child, foreign_queue, is_child, pass, queue, scaled, wrap};
+use cl_kernels::opencl3::{command_queue::CommandQueue, context::Context};
 use cl_kernels::*;
 use cl_kernels_frontend::{Job, compile};
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -53,6 +54,20 @@ fn a_launch_does_not_allocate() -> Result<()> {
     (0..100).try_for_each(&mut launch)?;
     assert_eq!(HEAP.get(), before);
     assert_eq!(output.to_vec()?, [99; 4]);
+    Ok(())
+}
+
+#[cfg(feature = "runtime-source")]
+#[test]
+fn a_launch_by_names_does_not_allocate() -> Result<()> {
+    let (queue, program) = (queue(), Program::compile(crate::source::SCALE, &["-DN=4"])?);
+    let mut x = Buffer::filled(&queue, 4, 1.0_f32)?;
+    let mut launch = |a: f32| program.kernel(&queue, "scale")?.arg("x", &mut x).arg("a", a).launch(global![4]);
+    launch(-3.0)?;
+    let before = HEAP.get();
+    (0..10).try_for_each(|_| launch(-2.0))?;
+    assert_eq!(HEAP.get(), before);
+    assert_eq!(x.to_vec()?, [1024.0; 4]);
     Ok(())
 }
 
@@ -212,13 +227,19 @@ fn no_handle_is_left_behind() -> Result<()> {
         // In PoCL, every object holds a reference to its context. Elsewhere, at least the device does.
         assert!(references() > before);
     }
-    their_queue.finish().unwrap();
-    // The driver's own threads let go of a command a moment after it ends.
+    await_references(&context, &their_queue, before);
+    Ok(())
+}
+
+/// The driver's own threads let go of a command a moment after it ends.
+#[track_caller]
+pub fn await_references(context: &Context, queue: &CommandQueue, expected: u32) {
+    queue.finish().unwrap();
     for _ in 0..1000 {
-        if references() == before {
-            return Ok(());
+        if context.reference_count().unwrap() == expected {
+            return;
         }
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    panic!("the context has {} references, not {before}", references());
+    panic!("the context has {} references, not {expected}", context.reference_count().unwrap());
 }

@@ -17,6 +17,8 @@ mod null;
 mod programs;
 mod queues;
 mod slices;
+#[cfg(feature = "runtime-source")]
+mod source;
 mod support;
 mod threads;
 mod values;

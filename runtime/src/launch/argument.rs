@@ -44,6 +44,14 @@ impl<'a> Argument<'a> {
         Self::Image { image: &image.untyped, writes }
     }
 
+    /// Only an unsafe setter may record this.
+    #[inline]
+    pub fn raw<T: ?Sized>(value: &'a T) -> Self {
+        let start = std::ptr::from_ref(value).cast::<MaybeUninit<u8>>();
+        // SAFETY: these are the bytes of a value that is borrowed for as long.
+        Self::Raw(unsafe { std::slice::from_raw_parts(start, size_of_val(value)) })
+    }
+
     #[inline]
     pub fn access(&self) -> Option<Access<'a>> {
         match *self {

@@ -12,7 +12,6 @@ use crate::range::LocalMem;
 use crate::sampler::Sampler;
 use bytemuck::Pod;
 use cl_kernels_description::{Id, KernelId, Number};
-use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 /// A kernel with `ARGUMENTS` parameters, of which those passed by value take `BYTES` in all, in a
@@ -112,10 +111,7 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     /// caller orders every other use of whatever they refer to.
     #[inline]
     pub unsafe fn raw<T: ?Sized>(self, index: usize, value: &'a T) -> Self {
-        let start = std::ptr::from_ref(value).cast::<MaybeUninit<u8>>();
-        // SAFETY: these are the bytes of a value that is borrowed for as long.
-        let bytes = unsafe { std::slice::from_raw_parts(start, size_of_val(value)) };
-        self.with(index, Argument::Raw(bytes))
+        self.with(index, Argument::raw(value))
     }
 
     /// Builds the kernel as written, and with the fewest checks.
