@@ -48,6 +48,11 @@ fn sizes_give_back_what_they_were_made_from() {
 }
 
 #[test]
+fn a_kernel_prints_its_name() {
+    assert_eq!(format!("{:?}", NameLanes::new(&queue()).four(Float4::default())), "NameLanes { .. }");
+}
+
+#[test]
 fn values_are_keys() {
     #[track_caller]
     fn check<T: Eq + Hash>(one: T, same: T, other: T) {

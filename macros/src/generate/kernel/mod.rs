@@ -114,6 +114,7 @@ impl Builder<'_> {
         let program = names::ident(description::STATIC_NAME);
         let has_constants = self.are_set(self.required_constants());
         let (doc, checks, [launches, unchecked_launches]) = (self.doc(), self.checks(), self.launches());
+        let label = name.to_string();
         let lifetime = kernel.unsafe_because.as_ref().map_or_else(|| quote!('a), reason::lifetime);
         quote! {
             #[doc = #doc]
@@ -148,6 +149,11 @@ impl Builder<'_> {
             }
             impl<#lifetime, #declared #all_states> #name<#lifetime, #used #all_states> { #launches }
             impl<'a, #declared #all_states> #name<'a, #used #all_states> { #unchecked_launches }
+            impl<#declared #all_states> ::core::fmt::Debug for #name<'_, #used #all_states> {
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    f.debug_struct(#label).finish_non_exhaustive()
+                }
+            }
             #checks
         }
     }
