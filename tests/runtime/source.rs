@@ -221,3 +221,17 @@ fn dropping_a_program_frees_the_drivers_objects() -> Result<()> {
     crate::lifetimes::await_references(&context, &their_queue, before);
     Ok(())
 }
+
+#[test]
+fn a_struct_with_no_members_is_passed_or_refused_by_name() -> Result<()> {
+    let text = "struct Empty {}; kernel void take(struct Empty empty, global int *x) { *x = 1; }";
+    let (queue, program) = (queue(), Program::compile(text, &[])?);
+    let mut x = Buffer::<i32>::zeroed(&queue, 1)?;
+    match program.kernel(&queue, "take")?.arg("empty", ()).arg("x", &mut x).launch(global![1]) {
+        Ok(()) => assert_eq!(x.to_vec()?, [1]),
+        // OpenCL C has no such structs, so a driver may refuse one itself.
+        Err(Error::Driver { .. } | Error::Build { .. }) => assert_eq!(x.to_vec()?, [0]),
+        refused => assert_error(refused, &["kernel `take`", "`empty` has no bytes"]),
+    }
+    Ok(())
+}

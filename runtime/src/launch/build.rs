@@ -64,7 +64,7 @@ impl<'a> Builder<'a> {
     fn new(kernels: &'a Arc<Kernels>, request: &'a Request<'a>) -> Result<Self> {
         let device = request.queue.device();
         let builder = Self { kernels, request, forms: kernels.forms(device, request.kernel, request.constants)? };
-        plan::check_constant_count(device.info(), &request.signature.parameters)?;
+        plan::check_parameters(device.info(), &request.signature.parameters)?;
         builder.with_instance(|_| ());
         Ok(builder)
     }

@@ -31,7 +31,11 @@ pub(crate) fn check_local_memory<'a>(
     Ok(())
 }
 
-pub(crate) fn check_constant_count(device: &DeviceInfo, parameters: &[Parameter]) -> Result<()> {
+pub(crate) fn check_parameters(device: &DeviceInfo, parameters: &[Parameter]) -> Result<()> {
+    let empty = parameters.iter().find(|parameter| parameter.kind == ParameterKind::Value { bytes: 0 });
+    if let Some(Parameter { name, .. }) = empty.filter(|_| device.quirks.aborts_on_empty_values) {
+        unsupported!("`{name}` has no bytes, which {} cannot take; remove it, or give it a member", device.name);
+    }
     let is_constant =
         |parameter: &&Parameter| matches!(parameter.kind, ParameterKind::Buffer { is_constant: true, .. });
     let count = parameters.iter().filter(is_constant).count();

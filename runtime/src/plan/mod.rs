@@ -12,7 +12,7 @@ mod tests;
 
 pub(crate) use bindings::{Binding, Region, binding};
 pub(crate) use limits::{explain_refusal, largest_group};
-pub(crate) use memory::{check_constant_count, check_local_memory, check_safe_form, check_safe_kernel};
+pub(crate) use memory::{check_local_memory, check_parameters, check_safe_form, check_safe_kernel};
 
 use crate::device::DeviceInfo;
 use crate::error::Result;
