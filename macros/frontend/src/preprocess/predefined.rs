@@ -104,7 +104,7 @@ pub(super) enum Meaning {
 /// Reserved names that announce a language other than OpenCL C.
 const NEVER: &str = "__cplusplus __OPENCL_CPP_VERSION__ __OBJC__ __ASSEMBLER__ __CUDACC__ \
     __CUDACC_RTC__ __HIPCC__ __HIP_DEVICE_COMPILE__ __METAL_VERSION__ __METAL_MACOS__ __METAL_IOS__ \
-    __SYCL_DEVICE_ONLY__";
+    __SYCL_DEVICE_ONLY__ __NVCC__";
 
 /// Keywords that a driver may supply as macros, as PoCL does `inline`.
 const KEYWORDS: &str = "__global __local __constant __private __generic __kernel __read_only \
