@@ -43,6 +43,12 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
         }
     }
 
+    /// A copy. It borrows this call, so that it can do nothing with the arguments that a launch of this one cannot.
+    #[inline]
+    pub fn again(&self) -> Call<'_, ARGUMENTS, BYTES, CONSTANTS> {
+        Call { ..*self }
+    }
+
     /// Sets the program's run-time constant with this index.
     #[inline]
     pub fn constant(mut self, index: usize, value: impl Into<Number>) -> Self {
@@ -53,18 +59,14 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
     /// Sets an argument that is passed by value.
     #[inline]
     pub fn value<T: Pod>(mut self, index: usize, value: T) -> Self {
-        let (start, end) = (self.values_len, self.values_len + size_of::<T>());
+        let start = match self.arguments[index] {
+            Argument::Value { start, .. } => start,
+            _ => self.values_len,
+        };
+        let end = start + size_of::<T>();
         self.values[start..end].copy_from_slice(bytemuck::bytes_of(&value));
-        self.values_len = end;
+        self.values_len = self.values_len.max(end);
         self.with(index, Argument::Value { start, end })
-    }
-
-    /// Replaces an argument that [`Self::value`] has set.
-    #[inline]
-    pub fn replace<T: Pod>(&mut self, index: usize, value: T) {
-        if let Argument::Value { start, end } = self.arguments[index] {
-            self.values[start..end].copy_from_slice(bytemuck::bytes_of(&value));
-        }
     }
 
     /// Sets a buffer that the kernel cannot write.

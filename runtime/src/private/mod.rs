@@ -17,13 +17,13 @@
 //! // Traits whose only use is to word rustc's messages.
 //! #[allow(non_camel_case_types)]
 //! mod checks {
-//!     use cl_kernels::__private::{Set, Unset};
+//!     use cl_kernels::__private::{HasValue, TakesValue};
 //!     #[diagnostic::on_unimplemented(message = "argument `factor` of kernel `scale` is not set")]
 //!     pub trait factor_is_set {}
-//!     impl factor_is_set for Set {}
+//!     impl<S: HasValue> factor_is_set for S {}
 //!     #[diagnostic::on_unimplemented(message = "argument `factor` of kernel `scale` is set twice")]
 //!     pub trait factor_is_unset {}
-//!     impl factor_is_unset for Unset {}
+//!     impl<S: TakesValue> factor_is_unset for S {}
 //!     // Likewise for `values`, and for the number of dimensions.
 //! #   pub use {factor_is_set as values_is_set, factor_is_unset as values_is_unset};
 //! }
@@ -73,7 +73,7 @@
 //!
 //! | Parameter | The setter takes | and calls |
 //! |---|---|---|
-//! | by value | `T` | [`Call::value`]; its `set_` method calls [`Call::replace`] |
+//! | by value | `T` | [`Call::value`] |
 //! | buffer | `&'a impl BufferOrNull<T>`, `&'a mut impl BufferMutOrNull<T>` | [`Call::buffer`], [`Call::buffer_mut`] |
 //! | `char *` | the same, of any `rt::Char` | the same |
 //! | `void *` | the same, of any `rt::Pod` | the same |
@@ -99,4 +99,4 @@ pub use call::Call;
 pub use data::{Data, from_lanes, lanes, zeroed};
 pub use half;
 pub use program::Program;
-pub use typestate::{AnyDimensions, Char, Dimensions, Same, Set, Unset};
+pub use typestate::{AnyDimensions, Char, Dimensions, HasValue, Kept, Same, Set, TakesValue, Unset};

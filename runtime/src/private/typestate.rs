@@ -10,6 +10,22 @@ pub enum Unset {}
 #[derive(Debug)]
 pub enum Set {}
 
+/// The state of an argument that has its value from an earlier launch, and may be given another.
+#[derive(Debug)]
+pub enum Kept {}
+
+/// A state in which a kernel can be launched.
+pub trait HasValue {}
+
+impl HasValue for Set {}
+impl HasValue for Kept {}
+
+/// A state in which a setter can be called.
+pub trait TakesValue {}
+
+impl TakesValue for Unset {}
+impl TakesValue for Kept {}
+
 /// The size of a launch, or `None` to skip it.
 #[diagnostic::on_unimplemented(
     message = "a launch needs a global size, not `{Self}`",

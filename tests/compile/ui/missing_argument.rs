@@ -8,9 +8,9 @@ pub fn run(queue: &Queue, y: &mut Buffer<f32>) -> Result<()> {
     kernels::Saxpy::new(queue).a(2.0).y(y).launch(global![64])
 }
 
-pub fn replace(queue: &Queue) {
+pub fn repeat(queue: &Queue, x: &Buffer<f32>, y: &mut Buffer<f32>) {
     //~ argument `a` of kernel `saxpy` is not set
-    kernels::Saxpy::new(queue).set_a(2.0);
+    let _ = kernels::Saxpy::new(queue).x(x).y(y).again();
 }
 
 fn main() {}

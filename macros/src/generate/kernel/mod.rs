@@ -191,10 +191,12 @@ impl Builder<'_> {
             quote! {
                 #[diagnostic::on_unimplemented(message = #missing, label = #label)]
                 pub trait #is_set {}
-                impl #is_set for Set {}
+                #[diagnostic::do_not_recommend]
+                impl<S: HasValue> #is_set for S {}
                 #[diagnostic::on_unimplemented(message = #twice, label = "it already has a value")]
                 pub trait #is_unset {}
-                impl #is_unset for Unset {}
+                #[diagnostic::do_not_recommend]
+                impl<S: TakesValue> #is_unset for S {}
             }
         });
         let size = self.kernel.dimensions.map(|count| {
@@ -212,7 +214,7 @@ impl Builder<'_> {
         let checks = &self.checks;
         quote! {
             mod #checks {
-                use super::__rt::{AnyDimensions, Dimensions, Set, Unset};
+                use super::__rt::{AnyDimensions, Dimensions, HasValue, TakesValue};
                 #(#states)*
                 #size
             }

@@ -7,7 +7,6 @@ use cl_kernels_frontend::model::{Access, ImageShape, ParameterKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::ops::Range;
-use syn::ext::IdentExt;
 
 impl Builder<'_> {
     /// Every such method. `scope` holds the names that come from C, which ours must leave alone.
@@ -17,11 +16,7 @@ impl Builder<'_> {
         if !constant_setters.is_empty() {
             methods.extend(self.with_constants(&scope.assign(Case::Snake, ["with_constants"])[0]));
         }
-        let is_value = |index: &usize| matches!(self.kernel.parameters[*index].kind, ParameterKind::Value(_));
-        let values: Vec<_> = (0..self.kernel.parameters.len()).filter(is_value).collect();
-        let names = values.iter().map(|&index| format!("set_{}", self.states[index].setter.unraw()));
-        let names = scope.assign(Case::Snake, names);
-        methods.extend(values.into_iter().zip(names).map(|(index, name)| self.replacer(index, &name)));
+        methods.extend(self.again(&scope.assign(Case::Snake, ["again"])[0]));
         methods
     }
 
@@ -48,16 +43,15 @@ impl Builder<'_> {
         self.method(&doc, &quote!(#safety fn #setter #generics(self, value: #ty)), index..index + 1, &call)
     }
 
-    /// Changes a value between launches.
-    fn replacer(&self, index: usize, name: &Ident) -> TokenStream {
-        let (ty, _) = self.passing(index);
-        let bounds = self.are_set(&self.states[index..=index]);
+    /// One method serves every argument, as a second one for each would slow every crate's build.
+    fn again(&self, method: &Ident) -> TokenStream {
+        let (name, used, bounds) = (self.name, &self.context.parameters.used, self.are_set(&self.states));
+        let kept = self.states.iter().map(|_| quote!(__rt::Kept));
         quote! {
-            /// Replaces this argument for the launches that follow.
+            /// A copy with the same arguments, any of which can be set anew for one more launch.
             #[inline]
-            pub fn #name(&mut self, value: #ty) -> &mut Self #bounds {
-                self.call.replace(#index, value);
-                self
+            pub fn #method(&self) -> #name<'_, #used #(#kept),*> #bounds {
+                #name { call: self.call.again(), state: ::core::marker::PhantomData }
             }
         }
     }
