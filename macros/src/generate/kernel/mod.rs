@@ -187,13 +187,13 @@ impl Builder<'_> {
         let states = self.states.iter().map(|State { subject, setter, is_set, is_unset, .. }| {
             let subject = format!("{subject} of kernel `{kernel}`");
             let (missing, twice) = (format!("{subject} is not set"), format!("{subject} is set twice"));
-            let label = format!("call `.{setter}(..)` before this");
+            let (add, already) = (format!("add `.{setter}(..)` to this"), "this already gives it a value");
             quote! {
-                #[diagnostic::on_unimplemented(message = #missing, label = #label)]
+                #[diagnostic::on_unimplemented(message = #missing, label = #add)]
                 pub trait #is_set {}
                 #[diagnostic::do_not_recommend]
                 impl<S: HasValue> #is_set for S {}
-                #[diagnostic::on_unimplemented(message = #twice, label = "it already has a value")]
+                #[diagnostic::on_unimplemented(message = #twice, label = #already)]
                 pub trait #is_unset {}
                 #[diagnostic::do_not_recommend]
                 impl<S: TakesValue> #is_unset for S {}
