@@ -73,6 +73,7 @@ fn work_arounds_for_other_drivers_change_no_result() {
         ("races_on_sub_buffers,confuses_mappings", "queues::random_work_on_two_queues_agrees_with_vectors"),
         ("ignores_sub_buffer_origins", "launches::overlapping_slices_are_read_and_written_in_place"),
         ("has_stale_global_ids", "launches::every_work_item_of_an_awkward_size_runs_once"),
+        ("drops_loop_exits", "launches::every_work_item_of_an_awkward_size_runs_once"),
         ("chooses_groups_slowly", "launches::every_work_item_of_an_awkward_size_runs_once"),
         ("truncates_ids", "limits::ids_past_32_bits_are_right_or_refused"),
     ] {

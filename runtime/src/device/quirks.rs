@@ -38,6 +38,8 @@ quirks! {
     miscompiles_conditional_barriers,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
+    /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
+    drops_loop_exits,
     /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
     hides_image_functions,
     /// It declares `wait_group_events` for OpenCL C 1.x but lacks it, and aborts when a kernel calls it.
@@ -80,11 +82,13 @@ impl Quirks {
         let major = device.driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
         let is_pocl = device.platform == "Portable Computing Language";
         let is_remote = is_pocl && device.device_version.contains("pocl-remote");
+        let is_rusticl = device.platform == "rusticl";
         let is_nvidia = device.platform == "NVIDIA CUDA";
         let is_intel = device.vendor_id == INTEL || device.platform.starts_with("Intel");
         Self {
             miscompiles_conditional_barriers: is_pocl,
             has_stale_global_ids: is_pocl && major >= Some(7),
+            drops_loop_exits: is_rusticl,
             hides_image_functions: is_pocl,
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
             recompiles_for_binaries: is_pocl,
@@ -94,7 +98,7 @@ impl Quirks {
             races_on_sub_buffers: is_pocl && major >= Some(7),
             ignores_sub_buffer_origins: is_remote,
             truncates_image_arrays: is_remote,
-            misplaces_image_copies: device.platform == "rusticl",
+            misplaces_image_copies: is_rusticl,
             keeps_groups_on_the_stack: device.kind == DeviceKind::Cpu && device.platform != "Oclgrind",
             truncates_group_counts: is_pocl,
             truncates_ids: is_intel && device.kind == DeviceKind::Gpu,

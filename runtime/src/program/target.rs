@@ -21,6 +21,12 @@ size_t clk__fresh_global_id(uint axis) {
 #define get_global_id clk__fresh_global_id
 ";
 
+/// Mixes into every condition a zero that the optimiser cannot know, so that it counts no loop's rounds.
+const OPAQUE_CONDITIONS: &str = "\
+#define if(condition) if (!(condition) == (get_work_dim() > 3))
+#define switch(value) switch ((value) + (get_work_dim() > 3))
+";
+
 /// The missing overload, as empty as the driver's own, since its copies block. At the end, it moves no line.
 const WAIT_GROUP_EVENTS: &str =
     "\n__attribute__((overloadable)) void wait_group_events(int clk__count, __private event_t *clk__events) {}\n";
@@ -112,6 +118,9 @@ impl Target {
         let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
         if device.quirks().has_stale_global_ids {
             source.insert_str(0, GLOBAL_ID);
+        }
+        if device.quirks().drops_loop_exits {
+            source.insert_str(0, OPAQUE_CONDITIONS);
         }
         self.build(device, &source, quiet(&self.description.safe_options))
             .map_err(|error| self.blame(device, error, "the bounds-checked form of ", branch))

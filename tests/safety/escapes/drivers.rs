@@ -1,6 +1,6 @@
 //! The safe forms ask no more of a driver than the source as written does.
 
-use super::load;
+use super::{Case, N, load};
 use crate::harness::{Form, Launch, Loaded};
 use crate::queue;
 use cl_kernels::Error;
@@ -38,4 +38,19 @@ fn opencl_3_does_not_imply_the_generic_address_space() {
                   }";
     let is_supported = queue().device().to_opencl3().version().unwrap().starts_with("OpenCL 3");
     check(&load(source, &["-cl-std=CL3.0"]), vec![vec![1, 0]], is_supported, &[1, 23]);
+}
+
+#[test]
+fn a_loop_that_starts_at_an_argument_keeps_both_its_exits() {
+    let expected: Vec<i32> = (0..N).map(|at| i32::from(at >= 40)).collect();
+    for exits in [
+        "if (at >= 48) break; if (++rounds > 300) break;",
+        "switch (at) { case 48: return; } switch (++rounds) { case 300: return; }",
+    ] {
+        let body = format!("if (item == 0) for (int at = n, rounds = 0;; at++) {{ {exits} output[at] = 1; }}");
+        let case = Case::new("", &body);
+        for form in [Form::Safe, Form::Checked] {
+            assert_eq!(case.outcome(form, N, 40), Ok(expected.clone()), "{form:?}: {exits}");
+        }
+    }
 }

@@ -121,10 +121,11 @@ CLK__INLINE int clk__has_long(ulong count, long index) {
     return (ulong)index < count;
 }
 
-/* Whether a loop makes a number of rounds that fits an `int`. If so, `last` counts them from zero. */
+/* Whether a loop makes a number of rounds that fits an `int`. If so, `last` counts them from zero.
+   It is never INT_MAX, since rusticl hangs while it compiles a loop up to that. */
 CLK__INLINE int clk__count(long distance, long step, __private int *last) {
     int is_counted = ((ulong)distance - 1 < 0x7fffffff) & ((ulong)step - 1 < 0x7fffffff);
-    *last = (((uint)distance - 1) / max((uint)step, 1u)) & 0x7fffffff;
+    *last = min(((uint)distance - 1) / max((uint)step, 1u), 0x7ffffffeu);
     return is_counted;
 }
 
