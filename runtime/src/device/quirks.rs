@@ -48,8 +48,8 @@ quirks! {
     recompiles_for_binaries,
     /// To give a program's binary, it loads every kernel, and aborts if one calls a function that it lacks.
     loads_kernels_for_binaries,
-    /// It aborts when it is passed a struct with no members.
-    aborts_on_empty_values,
+    /// It aborts, or gives a wrong result, when it is passed a struct with no members.
+    mishandles_empty_values,
     /// An unmap can free the bookkeeping of another thread's unfinished map of the same bytes.
     confuses_mappings,
     /// It crashes if a sub-buffer is freed while another thread enqueues a command on the parent.
@@ -93,7 +93,7 @@ impl Quirks {
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
             recompiles_for_binaries: is_pocl,
             loads_kernels_for_binaries: is_pocl && major < Some(7),
-            aborts_on_empty_values: is_pocl && major < Some(5),
+            mishandles_empty_values: is_remote || is_pocl && major < Some(5),
             confuses_mappings: is_pocl,
             races_on_sub_buffers: is_pocl && major >= Some(7),
             ignores_sub_buffer_origins: is_remote,

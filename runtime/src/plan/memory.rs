@@ -33,7 +33,7 @@ pub(crate) fn check_local_memory<'a>(
 
 pub(crate) fn check_parameters(device: &DeviceInfo, parameters: &[Parameter]) -> Result<()> {
     let empty = parameters.iter().find(|parameter| parameter.kind == ParameterKind::Value { bytes: 0 });
-    if let Some(Parameter { name, .. }) = empty.filter(|_| device.quirks.aborts_on_empty_values) {
+    if let Some(Parameter { name, .. }) = empty.filter(|_| device.quirks.mishandles_empty_values) {
         unsupported!("`{name}` has no bytes, which {} cannot take; remove it, or give it a member", device.name);
     }
     let is_constant =
