@@ -207,7 +207,8 @@ fn threads_share_a_program_whose_kernel_has_many_arguments() -> Result<()> {
 fn dropping_a_program_frees_the_drivers_objects() -> Result<()> {
     let (context, their_queue) = foreign_queue();
     let queue = wrap(&their_queue);
-    let mut x = Buffer::filled(&queue, 4, 1.0_f32)?;
+    // Not `filled`, whose command would hold a reference for a moment.
+    let mut x = Buffer::from_slice(&queue, &[1.0_f32; 4])?;
     let before = context.reference_count().unwrap();
     let program = Program::compile(SCALE, &["-DN=4"])?;
     let scale = program.kernel(&queue, "scale")?;
