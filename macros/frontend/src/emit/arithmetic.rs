@@ -36,9 +36,10 @@ impl Emitter<'_> {
             (Divide | Remainder, _) if is_safe_divisor(right) => plain(),
             (Divide | Remainder, 1) => {
                 let name = self.type_name(ty);
-                // The divisor depends on nothing else, so that a loop can keep its reciprocal.
                 let negates = if may_overflow { format!("({name})-1 < 0 && {b} == -1") } else { "0".to_owned() };
-                let divisor = format!("({} {b})", needed(self, &format!("{b} == 0 || {negates} ? 1 :")));
+                // The divisor depends on nothing else, so that a loop can keep its reciprocal.
+                // A sum turns 0 and -1 into 1: rusticl crashes on a `?:` that tests a widened `char`.
+                let divisor = format!("({} {b})", needed(self, &format!("({b} == 0) + 2 * ({negates}) +")));
                 let negation = format!("{negates} ? ({name})-(ulong){a} :");
                 let negation = if op == Divide && may_overflow { needed(self, &negation) } else { String::new() };
                 format!("({negation} {a} {symbol} {divisor})")
