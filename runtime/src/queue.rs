@@ -130,6 +130,8 @@ impl Drop for Shared {
         // A CPU driver that is still compiling or running when the process exits can crash it.
         if !self.is_wrapped {
             let _ = self.faults.inspect_all();
+        }
+        if !self.is_wrapped || self.device.must_outlive_launches() {
             let _ = self.raw.finish();
         }
         lock(&SLOTS).remove(self.slot);

@@ -1,7 +1,7 @@
 //! How a kernel reads between and beyond an image's pixels.
 
 use crate::device::Device;
-use crate::driver::{RawSampler, create};
+use crate::driver::RawSampler;
 use crate::error::{Result, invalid};
 use crate::queue::Queue;
 use crate::sync::unique_id;
@@ -73,9 +73,7 @@ impl Sampler {
             Filter::Nearest => CL_FILTER_NEAREST,
             Filter::Linear => CL_FILTER_LINEAR,
         };
-        let context = device.context()?.get();
-        // SAFETY: the context is live, and the new sampler is ours.
-        let raw = unsafe { RawSampler::own(create!(clCreateSampler(context, normalized.into(), mode, filter))?) };
+        let raw = device.sampler([normalized.into(), mode, filter])?;
         Ok(Self { raw, device, id: unique_id() })
     }
 }

@@ -1,5 +1,6 @@
-use crate::kernels::{LastPixels, LookUp, NumberPixels, ReadEvenPixels, SampleRow};
-use crate::support::{assert_error, queue};
+use crate::kernels::{Churn, LastPixels, LookUp, NumberPixels, ReadEvenPixels, SampleRow};
+use crate::queues::rounds;
+use crate::support::{assert_error, child, is_child, pass, queue};
 use cl_kernels::*;
 
 #[test]
@@ -20,6 +21,28 @@ fn samplers_filter_and_repeat() -> Result<()> {
             red.iter().zip(expected).all(|(red, expected)| (red - expected).abs() < 0.01),
             "{addressing:?}: {red:?}"
         );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_sampler_can_be_dropped_before_its_launch_runs() -> Result<()> {
+    if !is_child() {
+        // glibc then overwrites whatever is freed.
+        let poison = [("MALLOC_PERTURB_", "165"), ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")];
+        pass(child("image_kernels::a_sampler_can_be_dropped_before_its_launch_runs").envs(poison));
+        return Ok(());
+    }
+    let queue = queue();
+    let source = Image2d::<Normalized<[u8; 4]>>::from_slice(&queue, [2, 1], &[[0; 4], [255; 4]])?;
+    let (mut red, mut slow, rounds) = (Buffer::zeroed(&queue, 4)?, Buffer::zeroed(&queue, 4)?, rounds(&queue));
+    // The second time, nothing is compiled between the launches.
+    for _ in 0..2 {
+        Churn::new(&queue).rounds(rounds).values(&mut slow).launch(global![4])?;
+        let edge = Sampler::new(&queue, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?;
+        SampleRow::new(&queue).source(&source).sampler(&edge).step(1.1).red(&mut red).launch(global![4])?;
+        drop(edge);
+        assert_eq!(red.to_vec()?, [0.0, 1.0, 1.0, 1.0]);
     }
     Ok(())
 }

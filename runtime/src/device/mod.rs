@@ -9,7 +9,7 @@ pub(crate) use info::{DeviceInfo, parse_version};
 pub(crate) use quirks::Quirks;
 
 use crate::driver::staging::{self, Staging};
-use crate::driver::{Block, RawContext, RawQueue, create};
+use crate::driver::{Block, RawContext, RawQueue, RawSampler, create};
 use crate::error::{Result, unsupported};
 use crate::sync::{lock, unique_id};
 use std::ffi::c_void;
@@ -42,6 +42,7 @@ pub(crate) struct Shared {
     unique_id: u64,
     dependants: Mutex<Vec<Weak<dyn OnDeviceDrop>>>,
     staging: Staging,
+    samplers: Mutex<Vec<([u32; 3], RawSampler)>>,
     side_queue: OnceLock<RawQueue>,
     context: OnceLock<RawContext>,
 }
@@ -165,6 +166,7 @@ impl Device {
             unique_id: unique_id(),
             dependants: Mutex::default(),
             staging: Staging::default(),
+            samplers: Mutex::default(),
             side_queue: OnceLock::new(),
             context: context.map_or_else(OnceLock::new, OnceLock::from),
         })))
@@ -227,6 +229,26 @@ impl Device {
         let context = self.context()?.get();
         // SAFETY: the device is in the context, and the new queue is ours.
         unsafe { Ok(RawQueue::own(create!(clCreateCommandQueue(context, self.id(), properties))?)) }
+    }
+
+    /// The sampler with these coordinates, addressing and filter. There are few, and each lives as long as the
+    /// device, since a driver may not keep one alive for a launch that has yet to run.
+    pub(crate) fn sampler(&self, modes: [u32; 3]) -> Result<RawSampler> {
+        let context = self.context()?.get();
+        let mut samplers = lock(&self.0.samplers);
+        if let Some((_, sampler)) = samplers.iter().find(|(known, _)| *known == modes) {
+            return Ok(sampler.clone());
+        }
+        let [normalized, addressing, filter] = modes;
+        // SAFETY: the context is live, and the new sampler is ours.
+        let sampler = unsafe { RawSampler::own(create!(clCreateSampler(context, normalized, addressing, filter))?) };
+        samplers.push((modes, sampler.clone()));
+        Ok(sampler)
+    }
+
+    /// Whether a launch that has yet to run could read a sampler that is freed with this device.
+    pub(crate) fn must_outlive_launches(&self) -> bool {
+        self.quirks().frees_samplers_in_use && !lock(&self.0.samplers).is_empty()
     }
 
     /// A queue for chores that must not wait behind the user's work.

@@ -50,6 +50,8 @@ quirks! {
     loads_kernels_for_binaries,
     /// It aborts, or gives a wrong result, when it is passed a struct with no members.
     mishandles_empty_values,
+    /// It frees a sampler that an enqueued launch has yet to read.
+    frees_samplers_in_use,
     /// An unmap can free the bookkeeping of another thread's unfinished map of the same bytes.
     confuses_mappings,
     /// It crashes if a sub-buffer is freed while another thread enqueues a command on the parent.
@@ -94,6 +96,7 @@ impl Quirks {
             recompiles_for_binaries: is_pocl,
             loads_kernels_for_binaries: is_pocl && major < Some(7),
             mishandles_empty_values: is_remote || is_pocl && major < Some(5),
+            frees_samplers_in_use: is_pocl,
             confuses_mappings: is_pocl,
             races_on_sub_buffers: is_pocl && major >= Some(7),
             ignores_sub_buffer_origins: is_remote,
