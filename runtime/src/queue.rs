@@ -127,10 +127,10 @@ pub(crate) fn same_device(queue: &Queue, home: &Queue) -> Result<()> {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        // A CPU driver that is still compiling or running when the process exits can crash it.
         if !self.is_wrapped {
             let _ = self.faults.inspect_all();
         }
+        // A CPU driver that is still compiling or running when the process exits can crash it.
         if !self.is_wrapped || self.device.must_outlive_launches() {
             let _ = self.raw.finish();
         }

@@ -57,11 +57,9 @@ fn a_loop_that_starts_at_an_argument_keeps_both_its_exits() {
 
 #[test]
 fn a_char_divides_each_integer_type() {
-    for (ty, divide) in [
-        ("int", (|by| 1000 / by + 1000 % by) as fn(i32) -> i32),
-        ("long", |by| 1000 / by + 1000 % by),
-        ("uint", |by| (1000 / by as u32 + 1000 % by as u32) as i32),
-    ] {
+    let signed: fn(i32) -> i32 = |by| 1000 / by + 1000 % by;
+    let unsigned: fn(i32) -> i32 = |by| (1000 / by as u32 + 1000 % by as u32) as i32;
+    for (ty, divide) in [("int", signed), ("long", signed), ("uint", unsigned)] {
         let body = format!("{ty} by = (char)(item - n); if (item < n + 8) output[item] = 1000 / by + 1000 % by;");
         let expected: Vec<i32> = (-40..8).map(|by| divide(if by == 0 { 1 } else { by })).collect();
         assert_eq!(Case::new("", &body).outcome(Form::Safe, N, 40), Ok(expected), "{ty}");
