@@ -1,6 +1,6 @@
 //! Waiting for one command.
 
-use crate::driver::{RawEvent, query};
+use crate::driver::RawEvent;
 use crate::error::{Result, invalid};
 use crate::fault::EventFaults;
 use crate::memory::Command;
@@ -62,13 +62,9 @@ impl Event {
         if !self.queue.is_profiling() {
             invalid!("this event has no device time; make its queue with `Queue::with_profiling`");
         }
-        let time = |event: &RawEvent, name| {
-            // SAFETY: the event is live.
-            unsafe { query!(clGetEventProfilingInfo(event.get(), name)) }.map(|info| info.value::<u64>())
-        };
         let mut nanoseconds = 0;
         for part in self.first.iter().chain([&self.last]) {
-            let (start, end) = (time(part, CL_PROFILING_COMMAND_START)?, time(part, CL_PROFILING_COMMAND_END)?);
+            let (start, end) = (part.timestamp(CL_PROFILING_COMMAND_START)?, part.timestamp(CL_PROFILING_COMMAND_END)?);
             nanoseconds += end.saturating_sub(start);
         }
         Ok(Duration::from_nanos(nanoseconds))

@@ -47,6 +47,7 @@ mod launch;
 mod memory;
 mod pinned;
 mod plan;
+mod profile;
 mod program;
 mod queue;
 mod range;

@@ -1,7 +1,7 @@
 //! In-order command queues.
 
 use crate::device::Device;
-use crate::driver::{RawQueue, Spares};
+use crate::driver::{RawQueue, Spares, profiler};
 use crate::error::{Result, invalid};
 use crate::fault::{FaultLog, report_finish};
 use crate::sync::{lock, unique_id};
@@ -38,14 +38,15 @@ struct Shared {
 impl Queue {
     /// Makes a queue.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self::from_raw(device.clone(), device.create_queue(0)?, 0, false))
+        let raw = device.create_queue(if profiler::start()? { CL_QUEUE_PROFILING_ENABLE } else { 0 })?;
+        Self::from_raw(device.clone(), raw, 0, false)
     }
 
     /// Makes a queue whose events know their [`device_time`](crate::Event::device_time), at a small
     /// cost for every command.
     pub fn with_profiling(device: &Device) -> Result<Self> {
         let raw = device.create_queue(CL_QUEUE_PROFILING_ENABLE)?;
-        Ok(Self::from_raw(device.clone(), raw, CL_QUEUE_PROFILING_ENABLE, false))
+        Self::from_raw(device.clone(), raw, CL_QUEUE_PROFILING_ENABLE, false)
     }
 
     /// The device that it runs on.
@@ -68,9 +69,11 @@ impl Queue {
         report_finish(self.faults()).and(self.raw().finish())
     }
 
-    pub(crate) fn from_raw(device: Device, raw: RawQueue, properties: u64, is_wrapped: bool) -> Self {
+    pub(crate) fn from_raw(device: Device, raw: RawQueue, properties: u64, is_wrapped: bool) -> Result<Self> {
+        profiler::start()?;
+        profiler::add_queue(&raw, device.name());
         let (slot, is_profiling) = (lock(&SLOTS).insert(()), properties & CL_QUEUE_PROFILING_ENABLE != 0);
-        Self(Arc::new(Shared {
+        Ok(Self(Arc::new(Shared {
             raw,
             device,
             id: unique_id(),
@@ -79,7 +82,7 @@ impl Queue {
             is_wrapped,
             faults: FaultLog::default(),
             spares: Spares::default(),
-        }))
+        })))
     }
 
     #[inline]
@@ -134,6 +137,7 @@ impl Drop for Shared {
         if !self.is_wrapped || self.device.must_outlive_launches() {
             let _ = self.raw.finish();
         }
+        profiler::remove_queue(&self.raw);
         lock(&SLOTS).remove(self.slot);
     }
 }

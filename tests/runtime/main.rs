@@ -14,6 +14,7 @@ mod launches;
 mod lifetimes;
 mod limits;
 mod null;
+mod profile;
 mod programs;
 mod queues;
 mod slices;

@@ -7,6 +7,7 @@
 use crate::proof::{Proof, StepId};
 use crate::{ConstantId, Id, Number, Object, ObjectId, ParameterId, Site, SiteId, Table};
 use borsh::{BorshDeserialize, BorshSerialize};
+use std::collections::HashSet;
 use std::fmt::Write;
 
 crate::ids! {
@@ -43,6 +44,8 @@ pub struct SafeKernel {
     pub switches: Vec<Switch>,
     /// Whether it can fault even with every switch off.
     pub always_guards: bool,
+    /// The checks of accesses in its pieces. Every form makes those that have no switch.
+    pub guards: Vec<(CheckId, SiteId)>,
     /// What every form takes after the user's parameters.
     pub added: Vec<AddedParameter>,
     /// What a form that can fault takes after those.
@@ -129,6 +132,13 @@ impl SafeKernel {
     pub fn can_fault(&self, on: &Switches) -> bool {
         self.always_guards
             || self.switches.iter().enumerate().any(|(index, switch)| switch.can_fault && on.is_on(index))
+    }
+
+    /// The accesses that this form tests.
+    pub fn guarded_sites(&self, on: &Switches) -> impl Iterator<Item = SiteId> {
+        let off = self.switches.iter().enumerate().filter(|&(index, _)| !on.is_on(index));
+        let off: HashSet<CheckId> = off.map(|(_, switch)| switch.check).collect();
+        self.guards.iter().filter(move |(check, _)| !off.contains(check)).map(|&(_, site)| site)
     }
 
     /// The program of one form. `constants` has a value for each of the file's run-time constants.

@@ -5,6 +5,7 @@ use crate::driver::{RawEvent, call};
 use crate::error::{Result, invalid};
 use crate::event::Event;
 use crate::memory::{Command, enqueue};
+use crate::profile::Transfer;
 use crate::queue::same_device;
 use crate::trace::span;
 use bytemuck::Pod;
@@ -117,21 +118,23 @@ impl<T: Pod> Buffer<T> {
             let region = [width * element, height, 1];
             // SAFETY: the arrays have three entries, and both rectangles fit their buffers.
             unsafe {
-                call!(clEnqueueCopyBufferRect(
-                    queue.raw().get(),
-                    from_raw.get(),
-                    to_raw.get(),
-                    from_origin.as_ptr(),
-                    to_origin.as_ptr(),
-                    region.as_ptr(),
-                    from.row_len * element,
-                    0,
-                    to.row_len * element,
-                    0,
-                    0,
-                    null(),
-                    null_mut(),
-                ))
+                queue.raw().transfer((Transfer::Copy, width * height * element), null_mut(), |event| {
+                    call!(clEnqueueCopyBufferRect(
+                        queue.raw().get(),
+                        from_raw.get(),
+                        to_raw.get(),
+                        from_origin.as_ptr(),
+                        to_origin.as_ptr(),
+                        region.as_ptr(),
+                        from.row_len * element,
+                        0,
+                        to.row_len * element,
+                        0,
+                        0,
+                        null(),
+                        event
+                    ))
+                })
             }
         })
     }
@@ -173,17 +176,19 @@ impl View {
         enqueue(queue, [memory.writing()], || {
             // SAFETY: the driver copies the pattern during the call, and checks the range.
             (0..*len).step_by(STEP).try_for_each(|done| unsafe {
-                call!(clEnqueueFillBuffer(
-                    queue.raw().get(),
-                    memory.raw.get(),
-                    pattern.as_ptr().cast(),
-                    pattern.len(),
-                    offset + done,
-                    STEP.min(len - done),
-                    0,
-                    null(),
-                    null_mut(),
-                ))
+                queue.raw().transfer((Transfer::Fill, STEP.min(len - done)), null_mut(), |event| {
+                    call!(clEnqueueFillBuffer(
+                        queue.raw().get(),
+                        memory.raw.get(),
+                        pattern.as_ptr().cast(),
+                        pattern.len(),
+                        offset + done,
+                        STEP.min(len - done),
+                        0,
+                        null(),
+                        event
+                    ))
+                })
             })
         })
     }

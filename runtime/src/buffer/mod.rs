@@ -14,9 +14,10 @@ pub use map::{Mapped, MappedMut};
 pub use null::{BufferMutOrNull, BufferOrNull, Holds, Null};
 pub use slice::{Slice, SliceMut};
 
-use crate::driver::RawMemory;
+use crate::driver::{RawMemory, profiler};
 use crate::error::{Result, invalid};
 use crate::memory::Memory;
+use crate::profile::{Transfer, Work};
 use crate::queue::Queue;
 use bytemuck::Pod;
 use std::fmt;
@@ -88,7 +89,8 @@ impl<T: Pod> Buffer<T> {
             return Ok(buffer);
         }
         crate::trace::span!("upload", bytes = len);
-        let raw = RawMemory::with_bytes(queue.device().context()?, bytemuck::cast_slice(data))?;
+        let upload = || RawMemory::with_bytes(queue.device().context()?, bytemuck::cast_slice(data));
+        let raw = profiler::on_host(queue.raw(), Work::Transfer(Transfer::Upload, len), upload)?;
         Ok(Self::from_memory(Memory::new(queue, raw, len)))
     }
 

@@ -1,7 +1,8 @@
 //! The calls on handles that several parts of the runtime make.
 
-use super::{RawContext, RawEvent, RawMemory, RawQueue, call, create, query};
+use super::{RawContext, RawEvent, RawMemory, RawQueue, call, create, profiler, query};
 use crate::error::Result;
+use crate::profile::{Transfer, Work};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -24,6 +25,12 @@ impl RawEvent {
     pub(crate) fn wait(&self) -> Result<()> {
         // SAFETY: the list is one live event.
         unsafe { call!(clWaitForEvents(1, &raw const self.0)) }
+    }
+
+    /// One of the command's times, in nanoseconds of the device's clock.
+    pub(crate) fn timestamp(&self, name: u32) -> Result<u64> {
+        // SAFETY: the event is live.
+        unsafe { query!(clGetEventProfilingInfo(self.0, name)) }.map(|info| info.value())
     }
 
     /// Whether the command has ended, well or badly.
@@ -60,6 +67,21 @@ impl RawQueue {
         unsafe { call!(clEnqueueBarrierWithWaitList(self.0, 1, &raw const event.0, null_mut())) }
     }
 
+    /// Runs `enqueue`, which moves `bytes`, so that a profile sees it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`profiler::on_device`].
+    pub(crate) unsafe fn transfer(
+        &self,
+        (kind, bytes): (Transfer, usize),
+        event: EventOut,
+        enqueue: impl FnOnce(EventOut) -> Result<()>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { profiler::on_device(self, || Work::Transfer(kind, bytes), event, enqueue) }
+    }
+
     /// Copies from a buffer to the host. With no event, it blocks.
     ///
     /// # Safety
@@ -75,7 +97,11 @@ impl RawQueue {
     ) -> Result<()> {
         let blocks = u32::from(event.is_null());
         // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
-        unsafe { call!(clEnqueueReadBuffer(self.0, from.0, blocks, offset, len, to.cast(), 0, null(), event)) }
+        unsafe {
+            self.transfer((Transfer::Download, len), event, |event| {
+                call!(clEnqueueReadBuffer(self.0, from.0, blocks, offset, len, to.cast(), 0, null(), event))
+            })
+        }
     }
 
     /// Fills each slice from the start of its buffer. It blocks only once.
@@ -108,7 +134,11 @@ impl RawQueue {
     ) -> Result<()> {
         let blocks = u32::from(event.is_null());
         // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
-        unsafe { call!(clEnqueueWriteBuffer(self.0, to.0, blocks, offset, len, from.cast(), 0, null(), event)) }
+        unsafe {
+            self.transfer((Transfer::Upload, len), event, |event| {
+                call!(clEnqueueWriteBuffer(self.0, to.0, blocks, offset, len, from.cast(), 0, null(), event))
+            })
+        }
     }
 
     /// Copies `len` bytes between buffers, each given with an offset.
@@ -121,7 +151,9 @@ impl RawQueue {
     ) -> Result<()> {
         // SAFETY: no host memory is involved, and the driver checks the ranges.
         let enqueue = |event| unsafe {
-            call!(clEnqueueCopyBuffer(self.0, from.0.0, to.0.0, from.1, to.1, len, 0, null(), event))
+            self.transfer((Transfer::Copy, len), event, |event| {
+                call!(clEnqueueCopyBuffer(self.0, from.0.0, to.0.0, from.1, to.1, len, 0, null(), event))
+            })
         };
         match event {
             // SAFETY: the call stores an event.
@@ -132,9 +164,15 @@ impl RawQueue {
 
     /// Maps part of a buffer, and blocks until it is there.
     pub(crate) fn map(&self, buffer: &RawMemory, flags: u64, offset: usize, len: usize) -> Result<*mut u8> {
+        let mut start = null_mut();
         // SAFETY: both objects are live, and the driver checks the range.
-        unsafe { create!(clEnqueueMapBuffer(self.0, buffer.0, 1, flags, offset, len, 0, null(), null_mut())) }
-            .map(<*mut c_void>::cast)
+        unsafe {
+            self.transfer((Transfer::Map, len), null_mut(), |event| {
+                start = create!(clEnqueueMapBuffer(self.0, buffer.0, 1, flags, offset, len, 0, null(), event))?;
+                Ok(())
+            })
+        }?;
+        Ok(start.cast())
     }
 
     /// # Safety

@@ -5,6 +5,7 @@
 
 mod commands;
 mod pinned;
+pub(crate) mod profiler;
 mod spares;
 pub(crate) mod staging;
 

@@ -3,11 +3,12 @@
 //! A driver copies such data through pinned memory on one thread, which is slower than the bus.
 //! Here several threads each take a stripe, and alternate between two pinned chunks.
 
-use super::{Block, RawEvent, RawMemory, RawQueue};
+use super::{Block, RawEvent, RawMemory, RawQueue, call, profiler};
 use crate::error::Result;
+use crate::profile::{Transfer, Work};
 use crate::sync::lock;
 use std::ops::Range;
-use std::ptr::{copy_nonoverlapping, null_mut};
+use std::ptr::{copy_nonoverlapping, null, null_mut};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -75,8 +76,14 @@ impl Job<'_> {
                 *block = allocate(threads.min(MOST_THREADS) * 2 * CHUNK).ok();
             }
             if let Some(block) = &*block {
+                if profiler::is_on() {
+                    // The wait for earlier work is no part of the transfer's time.
+                    self.queue.finish()?;
+                }
+                let kind = if self.direction == Direction::Upload { Transfer::Upload } else { Transfer::Download };
                 // SAFETY: the caller vouches for `host`, and the lock makes the block ours.
-                return unsafe { self.run_in_stages(block, CHUNK) };
+                let run = || unsafe { self.run_in_stages(block, CHUNK) };
+                return profiler::on_host(self.queue, Work::Transfer(kind, self.len), run);
             }
         }
         // SAFETY: the caller's promise is the same.
@@ -136,16 +143,18 @@ impl Job<'_> {
             let [free, busy] = stages;
             let mut started = None;
             if len > 0 {
-                let offset = self.offset + start;
+                let (queue, buffer, offset) = (raw.get(), self.buffer.get(), self.offset + start);
                 // SAFETY: this chunk of `host` is this thread's alone, and the last command that
                 // used `free` has ended. Both commands store an event.
                 let event = unsafe {
                     RawEvent::of(|event| match self.direction {
                         Direction::Upload => {
                             copy_nonoverlapping(self.host.add(start), free, len);
-                            raw.write(self.buffer, offset, free, len, event)
+                            call!(clEnqueueWriteBuffer(queue, buffer, 0, offset, len, free.cast(), 0, null(), event))
                         }
-                        Direction::Download => raw.read(self.buffer, offset, free, len, event),
+                        Direction::Download => {
+                            call!(clEnqueueReadBuffer(queue, buffer, 0, offset, len, free.cast(), 0, null(), event))
+                        }
                     })
                 }?;
                 raw.flush()?;

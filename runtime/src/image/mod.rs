@@ -9,9 +9,11 @@ pub(crate) use pixel::sealed::Format;
 pub use pixel::{Normalized, Pixel};
 
 use crate::device::Device;
+use crate::driver::profiler;
 use crate::driver::{RawMemory, create};
 use crate::error::{Result, invalid, unsupported};
 use crate::memory::Memory;
+use crate::profile::{Transfer, Work};
 use crate::queue::{Queue, same_device};
 use crate::range::pad;
 use cl3::memory::{
@@ -169,15 +171,17 @@ impl<S: Shape, P: Pixel> Image<S, P> {
         };
         // SAFETY: the driver reads the described number of pixels, during the call only, and the
         // new image is ours.
-        let raw = unsafe {
-            RawMemory::own(create!(clCreateImage(
+        let create = || unsafe {
+            Ok(RawMemory::own(create!(clCreateImage(
                 context.get(),
                 flags,
                 &raw const format,
                 &raw const descriptor,
                 host
-            ))?)
+            ))?))
         };
+        let upload = Work::Transfer(Transfer::Upload, bytes.len());
+        let raw = if is_written_later { create() } else { profiler::on_host(queue.raw(), upload, create) }?;
         let mut memory = Memory::new(queue, raw, bytes.len());
         memory.parent = parent;
         memory.kernels_may_write = support.write;

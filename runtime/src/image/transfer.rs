@@ -6,6 +6,7 @@ use crate::buffer::{AsBuffer, AsBufferMut, Buffer, reserve};
 use crate::driver::{EventOut, RawMemory, call};
 use crate::error::{Error, Result, invalid};
 use crate::memory::{HostAccess, Memory, enqueue};
+use crate::profile;
 use crate::queue::{Queue, same_device};
 use crate::range::pad;
 use crate::trace::span;
@@ -122,17 +123,19 @@ impl<S: Shape, P: Pixel> Image<S, P> {
             }
             // SAFETY: the arrays have three entries, and the buffer holds every pixel.
             unsafe {
-                call!(clEnqueueCopyBufferToImage(
-                    queue,
-                    from,
-                    to,
-                    view.offset,
-                    ORIGIN.as_ptr(),
-                    image.extent.as_ptr(),
-                    0,
-                    null(),
-                    null_mut()
-                ))
+                image.queue.raw().transfer((profile::Transfer::Copy, view.len), null_mut(), |event| {
+                    call!(clEnqueueCopyBufferToImage(
+                        queue,
+                        from,
+                        to,
+                        view.offset,
+                        ORIGIN.as_ptr(),
+                        image.extent.as_ptr(),
+                        0,
+                        null(),
+                        event
+                    ))
+                })
             }
         });
         if is_refusal(&copied) { self.write(&source.to_vec()?) } else { copied }
@@ -154,17 +157,19 @@ impl<S: Shape, P: Pixel> Image<S, P> {
             }
             // SAFETY: the arrays have three entries, and the buffer has room for every pixel.
             unsafe {
-                call!(clEnqueueCopyImageToBuffer(
-                    queue,
-                    from,
-                    to,
-                    ORIGIN.as_ptr(),
-                    image.extent.as_ptr(),
-                    view.offset,
-                    0,
-                    null(),
-                    null_mut()
-                ))
+                view.queue.raw().transfer((profile::Transfer::Copy, view.len), null_mut(), |event| {
+                    call!(clEnqueueCopyImageToBuffer(
+                        queue,
+                        from,
+                        to,
+                        ORIGIN.as_ptr(),
+                        image.extent.as_ptr(),
+                        view.offset,
+                        0,
+                        null(),
+                        event
+                    ))
+                })
             }
         });
         if is_refusal(&copied) { destination.write(&self.to_vec()?) } else { copied }
@@ -197,25 +202,29 @@ impl Untyped {
 
     /// The region fits both images.
     fn copy(&self, at: [usize; 3], source: &Self, from: [usize; 3], region: [usize; 3]) -> Result<()> {
+        let pixel = self.memory.len / self.extent.iter().product::<usize>();
+        let bytes = pixel * region.iter().product::<usize>();
         if let (Some(source_buffer), Some(buffer)) = (source.backing(), self.backing()) {
-            let (queue, pixel) = (self.queue.raw(), self.memory.len / self.extent[0]);
+            let queue = self.queue.raw();
             return copy_between(&self.queue, &source.memory, &self.memory, |_, _, _| {
-                queue.copy((source_buffer, from[0] * pixel), (buffer, at[0] * pixel), region[0] * pixel, None)
+                queue.copy((source_buffer, from[0] * pixel), (buffer, at[0] * pixel), bytes, None)
             });
         }
         // SAFETY: the arrays have three entries.
         copy_between(&self.queue, &source.memory, &self.memory, |queue, source, to| unsafe {
-            call!(clEnqueueCopyImage(
-                queue,
-                source,
-                to,
-                from.as_ptr(),
-                at.as_ptr(),
-                region.as_ptr(),
-                0,
-                null(),
-                null_mut()
-            ))
+            self.queue.raw().transfer((profile::Transfer::Copy, bytes), null_mut(), |event| {
+                call!(clEnqueueCopyImage(
+                    queue,
+                    source,
+                    to,
+                    from.as_ptr(),
+                    at.as_ptr(),
+                    region.as_ptr(),
+                    0,
+                    null(),
+                    event
+                ))
+            })
         })
     }
 
@@ -229,19 +238,21 @@ impl Untyped {
         let (queue, image, blocks) = (self.queue.raw().get(), self.memory.raw.get(), event.is_null().into());
         // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
         unsafe {
-            call!(clEnqueueReadImage(
-                queue,
-                image,
-                blocks,
-                ORIGIN.as_ptr(),
-                self.extent.as_ptr(),
-                0,
-                0,
-                to,
-                0,
-                null(),
-                event
-            ))
+            self.queue.raw().transfer((profile::Transfer::Download, self.memory.len), event, |event| {
+                call!(clEnqueueReadImage(
+                    queue,
+                    image,
+                    blocks,
+                    ORIGIN.as_ptr(),
+                    self.extent.as_ptr(),
+                    0,
+                    0,
+                    to,
+                    0,
+                    null(),
+                    event
+                ))
+            })
         }
     }
 
@@ -255,19 +266,21 @@ impl Untyped {
         let (queue, image, blocks) = (self.queue.raw().get(), self.memory.raw.get(), event.is_null().into());
         // SAFETY: the arrays have three entries, and the caller vouches for the pointer.
         unsafe {
-            call!(clEnqueueWriteImage(
-                queue,
-                image,
-                blocks,
-                ORIGIN.as_ptr(),
-                self.extent.as_ptr(),
-                0,
-                0,
-                from,
-                0,
-                null(),
-                event
-            ))
+            self.queue.raw().transfer((profile::Transfer::Upload, self.memory.len), event, |event| {
+                call!(clEnqueueWriteImage(
+                    queue,
+                    image,
+                    blocks,
+                    ORIGIN.as_ptr(),
+                    self.extent.as_ptr(),
+                    0,
+                    0,
+                    from,
+                    0,
+                    null(),
+                    event
+                ))
+            })
         }
     }
 }

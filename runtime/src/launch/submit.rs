@@ -4,12 +4,13 @@ use super::argument::Argument;
 use super::buffers::{copy_back, needs_sub_buffers, release, wait_until_released};
 use super::object::KernelObject;
 use super::request::Request;
-use crate::driver::{RawEvent, call};
+use crate::driver::{RawEvent, call, profiler};
 use crate::error::Result;
 use crate::event::Event;
 use crate::fault::{Origin, Record};
 use crate::memory::Command;
 use crate::plan;
+use crate::profile::Work;
 use crate::range::Grid;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -75,8 +76,16 @@ unsafe fn enqueue(
         let offset = if grid.offset.iter().all(|&first| first == 0) { null() } else { grid.offset.as_ptr() };
         let local = grid.local.as_ref().map_or(null(), |local| local.as_ptr());
         // SAFETY: the arrays cover the dimensions, and the caller vouches for the rest.
-        let enqueue = |event| unsafe {
+        let launch = |event| unsafe {
             call!(clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, 0, null(), event))
+        };
+        let enqueue = |event| match &object.form.profiled {
+            None => launch(event),
+            Some(form) => {
+                let work = || if part == 0 { Work::Launch(form.clone()) } else { Work::Tail(form.clone()) };
+                // SAFETY: the call stores an event where it is told to.
+                unsafe { profiler::on_device(request.queue.raw(), work, event, launch) }
+            }
         };
         let result = match &mut events {
             // SAFETY: the call stores an event.

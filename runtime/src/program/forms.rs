@@ -2,12 +2,14 @@
 
 use super::{Target, options};
 use crate::device::Device;
-use crate::driver::RawProgram;
+use crate::driver::{RawProgram, profiler};
 use crate::error::Result;
+use crate::profile;
 use crate::sync::lock;
 use cl_kernels_description::{AddedParameter, Branch, Kernel, KernelFacts, KernelId, SafeKernel, Switches};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 /// A kernel gets this many safe forms that fit their launches exactly. Each costs a build.
 const EXACT_FORMS: usize = 4;
@@ -36,6 +38,8 @@ pub(crate) struct Form {
     pub can_fault: bool,
     /// Its proof takes groups of one size for granted, but a driver may choose otherwise.
     pub needs_uniform_groups: bool,
+    /// What a profile calls it, if one is being made.
+    pub profiled: Option<Arc<profile::Form>>,
 }
 
 /// What to run for a safe launch.
@@ -108,6 +112,7 @@ impl Forms {
     }
 
     pub fn as_written(&self, device: &Device) -> Result<Form> {
+        let start = Instant::now();
         let (program, entry) = (self.target.as_written(device, self.branch())?, self.signature().name.clone());
         Ok(Form {
             program,
@@ -116,6 +121,7 @@ impl Forms {
             added_local_bytes: 0,
             can_fault: false,
             needs_uniform_groups: false,
+            profiled: self.profile_build(device, None, start),
         })
     }
 
@@ -128,6 +134,7 @@ impl Forms {
             Choice::Exact => needed.clone(),
             Choice::All => Switches::all(kernel),
         };
+        let start = Instant::now();
         let form = Form {
             program: self.target.safe(device, self.branch(), kernel, &on)?,
             entry: kernel.entry.clone(),
@@ -135,9 +142,30 @@ impl Forms {
             added_local_bytes: kernel.added_local_bytes,
             can_fault: kernel.can_fault(&on),
             needs_uniform_groups: options::allow_uneven_groups(&self.target.description.safe_options),
+            profiled: self.profile_build(device, Some((kernel, &on)), start),
         };
         forms.push((on, Arc::new(form)));
         Ok(forms.clone())
+    }
+
+    /// Notes the build of a safe form, or of the kernel as written, that began at `start`.
+    fn profile_build(
+        &self,
+        device: &Device,
+        safe: Option<(&SafeKernel, &Switches)>,
+        start: Instant,
+    ) -> Option<Arc<profile::Form>> {
+        profiler::is_on().then(|| {
+            let (name, file) = (self.signature().name.clone(), self.target.description.path.clone());
+            let guarded = safe.map(|(kernel, on)| {
+                let places = kernel.guarded_sites(on).map(|site| &self.branch().code.sites[site].location);
+                places.map(|place| (place.file.clone(), place.line)).collect()
+            });
+            let kernel = profile::Kernel { device: device.name().to_owned(), name, file };
+            let form = Arc::new(profile::Form { kernel, guarded });
+            profiler::add_build(&form, start);
+            form
+        })
     }
 }
 
@@ -156,6 +184,7 @@ mod tests {
             proof: Default::default(),
             switches: (0..4).map(switch).collect(),
             always_guards: false,
+            guards: Vec::new(),
             added: Vec::new(),
             added_for_guards: Vec::new(),
             added_local_bytes: 0,

@@ -25,6 +25,19 @@ pub(super) fn locate(log: &str, origins: &[LineOrigin]) -> String {
     located + rest
 }
 
+/// What the `#line`s of safe code say, for drivers whose logs ignore them. Each line of it stands for the last that was named.
+pub(super) fn origins_of_directives(source: &str) -> Vec<LineOrigin> {
+    let mut named = None;
+    let origin = |(embedded_line, text): (u32, &str)| {
+        let directive = text.strip_prefix("#line ").and_then(|rest| rest.split_once(' '));
+        named = directive
+            .and_then(|(line, file)| Some((file.trim_matches('"').to_owned(), line.parse().ok()?)))
+            .or(named.take());
+        named.clone().map(|(file, line)| LineOrigin { embedded_line, file, line })
+    };
+    (1..).zip(source.lines()).filter_map(origin).collect()
+}
+
 /// Where the driver's name for the source starts, if `text` ends with one.
 fn source_name_start(text: &str) -> Option<usize> {
     let word = match text.ends_with(SOURCE_NAMES[1]) {
@@ -45,6 +58,13 @@ fn origin(origins: &[LineOrigin], embedded_line: u32) -> Option<(&str, u32)> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn safe_code_is_located_by_its_directives() {
+        let origins = super::origins_of_directives("ours\n#line 7 \"my a.cl\"\nx;\ny;\n#line 2 \"b.h\"\nz;\n");
+        let log = super::locate("<kernel>:1:1: <kernel>:3:1: <kernel>:4:1: <kernel>:6:1:", &origins);
+        assert_eq!(log, "<kernel>:1:1: my a.cl:7:1: my a.cl:7:1: b.h:2:1:");
+    }
+
     #[test]
     fn each_drivers_places_become_the_users() {
         let origins = &[(1, "<flags>", 1), (3, "my kernels/a.h", 1), (10, "a.cl", 2)]

@@ -122,8 +122,12 @@ impl Target {
         if device.quirks().drops_loop_exits {
             source.insert_str(0, OPAQUE_CONDITIONS);
         }
-        self.build(device, &source, quiet(&self.description.safe_options))
-            .map_err(|error| self.blame(device, error, "the bounds-checked form of ", branch))
+        self.build(device, &source, quiet(&self.description.safe_options)).map_err(|mut error| {
+            if let Error::Build { log, .. } = &mut error {
+                *log = log::locate(log, &log::origins_of_directives(&source));
+            }
+            self.blame(device, error, "the bounds-checked form of ", branch)
+        })
     }
 
     /// The file's options, with a `-D` for each constant but the `bool`s that are false.
@@ -175,7 +179,11 @@ impl Target {
             return Ok(program.clone());
         }
         crate::trace::span!("build", file = self.description.path.as_str(), options = options.as_str());
+        #[cfg(feature = "tracing")]
+        let start = std::time::Instant::now();
         let program = compile::compile(device, source, &options, &self.description.source.text)?;
+        #[cfg(feature = "tracing")]
+        crate::trace::report_slow_build(&self.description.path, device.name(), start.elapsed());
         Ok(slot.insert(program).clone())
     }
 }

@@ -86,6 +86,7 @@ impl<'a> Emitter<'a> {
             }
             (Target::Pixel { .. }, _) => unreachable!("only a built-in touches a pixel"),
         };
+        self.mark_access(id);
         self.assign_text(result, &value);
     }
 
@@ -114,6 +115,7 @@ impl<'a> Emitter<'a> {
                 };
                 let (place, condition) =
                     (self.place(id, memory), self.verdict(id).map(|verdict| format!("if ({verdict}) ")));
+                self.mark_access(id);
                 self.line(format_args!("{}{place}{} = {text};", condition.unwrap_or_default(), lanes_suffix(lanes)));
             }
             Target::Lane { vector, index, .. } => {

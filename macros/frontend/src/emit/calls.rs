@@ -68,6 +68,7 @@ impl<'a> Emitter<'a> {
             arguments[0] = contribution;
         }
         let text = format!("{}({})", call.name, arguments.join(", "));
+        self.mark_line(call.span);
         match (call.result, skipped) {
             (Some(result), skipped) => {
                 let text = self.or_zero(skipped, text, &self.module.variables[result].ty);

@@ -27,12 +27,15 @@ impl Emitter<'_> {
             proof: program.proof.clone(),
             switches: program.switches.clone(),
             always_guards: program.always_guards,
+            guards: Vec::new(),
             added: Vec::new(),
             added_for_guards: Vec::new(),
             added_local_bytes,
         };
         let piece = self.piece(|emitter| emitter.entry_text(id, &mut kernel));
         kernel.pieces.push(piece);
+        let checks = self.module.reached_from(&[id]).into_iter().flat_map(|id| &self.module.functions[id].checks);
+        kernel.guards.extend(checks.filter_map(|check| Some((*check, *self.faults.check_sites.get(check)?))));
         kernel
     }
 
@@ -90,8 +93,9 @@ impl Emitter<'_> {
             count => format!("__local int ballot[{count}];\nstate->ballot = ballot;\n"),
         };
         let (attributes, name, opening) = (self.attributes(function, false), &kernel.entry, self.opening(function));
+        let line = self.directive(function.span);
         format!(
-            "__kernel{attributes} void {name}({parameters}\n\
+            "{line}__kernel{attributes} void {name}({parameters}\n\
              #if CLK__CAN_FAULT\n{comma} {for_guards}uint launch, __global clk__record *record\n#endif\n\
              ) {{\n{opening}\
              clk__state own_state = {{0}};\n__private clk__state *state = &own_state;\n{ballot}\

@@ -20,6 +20,8 @@ pub(super) struct Faults {
     pub sites: Table<SiteId, Site>,
     pub objects: Table<description::ObjectId, description::Object>,
     site_ids: FxHashMap<(AccessId, bool), SiteId>,
+    /// A site of each check that has been printed.
+    pub check_sites: FxHashMap<CheckId, SiteId>,
     pub object_ids: FxHashMap<Subject, description::ObjectId>,
     object_bits: u32,
     key_bits: u32,
@@ -40,6 +42,7 @@ impl Faults {
             sites: Table::default(),
             objects: [null].into_iter().collect(),
             site_ids: FxHashMap::default(),
+            check_sites: FxHashMap::default(),
             object_ids: FxHashMap::default(),
             object_bits,
             key_bits: object_bits + bits(2 * sites),
@@ -60,12 +63,13 @@ impl Faults {
 
 impl Emitter<'_> {
     /// The key of a fault at an access. `object` is an expression for the object's id.
-    pub(super) fn key(&mut self, id: AccessId, kind: SiteKind, object: &str) -> String {
+    pub(super) fn key(&mut self, id: AccessId, check: CheckId, kind: SiteKind, object: &str) -> String {
         let access = &self.module.accesses[id];
         // A kernel that is also a helper may test one access in two ways.
         let site = *self.faults.site_ids.entry((id, matches!(kind, SiteKind::Element { .. }))).or_insert_with(|| {
             self.faults.sites.push(Site { location: self.sources.location(access.span), writes: access.writes, kind })
         });
+        self.faults.check_sites.insert(check, site);
         format!("CLK__KEY({site}, {object})")
     }
 

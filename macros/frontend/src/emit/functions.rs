@@ -79,7 +79,8 @@ impl<'a> Emitter<'a> {
             if takes_images { " __attribute__((always_inline))".to_owned() } else { self.attributes(function, true) };
         let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         format!(
-            "CLK__HELPER{attributes} {ty} {name}({parameters}) {{\n{}{declarations}{body}{ending}{result}}}\n",
+            "{}CLK__HELPER{attributes} {ty} {name}({parameters}) {{\n{}{declarations}{body}{ending}{result}}}\n",
+            self.directive(function.span),
             self.opening(function)
         )
     }

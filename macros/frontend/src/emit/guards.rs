@@ -68,7 +68,7 @@ impl<'a> Emitter<'a> {
             SiteKind::Element { .. } | SiteKind::Memory { bytes: Some(_), .. } => "clk__test_long",
             SiteKind::Memory { bytes: None, .. } | SiteKind::Pixel => "clk__test_longs",
         };
-        let code = format!("ok{id} &= {function}(state, {holds}, {}, {details});", self.key(id, kind, object));
+        let code = format!("ok{id} &= {function}(state, {holds}, {}, {details});", self.key(id, check, kind, object));
         self.line(format_args!("{}", self.checked(check, &code)));
     }
 
