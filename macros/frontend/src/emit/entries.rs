@@ -53,11 +53,11 @@ impl Emitter<'_> {
             let (variable, own) = (&self.module.variables[parameter.variable], self.variable(parameter.variable));
             parameters.push(match (&variable.ty, parameter.pointee) {
                 (Type::Pointer { space, .. }, Some(pointee)) => {
-                    let _ = writeln!(start, "ulong {own} = 0;");
+                    let _ = writeln!(start, "{}ulong {own} = 0;", self.carried(parameter.variable));
                     let restrict = if pointee.is_restrict { "restrict " } else { "" };
                     format!("{}{} *{restrict}p{position}", space.prefix(), aligned_type(pointee.align))
                 }
-                (ty, _) => format!("{} {own}", self.type_name(ty)),
+                (ty, _) => format!("{}{} {own}", self.carried(parameter.variable), self.type_name(ty)),
             });
             if matches!(variable.ty, Type::Pointer { .. } | Type::Image(_)) {
                 let element_bytes = parameter.pointee.map_or(1, |pointee| pointee.element_bytes);

@@ -33,6 +33,13 @@ typedef struct {
 #define CLK__GOAL uint
 #endif
 
+/* It can also crash on a counter that runs on through a nest of loops, if that may end up in a fault's record. */
+#if CLK__CAN_FAULT && !CLK__AVOIDS_BRANCHES && !CLK__UNCONDITIONAL_BARRIERS
+#define CLK__CARRIED volatile
+#else
+#define CLK__CARRIED
+#endif
+
 /* The roles of those whose first fault is that their group parted. */
 #define CLK__ABSENTEE 1
 #define CLK__BYSTANDER 2

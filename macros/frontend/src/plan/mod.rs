@@ -1,6 +1,7 @@
 //! Decides each check: never needed, needed unless a launch's proof says otherwise, or always needed.
 //! Those that stay in a loop may be tested once before it.
 
+mod counters;
 mod fast_loops;
 mod layout;
 mod nests;
@@ -30,6 +31,8 @@ pub(crate) struct Plan {
     pub fast_loops: FxHashMap<BranchId, FastLoop>,
     /// The loops that a driver must not run in step across a group.
     pub uneven_loops: FxHashSet<BranchId>,
+    /// The variables that a driver must not follow through a nest of loops.
+    pub carried_counters: FxHashSet<VariableId>,
     pub programs: Vec<ProgramPlan>,
     /// The private and `__local` bytes of every kernel, safe or not.
     pub memory: FxHashMap<FunctionId, [Formula; 2]>,
@@ -85,7 +88,15 @@ pub(crate) fn plan(module: &Module, analysis: &Analysis, safe: &[FunctionId]) ->
     let memory = module.kernels.iter().map(|&kernel| (kernel, prove::memory_use(&setting, kernel))).collect();
     let fast_loops = fast_loops::Finder { module, analysis, layout: &layout, decisions: &decisions }.find();
     let uneven_loops = nests::find(module, analysis, &layout);
-    Plan { layout, decisions, fast_loops, uneven_loops, programs, memory }
+    Plan {
+        layout,
+        decisions,
+        fast_loops,
+        uneven_loops,
+        carried_counters: counters::find_carried(module),
+        programs,
+        memory,
+    }
 }
 
 fn prove_program(
