@@ -3,7 +3,7 @@
 //! Intel's vectoriser can overflow its stack on one that a fault's record may take.
 
 use crate::ir::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 type Variables = FxHashSet<VariableId>;
 
@@ -17,6 +17,14 @@ struct Changes<'a> {
     steps: Vec<(VariableId, &'a Expr)>,
     /// The counters of its loops.
     counters: Variables,
+    /// The temporaries that hold a variable's old value, as for `p[at++]`.
+    copies: FxHashMap<VariableId, VariableId>,
+}
+
+impl Changes<'_> {
+    fn original(&self, id: VariableId) -> VariableId {
+        self.copies.get(&id).copied().unwrap_or(id)
+    }
 }
 
 pub(super) fn find_carried(module: &Module) -> Variables {
@@ -31,9 +39,14 @@ fn read<'a>(module: &Module, block: &'a [Stmt], changes: &mut Changes<'a>, carri
     for stmt in block {
         changes.assigned.extend(stmt.assigned(module));
         match stmt {
+            Stmt::Assign { variable, value, .. } if module.variables[*variable].scope.is_none() => {
+                let base = value.address().filter(|address| address.terms.is_empty()).map(|address| address.base);
+                let pointer = base.and_then(|base| if let Base::Variable(id) = base { Some(id) } else { None });
+                changes.copies.extend(value.variable().or(pointer).map(|original| (*variable, original)));
+            }
             Stmt::Assign { variable, value, .. }
                 if (value.ty.is_pointer() || value.ty.integer_lanes().is_some())
-                    && value.reads(&|read| read == *variable) =>
+                    && value.reads(&|read| changes.original(read) == *variable) =>
             {
                 changes.steps.push((*variable, value))
             }
@@ -45,9 +58,11 @@ fn read<'a>(module: &Module, block: &'a [Stmt], changes: &mut Changes<'a>, carri
                 read(module, &looped.body, &mut inner, carried);
                 carried.extend(inner.counters.difference(&inner.reset));
                 let is_even = |(own, value): &&(VariableId, &Expr)| {
-                    !value.reads(&|read| read != *own && inner.assigned.contains(&read))
+                    !value.reads(&|read| inner.original(read) != *own && inner.assigned.contains(&read))
                 };
-                changes.counters.extend(inner.steps.iter().filter(is_even).map(|step| step.0).chain(inner.counters));
+                changes.counters.extend(
+                    inner.steps.iter().filter(is_even).map(|step| step.0).chain(inner.counters.iter().copied()),
+                );
                 changes.assigned.extend(inner.assigned);
                 changes.reset.extend(inner.reset);
             }
