@@ -69,7 +69,11 @@ impl<'a> Command<'a> {
             let after = self.uses.iter().rposition(|known| known.access.memory.id <= access.memory.id);
             match after.map(|position| &mut self.uses[position].access) {
                 Some(known) if known.memory.id == access.memory.id => known.writes |= access.writes,
-                _ => self.uses.insert(after.map_or(0, |position| position + 1), Use { access, lock: None }),
+                _ => {
+                    // This is quicker than `insert`, whose copy of the new entry stalls the processor.
+                    self.uses.push(Use { access, lock: None });
+                    self.uses[after.map_or(0, |position| position + 1)..].rotate_right(1);
+                }
             }
         }
         for Use { access, lock } in &mut self.uses {

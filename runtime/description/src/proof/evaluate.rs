@@ -1,6 +1,6 @@
 //! Evaluates a kernel's proof for one launch after another.
 
-use super::{Input, Interval, Launch, Step, StepId};
+use super::{Input, Interval, Launch, Operation, Step, StepId};
 use crate::{SafeKernel, Switches, Table};
 
 /// The state of one kernel's proof. It redoes only the steps whose inputs have changed, and never allocates.
@@ -11,6 +11,9 @@ pub struct Evaluator {
     values: Table<StepId, Interval>,
     /// For each step, a bit for each input that it depends on. Past 64 inputs, bits are shared.
     dependencies: Table<StepId, u64>,
+    /// The inputs that changed before the latest evaluation, and the steps that depend on them.
+    /// A loop of launches changes the same ones each time.
+    stale: (u64, Vec<(StepId, Operation, StepId, StepId)>),
     needed: Switches,
     is_new: bool,
 }
@@ -32,7 +35,8 @@ impl Evaluator {
             values.push(value);
             dependencies.push(depends_on);
         }
-        Self { inputs, values, dependencies, needed: Switches::all(kernel), is_new: true }
+        let stale = (0, Vec::with_capacity(kernel.proof.len()));
+        Self { inputs, values, dependencies, stale, needed: Switches::all(kernel), is_new: true }
     }
 
     /// The switches that `launch` needs on. `kernel` is the one that this was made for.
@@ -53,12 +57,20 @@ impl Evaluator {
     }
 
     fn evaluate(&mut self, kernel: &SafeKernel, changed: u64) {
-        for (id, step) in kernel.proof.entries() {
-            if let Step::Apply(operation, left, right) = *step
-                && (self.dependencies[id] & changed != 0 || self.is_new)
-            {
-                self.values[id] = operation.apply(self.values[left], self.values[right]);
+        let (cause, steps) = &mut self.stale;
+        if self.is_new || *cause != changed {
+            *cause = if self.is_new { 0 } else { changed };
+            steps.clear();
+            for (id, step) in kernel.proof.entries() {
+                if let Step::Apply(operation, left, right) = *step
+                    && (self.dependencies[id] & changed != 0 || self.is_new)
+                {
+                    steps.push((id, operation, left, right));
+                }
             }
+        }
+        for &(id, operation, left, right) in &*steps {
+            self.values[id] = operation.apply(self.values[left], self.values[right]);
         }
         self.is_new = false;
         for (index, switch) in kernel.switches.iter().enumerate() {
