@@ -49,3 +49,24 @@ fn a_stored_pointer_cannot_be_forged_or_outlive_its_object() {
         assert!(fault.contains(if n < 4 { "wrote through a null pointer" } else { "wrote `output[1" }), "{n}: {fault}");
     }
 }
+
+#[test]
+fn a_loaded_pointer_that_changes_its_object_in_a_loop_is_tested_against_the_new_one() {
+    for (statement, access) in [("row[at] = 1;", "wrote `small[4]`"), ("sum += row[input[at] - 4];", "read `small[4]`")]
+    {
+        let case = Case::new(
+            "typedef struct { local int *first, *second; } Rows;",
+            &format!(
+                "local int large[64], small[4]; Rows rows = {{large, small}};
+                 local int *row = rows.first, *next = rows.second; int sum = 1;
+                 if (item == 0) for (int at = 0; at < n; at++) {{ row = next; {statement} }}
+                 output[item] = sum;"
+            ),
+        );
+        for form in [Form::Safe, Form::Checked] {
+            assert_eq!(case.outcome(form, ITEMS, 4).ok(), each(ITEMS, |_| 1));
+            let fault = case.outcome(form, ITEMS, 5).unwrap_err();
+            assert!(fault.contains(access), "{fault}");
+        }
+    }
+}

@@ -31,6 +31,13 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
+    /// The one object that a pointer variable always points into, if there is one.
+    pub fn fixed_root(&self, pointer: VariableId) -> Option<Root> {
+        let roots = &self.roots[pointer];
+        // A pointer from memory has one root, which stands for many objects.
+        roots.first().copied().filter(|root| roots.len() == 1 && !matches!(root, Root::Stored { .. }))
+    }
+
     /// Whether a whole group must reach something in `block`: a barrier, a vote or the like.
     pub fn synchronises(&self, block: &[Stmt]) -> bool {
         any(block, &|stmt| match stmt {

@@ -152,6 +152,10 @@ impl<'a> Emitter<'a> {
         true
     }
 
+    pub(super) fn is_loaded_early(&self, id: AccessId) -> bool {
+        self.frame.copy.as_ref().is_some_and(|copy| copy.fast.early_loads.iter().any(|&(_, access)| access == id))
+    }
+
     pub(super) fn is_covered(&self, id: AccessId) -> bool {
         self.frame
             .copy

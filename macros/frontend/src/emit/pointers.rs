@@ -25,10 +25,10 @@ impl Emitter<'_> {
         match base {
             Base::Null | Base::Unknown => Origin::Null,
             Base::Object(id) => Origin::Object(id),
-            Base::Variable(id) => match (self.analysis.roots[id].len(), self.analysis.roots[id].first()) {
-                (1, Some(Root::Null)) => Origin::Null,
-                (1, Some(&Root::Object(object))) => Origin::Object(object),
-                (1, Some(&Root::Parameter(position))) => Origin::Parameter(position),
+            Base::Variable(id) => match self.analysis.fixed_root(id) {
+                Some(Root::Null) => Origin::Null,
+                Some(Root::Object(object)) => Origin::Object(object),
+                Some(Root::Parameter(position)) => Origin::Parameter(position),
                 _ => Origin::Variable(id),
             },
         }

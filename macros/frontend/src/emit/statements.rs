@@ -48,6 +48,8 @@ impl<'a> Emitter<'a> {
             Stmt::Load { result, access } => self.load(*result, *access),
             Stmt::Store { access, lanes, value } => self.store(*access, lanes, value),
             Stmt::Call { result, function, arguments, .. } => self.call(*result, *function, arguments, false),
+            // Under a race, a second load could give another value than the one that was tested.
+            Stmt::Load { access, .. } if self.is_loaded_early(*access) => {}
             Stmt::Builtin(call) => self.builtin(call, false),
             Stmt::Switch { value, cases, default } => {
                 let value = self.expr(value);

@@ -215,3 +215,15 @@ fn a_bool_spread_over_a_vector_is_not_proved_to_be_an_index() {
     assert!(always_guards("int t[2]; bool b = n; int4 v = (int4)b; t[v.x] = 1;"));
     assert!(!always_guards("int t[2]; bool b = n; t[b] = 1;"));
 }
+
+/// Under a race, a second load could give another step than the one that was tested.
+#[test]
+fn the_fast_copy_of_a_loop_uses_the_step_that_was_tested() {
+    let program = program("", "local uint step; int t[64]; for (uint i = 0; i < 64; i += step) t[i] = p[i];", &[]);
+    let pieces = &program.description.branches[0].code.pieces;
+    let text: String = safe_code(&program, 0).unwrap().pieces.iter().map(|&piece| pieces[piece].as_str()).collect();
+    let (before, rest) = text.split_once("int last, fits").unwrap();
+    let (copy, guarded) = rest.split_once("\nrepeat").unwrap();
+    let test = before.rsplit_once("#if").unwrap().1;
+    assert_eq!([test, copy, guarded].map(|part| part.matches("_step)").count()), [1, 0, 1], "{text}");
+}

@@ -27,7 +27,7 @@ const MOST_STATEMENTS: usize = 400;
 pub(crate) struct FastLoop {
     /// The position of the loop's test. What comes before it gives the same in every round.
     pub test: usize,
-    /// Loads of private objects that the loop leaves unchanged, which are also made before it.
+    /// Loads of variables that the loop leaves unchanged. The copy makes them once, before the test that relies on them.
     pub early_loads: Vec<(VariableId, AccessId)>,
     /// The loop makes `distance / step` rounds, rounded up, if both are positive `int`s and the conditions
     /// hold up to its last test.
@@ -150,7 +150,7 @@ impl Finder<'_> {
     /// Whether an access has a fixed size, and an object that is the same in every round.
     fn has_known_object(&self, id: AccessId, changed: &FxHashSet<VariableId>) -> bool {
         self.module.accesses[id].memory().is_some_and(|memory| {
-            let moves = matches!(memory.address.base, Base::Variable(id) if changed.contains(&id) && self.analysis.roots[id].len() != 1);
+            let moves = matches!(memory.address.base, Base::Variable(id) if changed.contains(&id) && self.analysis.fixed_root(id).is_none());
             // A private object may not exist yet, so it has no address to test.
             let has_address = self.layout.is_aligned[id] || !matches!(memory.space, AddressSpace::Private | AddressSpace::Generic);
             memory.bytes.integer().is_some_and(|bytes| bytes > 0) && has_address && !moves
