@@ -119,6 +119,9 @@ impl Target {
         if device.quirks().has_stale_global_ids {
             source.insert_str(0, GLOBAL_ID);
         }
+        if device.quirks().shares_loop_results {
+            source.insert_str(0, "#define CLK__SHARES_LOOP_RESULTS\n");
+        }
         if device.quirks().drops_loop_exits {
             source.insert_str(0, OPAQUE_CONDITIONS);
         }

@@ -1,6 +1,6 @@
 //! The safe forms ask no more of a driver than the source as written does.
 
-use super::{Case, N, load};
+use super::{Case, ITEMS, N, each, load};
 use crate::harness::{Form, Launch, Loaded};
 use crate::queue;
 use cl_kernels::Error;
@@ -63,5 +63,29 @@ fn a_char_divides_each_integer_type() {
         let body = format!("{ty} by = (char)(item - n); if (item < n + 8) output[item] = 1000 / by + 1000 % by;");
         let expected: Vec<i32> = (-40..8).map(|by| divide(if by == 0 { 1 } else { by })).collect();
         assert_eq!(Case::new("", &body).outcome(Form::Safe, N, 40), Ok(expected), "{ty}");
+    }
+}
+
+#[test]
+fn each_work_item_keeps_the_result_of_its_own_loop_past_a_barrier() {
+    let loops = [
+        "while (power > me) power /= 2;",
+        "for (int round = 0; round < 8; round++) { if (power <= me) break; power /= 2; }",
+        "back: if (power > me) { power /= 2; goto back; }",
+        "power = halved(power, me);",
+    ];
+    let power = |me: i32| if me == 0 { 0 } else { 1 << me.ilog2() };
+    for looped in loops {
+        let case = Case::new(
+            "uint halved(uint power, uint most) { while (power > most) power /= 2; return power; }",
+            &format!(
+                "uint me = get_local_id(0), power = 64; {looped}
+                 uint rest = me - min(power, me);
+                 barrier(CLK_LOCAL_MEM_FENCE);
+                 output[item] = input[rest] + 100 * power;"
+            ),
+        );
+        let expected = each(ITEMS, |item| item % 16 + 4 + 99 * power(item % 16));
+        assert_eq!(case.output(ITEMS), expected, "{looped}");
     }
 }

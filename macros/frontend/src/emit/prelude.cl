@@ -60,6 +60,13 @@ typedef struct {
 #define CLK__IN_UNEVEN_LOOP(id)
 #endif
 
+/* A jump that is never made, but shows an older PoCL that a loop's results may differ between work-items. */
+#ifdef CLK__SHARES_LOOP_RESULTS
+#define CLK__BYPASS(jump) { volatile uint own = get_local_id(0); if (own == ~0u) jump }
+#else
+#define CLK__BYPASS(jump)
+#endif
+
 /* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends. */
 #if CLK__AVOIDS_BRANCHES
 #define CLK__EXPECT_ZERO(bits, repeat) stray |= bits;

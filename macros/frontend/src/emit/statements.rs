@@ -23,6 +23,9 @@ impl<'a> Emitter<'a> {
         match stmt {
             Stmt::If(branch) => self.branch(branch),
             Stmt::Loop(looped) => {
+                if self.plan.uneven_loops.all.contains(&looped.id) {
+                    self.bypass(looped.exit);
+                }
                 self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
                 self.open_loop(looped, ";;");
                 self.stop(looped);
@@ -45,11 +48,11 @@ impl<'a> Emitter<'a> {
             },
             Stmt::Declare(object) => self.declare(*object),
             Stmt::Guard(access) => self.guard(*access),
+            // Under a race, a second load could give another value than the one that was tested.
+            Stmt::Load { access, .. } if self.is_loaded_early(*access) => {}
             Stmt::Load { result, access } => self.load(*result, *access),
             Stmt::Store { access, lanes, value } => self.store(*access, lanes, value),
             Stmt::Call { result, function, arguments, .. } => self.call(*result, *function, arguments, false),
-            // Under a race, a second load could give another value than the one that was tested.
-            Stmt::Load { access, .. } if self.is_loaded_early(*access) => {}
             Stmt::Builtin(call) => self.builtin(call, false),
             Stmt::Switch { value, cases, default } => {
                 let value = self.expr(value);
@@ -68,6 +71,7 @@ impl<'a> Emitter<'a> {
             }
             // A jump backwards makes a loop, which must end after a fault like any other.
             Stmt::Label(label) if self.module.labels[*label].is_irregular => {
+                self.frame.stop.into_iter().for_each(|stop| self.bypass(stop.target));
                 let stop = self.frame.stop.map(|stop| self.stop_text(stop)).unwrap_or_default();
                 self.line(format_args!("l{label}: {stop}"));
             }
@@ -88,6 +92,12 @@ impl<'a> Emitter<'a> {
             Some(copy) if !copy.labels.contains(&label) => self.leave_copy(copy, jump),
             _ => jump,
         }
+    }
+
+    /// Prints a jump past a loop that no work-item makes, for a driver that must think that some could.
+    fn bypass(&mut self, label: LabelId) {
+        let jump = self.jump(label);
+        self.line(format_args!("CLK__BYPASS({jump})"));
     }
 
     fn label(&self, label: LabelId) -> String {
@@ -123,7 +133,7 @@ impl<'a> Emitter<'a> {
 
     /// Prints the start of a `for` with these clauses.
     pub(super) fn open_loop(&mut self, looped: &Loop, clauses: &str) {
-        let is_uneven = self.plan.uneven_loops.contains(&looped.id);
+        let is_uneven = self.plan.uneven_loops.inner.contains(&looped.id);
         self.frame.marks += 1;
         let mark = self.frame.marks;
         if is_uneven {

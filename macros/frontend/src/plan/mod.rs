@@ -13,8 +13,9 @@ use crate::analysis::Analysis;
 use crate::ir::*;
 use cl_kernels_description::proof::{Formula, Proof, StepId};
 use cl_kernels_description::{Switch, Table};
+use nests::UnevenLoops;
 use prove::Setting;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// What is written for a check, in code that several kernels may share.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +30,7 @@ pub(crate) struct Plan {
     pub decisions: Table<CheckId, Decision>,
     pub fast_loops: FxHashMap<BranchId, FastLoop>,
     /// The loops that a driver must not run in step across a group.
-    pub uneven_loops: FxHashSet<BranchId>,
+    pub uneven_loops: UnevenLoops,
     pub programs: Vec<ProgramPlan>,
     /// The private and `__local` bytes of every kernel, safe or not.
     pub memory: FxHashMap<FunctionId, [Formula; 2]>,

@@ -1,7 +1,7 @@
-//! Loops inside another that work-items may leave at different times, in kernels with barriers.
+//! Loops that work-items may leave at different times, in kernels with barriers.
 //!
-//! PoCL can take such a loop for one that the whole group runs in step, and then gives every
-//! work-item the first one's rounds.
+//! PoCL can take such a loop for one that the whole group runs in step. Then it gives every work-item
+//! the first one's rounds of a loop inside it, or the last one's results.
 
 use super::Layout;
 use crate::analysis::Analysis;
@@ -9,14 +9,21 @@ use crate::ir::*;
 use crate::model::AddressSpace;
 use rustc_hash::FxHashSet;
 
+#[derive(Default)]
+pub(crate) struct UnevenLoops {
+    pub all: FxHashSet<BranchId>,
+    /// The loops that are inside one of them.
+    pub inner: FxHashSet<BranchId>,
+}
+
 struct Finder<'a> {
     analysis: &'a Analysis,
-    loops: FxHashSet<BranchId>,
+    loops: UnevenLoops,
     /// The functions that are called inside such an outer loop.
     called: FxHashSet<FunctionId>,
 }
 
-pub(super) fn find(module: &Module, analysis: &Analysis, layout: &Layout) -> FxHashSet<BranchId> {
+pub(super) fn find(module: &Module, analysis: &Analysis, layout: &Layout) -> UnevenLoops {
     // A barrier follows the clearing of `__local` memory.
     let has_barrier = |&id: &FunctionId| {
         let function = &module.functions[id];
@@ -28,7 +35,7 @@ pub(super) fn find(module: &Module, analysis: &Analysis, layout: &Layout) -> FxH
             || function.objects.iter().any(|&id| module.objects[id].space == AddressSpace::Local)
     };
     let kernels: Vec<FunctionId> = module.kernels.iter().copied().filter(has_barrier).collect();
-    let mut finder = Finder { analysis, loops: FxHashSet::default(), called: FxHashSet::default() };
+    let mut finder = Finder { analysis, loops: UnevenLoops::default(), called: FxHashSet::default() };
     for id in module.reached_from(&kernels).into_iter().rev() {
         let is_inside = finder.called.contains(&id) || layout.jump_stops.contains_key(&id);
         finder.read(module.functions[id].body.as_deref().unwrap_or_default(), is_inside);
@@ -45,8 +52,10 @@ impl Finder<'_> {
                 }
                 Stmt::Call { function, .. } if is_inside => drop(self.called.insert(*function)),
                 Stmt::Loop(looped) => {
-                    self.loops.extend(is_inside.then_some(looped.id));
-                    self.read(&looped.body, is_inside || !self.is_left_together(looped));
+                    let is_uneven = !self.is_left_together(looped);
+                    self.loops.all.extend(is_uneven.then_some(looped.id));
+                    self.loops.inner.extend(is_inside.then_some(looped.id));
+                    self.read(&looped.body, is_inside || is_uneven);
                 }
                 _ => {}
             }
