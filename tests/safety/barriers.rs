@@ -113,3 +113,46 @@ fn only_a_sub_group_needs_to_agree_on_its_functions() {
     let fault = run(&case, ITEMS, 1).unwrap_err();
     assert!(fault.contains("only part of a sub-group reached (test.cl:9:") || fault.contains("input[-1]"), "{fault}");
 }
+
+/// Without shuffles, the kernel's other branch gives what they should.
+#[test]
+fn part_of_a_sub_group_may_shuffle() {
+    let is_listed = crate::queue().device().extensions().any(|name| name == "cl_intel_subgroups");
+    let case = case(
+        &format!("#define IS_LISTED {}", u8::from(is_listed)),
+        "#if IS_LISTED && defined(cl_intel_subgroups)
+         if (item % 4 < n) output[item] = intel_sub_group_shuffle_xor(item, 1);
+         #else
+         if (item % 4 < n) output[item] = item ^ 1;
+         #endif",
+    );
+    assert_eq!(run(&case, ITEMS, 2).ok(), each(ITEMS, |item| if item % 4 < 2 { item ^ 1 } else { 0 }));
+    assert_fault(run(&case, 93, 2), &["wrote `output[93]`"]);
+}
+
+#[test]
+fn the_flags_of_a_barrier_need_not_be_constants() {
+    for flags in ["CLK_LOCAL_MEM_FENCE", "item % 2 ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE"] {
+        let case = case(
+            "void wait(cl_mem_fence_flags flags) { barrier(flags); }",
+            &format!(
+                "local int tile[16]; if (item >= n) return;
+                 tile[item % 16] = item; wait({flags}); output[item] = tile[item % 16 ^ 1];"
+            ),
+        );
+        assert_eq!(run(&case, ITEMS, 42).ok(), each(ITEMS, |item| if item < 42 { item ^ 1 } else { 0 }), "{flags}");
+    }
+}
+
+#[test]
+fn a_group_copies_together_before_part_of_it_returns() {
+    let case = case(
+        "",
+        "local int tile[16];
+         event_t copied = async_work_group_copy(tile, input + n - 16, 16, 0); wait_group_events(1, &copied);
+         if (item >= n) return;
+         BARRIER output[item] = tile[item % 16];",
+    );
+    assert_eq!(run(&case, ITEMS, 41).ok(), each(ITEMS, |item| if item < 41 { 29 + item % 16 } else { 0 }));
+    assert_fault(run(&case, ITEMS, 49), &["read `input[33..49]`"]);
+}

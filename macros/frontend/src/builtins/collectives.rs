@@ -13,8 +13,10 @@ pub(crate) struct Collective {
 pub(crate) enum CollectiveKind {
     /// It passes no values.
     Barrier,
-    /// A reduction, scan or shuffle, whose result this first argument leaves unchanged for the others.
+    /// A reduction, scan or vote, whose result this first argument leaves unchanged for the others.
     Combines(Identity),
+    /// A shuffle or ballot, which OpenCL lets any part of a sub-group call. The rest count as zeros.
+    Exchanges,
     /// Every work-item must name the same source.
     Broadcast,
     /// An asynchronous copy, or a function whose result depends on who calls it.
@@ -46,8 +48,8 @@ fn kind(name: &str) -> CollectiveKind {
     CollectiveKind::Combines(match (operation, combined) {
         ("barrier" | "sync", _) => return CollectiveKind::Barrier,
         ("broadcast", _) => return CollectiveKind::Broadcast,
-        ("any" | "ballot" | "shuffle" | "shuffle_xor" | "shuffle_up" | "shuffle_down", _) => Identity::Zero,
-        (_, Some("add" | "or" | "xor" | "logical_or" | "logical_xor")) => Identity::Zero,
+        ("ballot" | "shuffle" | "shuffle_xor" | "shuffle_up" | "shuffle_down", _) => return CollectiveKind::Exchanges,
+        ("any", _) | (_, Some("add" | "or" | "xor" | "logical_or" | "logical_xor")) => Identity::Zero,
         ("all", _) | (_, Some("mul" | "logical_and")) => Identity::One,
         (_, Some("max")) => Identity::Least,
         (_, Some("min")) => Identity::Greatest,

@@ -4,16 +4,18 @@
 
 use super::Emitter;
 use super::pointers::space_of;
+use crate::builtins::Effect;
 use crate::ir::*;
 use crate::model::ImageShape;
 
 impl<'a> Emitter<'a> {
-    fn argument(&mut self, value: &Expr, may_idle: bool) -> String {
+    /// `is_active` is the test that the work-item is not idle, if it may be.
+    fn argument(&mut self, value: &Expr, is_active: Option<&str>) -> String {
         let text = self.expr(value);
-        if !may_idle || value.is_constant || value.ty.lanes().is_none() {
+        if is_active.is_none() || value.is_constant || value.ty.lanes().is_none() {
             return text;
         }
-        let text = format!("({})", self.or_zero(Some("!skip".to_owned()), text, &value.ty));
+        let text = format!("({})", self.or_zero(is_active.map(str::to_owned), text, &value.ty));
         self.typed(&value.ty, &text)
     }
 
@@ -33,7 +35,7 @@ impl<'a> Emitter<'a> {
                     texts.extend([self.variable(variable), self.object_of(origin)]);
                     texts.extend((image.shape == Some(ImageShape::Image1dBuffer)).then(|| self.size_of(origin)));
                 }
-                _ => texts.push(self.argument(value, may_idle)),
+                _ => texts.push(self.argument(value, may_idle.then_some("!skip"))),
             }
         }
         let text = format!("{}({})", self.helper_name(id), texts.join(", "));
@@ -44,13 +46,16 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn builtin(&mut self, call: &'a BuiltinCall, may_idle: bool) {
+        // After its meeting, all of a group are idle or none. Intel's vectoriser crashes unless it can see that.
+        let is_group_copy = self.frame.may_part && matches!(call.effect, Effect::AsyncCopy | Effect::WaitEvents);
+        let is_active = may_idle.then_some(if is_group_copy { "state->is_attended" } else { "!skip" });
         let verdicts = call.accesses.iter().filter_map(|&id| self.verdict(id));
-        let conditions: Vec<String> = may_idle.then(|| "!skip".to_owned()).into_iter().chain(verdicts).collect();
+        let conditions: Vec<String> = is_active.map(str::to_owned).into_iter().chain(verdicts).collect();
         let condition = (!conditions.is_empty()).then(|| conditions.join(" && "));
         // What a whole group must call cannot be skipped, so it is called for no elements.
         let (emptied, skipped) = if call.collective().is_some() { (condition, None) } else { (None, condition) };
         let arguments = call.arguments.iter().map(|argument| match (argument, &emptied) {
-            (Argument::Value(value), _) => self.argument(value, may_idle),
+            (Argument::Value(value), _) => self.argument(value, is_active),
             (Argument::Count(count), _) => {
                 let text = self.expr(count);
                 self.or_zero(emptied.clone(), text, &count.ty)

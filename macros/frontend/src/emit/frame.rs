@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::barriers::Run;
 use super::fast_loops::Copy;
+use super::meetings::Excused;
 use crate::analysis::Root;
 use crate::ir::*;
 use crate::plan::Stop;
@@ -38,8 +39,8 @@ pub(super) struct Frame<'a> {
     pub end: Option<LabelId>,
     /// The body that is being printed is for groups that may part.
     pub may_part: bool,
-    /// If no work-item can have gone idle or resumed since the last meeting: whether that excused a `return`.
-    pub last_meeting: Option<u8>,
+    /// If no work-item can have gone idle or resumed since the last meeting: whom that excused.
+    pub last_meeting: Option<Excused>,
     /// How many labels of its own the text has.
     pub marks: usize,
 }

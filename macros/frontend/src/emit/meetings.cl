@@ -27,7 +27,7 @@ CLK__INLINE int clk__any_in_group(__private clk__state *state, int yes) {
 
 /* A work-item that has faulted counts as both, which ends the work of all that meet it. */
 #define CLK__IS_PRESENT ((skip == 0) | (state->key != 0))
-#define CLK__IS_ABSENT(excuses_return) ((skip != 0) & !((skip == CLK__RETURNED) & excuses_return) | (state->key != 0))
+#define CLK__IS_ABSENT(excused) ((skip != 0) & (excused <= (skip != CLK__RETURNED)) | (state->key != 0))
 
 /* Returns the new `skip`. If some came to the meeting and some did not, none does anything more. */
 CLK__INLINE uint clk__meet(
@@ -43,12 +43,12 @@ CLK__INLINE uint clk__meet(
     return CLK__NOWHERE;
 }
 
-#define CLK__MEET_GROUP(wait, excuses_return, key) \
-    clk__cast(state, CLK__IS_PRESENT, CLK__IS_ABSENT(excuses_return)); \
+#define CLK__MEET_GROUP(wait, excused, key) \
+    clk__cast(state, CLK__IS_PRESENT, CLK__IS_ABSENT(excused)); \
     wait; \
-    skip = clk__meet(state, skip, clk__was_cast(state, 0), clk__was_cast(state, 1), CLK__IS_ABSENT(excuses_return), key);
+    skip = clk__meet(state, skip, clk__was_cast(state, 0), clk__was_cast(state, 1), CLK__IS_ABSENT(excused), key);
 
-#define CLK__MEET_SUB_GROUP(excuses_return, key) { \
-    int any_present = sub_group_any(CLK__IS_PRESENT), any_absent = sub_group_any(CLK__IS_ABSENT(excuses_return)); \
-    skip = clk__meet(state, skip, any_present, any_absent, CLK__IS_ABSENT(excuses_return), key); \
+#define CLK__MEET_SUB_GROUP(excused, key) { \
+    int any_present = sub_group_any(CLK__IS_PRESENT), any_absent = sub_group_any(CLK__IS_ABSENT(excused)); \
+    skip = clk__meet(state, skip, any_present, any_absent, CLK__IS_ABSENT(excused), key); \
 }

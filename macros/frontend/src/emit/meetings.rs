@@ -1,7 +1,7 @@
 //! Barriers and group functions in a kernel whose groups may part.
 //!
 //! Every work-item walks to each of them, idle or not, as in [`super::barriers`]. There the group *meets*:
-//! one that has returned is excused, and any other that is idle while the rest are not has faulted.
+//! one that is idle while the rest are not has faulted, unless it is [`Excused`].
 
 use super::Emitter;
 use super::expressions::integer_literal;
@@ -11,10 +11,19 @@ use cl_kernels_description::{Site, SiteKind};
 
 pub(super) const BALLOT_BYTES: u64 = 16;
 
-/// What a work-item that has returned passes first, if it can take part without changing the others' results.
+/// Which idle work-items may miss a meeting. `meetings.cl` knows them by number.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Excused {
+    None = 0,
+    Returned = 1,
+    All = 2,
+}
+
+/// What an idle work-item passes first, if it can take part without changing the others' results.
 fn identity(call: &BuiltinCall, kind: CollectiveKind) -> Option<Identity> {
     let identity = match kind {
         CollectiveKind::Combines(identity) => identity,
+        CollectiveKind::Exchanges => Identity::Zero,
         CollectiveKind::Broadcast if call.values().skip(1).all(|source| source.is_constant) => Identity::Zero,
         _ => return None,
     };
@@ -30,14 +39,18 @@ impl<'a> Emitter<'a> {
     /// Prints the meeting, and then the call.
     pub(super) fn meet(&mut self, call: &'a BuiltinCall, Collective { is_sub_group, kind }: Collective) {
         self.use_meetings();
-        let excuses_return = u8::from(kind == CollectiveKind::Barrier || identity(call, kind).is_some());
-        if is_sub_group && self.frame.last_meeting.is_some_and(|excused| excused <= excuses_return) {
+        let excused = match (kind, identity(call, kind)) {
+            (CollectiveKind::Exchanges, Some(_)) => Excused::All,
+            (CollectiveKind::Barrier, _) | (_, Some(_)) => Excused::Returned,
+            _ => Excused::None,
+        };
+        if is_sub_group && self.frame.last_meeting.is_some_and(|last| last <= excused) {
             return self.builtin(call, true);
         }
-        self.frame.last_meeting = Some(excuses_return);
+        self.frame.last_meeting = Some(excused);
         let location = self.sources.location(call.span);
         let site = self.faults.sites.push(Site { location, writes: false, kind: SiteKind::Barrier { is_sub_group } });
-        let rest = format!("{excuses_return}, CLK__KEY({site}, 0)");
+        let rest = format!("{}, CLK__KEY({site}, 0)", excused as u8);
         match (is_sub_group, &call.arguments[..]) {
             (true, _) => self.line(format_args!("CLK__MEET_SUB_GROUP({rest})")),
             // The user's own barrier serves the meeting too.

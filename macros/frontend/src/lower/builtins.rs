@@ -19,6 +19,9 @@ impl Lowerer<'_> {
     ) -> Expr {
         let mut values = if effect == Effect::Printf { self.printed(arguments) } else { self.operands(arguments) };
         let ty = self.value_type(&whole.ty);
+        if matches!(&**name, "barrier" | "work_group_barrier" | "sub_group_barrier") {
+            self.make_fences_constant(&mut values);
+        }
         match effect {
             Effect::Pure => return self.pure(name, ty, values),
             Effect::WorkItem(query) => return self.work_item(query, values.swap_remove(0)),
@@ -65,6 +68,22 @@ impl Lowerer<'_> {
         let result = call.result.map_or(Expr::zero(&ty), |result| self.read(result));
         self.block.push(Stmt::Builtin(Box::new(call)));
         result
+    }
+
+    /// A barrier's flags and scope must be the same for the whole group. So the strongest stand in for any that vary.
+    fn make_fences_constant(&mut self, values: &mut [Expr]) {
+        let named = |name: &str, ty| Expr::new(ty, Node::Named(name.into()));
+        if let Some(flags) = values.first_mut().filter(|flags| !flags.is_constant) {
+            const IMAGES: &str = "CLK_IMAGE_MEM_FENCE";
+            let images = self.unit.tokens.iter().any(|token| *token.text == *IMAGES).then_some(IMAGES);
+            *flags = named("CLK_LOCAL_MEM_FENCE", Scalar::Uint.into());
+            for name in ["CLK_GLOBAL_MEM_FENCE"].into_iter().chain(images) {
+                *flags = self.binary(BinaryOp::BitOr, flags.clone(), named(name, Scalar::Uint.into()));
+            }
+        }
+        if let Some(scope) = values.get_mut(1).filter(|scope| !scope.is_constant) {
+            *scope = named("memory_scope_device", scope.ty.clone());
+        }
     }
 
     fn name_span(&self, call: &typed::Expr, name: &str) -> crate::token::Span {
