@@ -89,3 +89,18 @@ fn each_work_item_keeps_the_result_of_its_own_loop_past_a_barrier() {
         assert_eq!(case.output(ITEMS), expected, "{looped}");
     }
 }
+
+#[test]
+fn a_jump_into_a_loop_may_follow_a_barrier() {
+    let loops = [
+        "if (item % 2) goto odd; while (count < item) { count++; odd: count++; }",
+        "if (item % 2) goto odd; test: if (count < item) { count++; odd: count++; goto test; }",
+        "switch (item % 2) while (count < item) { default: count += count < item; case 1: count += count < item; }",
+    ];
+    for looped in loops {
+        let body = format!("int count = 0; barrier(CLK_GLOBAL_MEM_FENCE); {looped} output[count] = count;");
+        let case = Case::new("", &body);
+        assert_eq!(case.output(ITEMS), each(ITEMS, |item| item), "{looped}");
+        assert_eq!(case.output(ITEMS - 1), None, "{looped}");
+    }
+}

@@ -56,6 +56,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn in_step(&mut self, body: &'a [Stmt], may_part: bool) {
         (self.frame.may_part, self.frame.last_meeting) = (may_part, None);
         self.frame.behind.clear();
+        self.frame.spokes.clear();
         let mut goals = FxHashSet::default();
         walk(body, &mut |stmt| match *stmt {
             Stmt::Label(label) if may_part && self.module.labels[label].is_irregular => drop(goals.insert(label)),
@@ -125,6 +126,7 @@ impl<'a> Emitter<'a> {
         if targets.iter().any(|target| !labels.contains(target)) || labels.iter().any(|label| goals.contains(label)) {
             self.frame.last_meeting = None;
         }
+        self.hub(run);
         for &label in labels.iter().filter(|label| goals.contains(label)) {
             self.frame.targeted.insert(label);
             self.line(format_args!("if (skip == {}) {{ skip = 0; goto l{label}; }}", self.goal(label)));

@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::barriers::Run;
 use super::fast_loops::Copy;
+use super::hubs::Spoke;
 use super::meetings::Excused;
 use crate::analysis::Root;
 use crate::ir::*;
@@ -35,6 +36,8 @@ pub(super) struct Frame<'a> {
     pub copy: Option<Copy<'a>>,
     /// The irregular labels of the runs since the last barrier. A jump back to one skips none.
     pub behind: Vec<LabelId>,
+    /// The hub that leads to each place, and its number there.
+    pub spokes: FxHashMap<Spoke, (usize, u32)>,
     /// The label that ends the function.
     pub end: Option<LabelId>,
     /// The body that is being printed is for groups that may part.

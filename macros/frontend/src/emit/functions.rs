@@ -113,7 +113,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn body(&mut self, function: &'a Function, may_be_idle: bool, serves: [bool; 2]) -> (String, String) {
         let body = function.body.as_deref().unwrap_or_default();
         let together = |emitter: &mut Self| {
-            let plain = emitter.capture(|emitter| emitter.block(body));
+            let plain = emitter.capture(|emitter| emitter.as_written(body));
             if !may_be_idle && !emitter.may_skip_barrier(body) {
                 return plain;
             }

@@ -14,6 +14,7 @@ mod faults;
 mod frame;
 mod functions;
 mod guards;
+mod hubs;
 mod meetings;
 mod objects;
 mod pieces;

@@ -60,6 +60,12 @@ typedef struct {
 #define CLK__IN_UNEVEN_LOOP(id)
 #endif
 
+#if CLK__UNCONDITIONAL_BARRIERS
+#define CLK__THROUGH_HUB(id, number, label) { spoke##id = number; goto hub##id; }
+#else
+#define CLK__THROUGH_HUB(id, number, label) goto label;
+#endif
+
 /* A jump that is never made, but shows an older PoCL that a loop's results may differ between work-items. */
 #ifdef CLK__SHARES_LOOP_RESULTS
 #define CLK__BYPASS(jump) { volatile uint own = get_local_id(0); if (own == ~0u) jump }

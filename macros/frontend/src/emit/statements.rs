@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::expressions::lanes_suffix;
+use super::hubs::Spoke;
 use crate::ir::*;
 use crate::plan::Stop;
 
@@ -11,6 +12,15 @@ const MAX_DEPTH: usize = 32;
 impl<'a> Emitter<'a> {
     pub(super) fn block(&mut self, block: &'a [Stmt]) {
         block.iter().for_each(|stmt| self.statement(stmt));
+    }
+
+    /// A function's body. One with a barrier past a label that needs a hub is not printed in this way.
+    pub(super) fn as_written(&mut self, body: &'a [Stmt]) {
+        let (start, rest) = body.split_at(body.iter().rposition(|stmt| self.synchronises(stmt)).map_or(0, |at| at + 1));
+        self.frame.spokes.clear();
+        self.block(start);
+        self.hub(rest);
+        self.block(rest);
     }
 
     pub(super) fn nested(&mut self, block: &'a [Stmt]) {
@@ -27,10 +37,14 @@ impl<'a> Emitter<'a> {
                     self.bypass(looped.exit);
                 }
                 self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
-                self.open_loop(looped, ";;");
+                let again = self.through_hub(Spoke::Round(looped.id));
+                match again {
+                    Some(_) => self.line(format_args!("round{}: {{", looped.id)),
+                    None => self.open_loop(looped, ";;"),
+                }
                 self.stop(looped);
                 self.nested(&looped.body);
-                self.line(format_args!("}}"));
+                self.line(format_args!("{}}}", again.unwrap_or_default()));
             }
             _ => self.simple_statement(stmt),
         }
@@ -86,7 +100,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn jump(&mut self, label: LabelId) -> String {
         let jump = self.leave_run(label).unwrap_or_else(|| {
             self.frame.targeted.insert(label);
-            format!("goto {};", self.label(label))
+            self.through_hub(Spoke::Label(label)).unwrap_or_else(|| format!("goto {};", self.label(label)))
         });
         match &self.frame.copy {
             Some(copy) if !copy.labels.contains(&label) => self.leave_copy(copy, jump),
