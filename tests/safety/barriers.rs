@@ -154,5 +154,5 @@ fn a_group_copies_together_before_part_of_it_returns() {
          BARRIER output[item] = tile[item % 16];",
     );
     assert_eq!(run(&case, ITEMS, 41).ok(), each(ITEMS, |item| if item < 41 { 29 + item % 16 } else { 0 }));
-    assert_fault(run(&case, ITEMS, 49), &["read `input[33..49]`"]);
+    assert_fault(run(&case, 40, 41), &["wrote `output[40]`"]);
 }
