@@ -3,6 +3,8 @@
 use super::Emitter;
 use super::barriers::Run;
 use super::fast_loops::Copy;
+use super::hubs::Spoke;
+use super::meetings::Excused;
 use crate::analysis::Root;
 use crate::ir::*;
 use crate::plan::Stop;
@@ -34,12 +36,14 @@ pub(super) struct Frame<'a> {
     pub copy: Option<Copy<'a>>,
     /// The irregular labels of the runs since the last barrier. A jump back to one skips none.
     pub behind: Vec<LabelId>,
+    /// The hub that leads to each place, and its number there.
+    pub spokes: FxHashMap<Spoke, (usize, u32)>,
     /// The label that ends the function.
     pub end: Option<LabelId>,
     /// The body that is being printed is for groups that may part.
     pub may_part: bool,
-    /// If no work-item can have gone idle or resumed since the last meeting: whether that excused a `return`.
-    pub last_meeting: Option<u8>,
+    /// If no work-item can have gone idle or resumed since the last meeting: whom that excused.
+    pub last_meeting: Option<Excused>,
     /// How many labels of its own the text has.
     pub marks: usize,
 }

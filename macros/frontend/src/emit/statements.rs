@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::expressions::lanes_suffix;
+use super::hubs::Spoke;
 use crate::ir::*;
 use crate::plan::Stop;
 
@@ -11,6 +12,15 @@ const MAX_DEPTH: usize = 32;
 impl<'a> Emitter<'a> {
     pub(super) fn block(&mut self, block: &'a [Stmt]) {
         block.iter().for_each(|stmt| self.statement(stmt));
+    }
+
+    /// A function's body. One with a barrier past a label that needs a hub is not printed in this way.
+    pub(super) fn as_written(&mut self, body: &'a [Stmt]) {
+        let (start, rest) = body.split_at(body.iter().rposition(|stmt| self.synchronises(stmt)).map_or(0, |at| at + 1));
+        self.frame.spokes.clear();
+        self.block(start);
+        self.hub(rest);
+        self.block(rest);
     }
 
     pub(super) fn nested(&mut self, block: &'a [Stmt]) {
@@ -23,11 +33,18 @@ impl<'a> Emitter<'a> {
         match stmt {
             Stmt::If(branch) => self.branch(branch),
             Stmt::Loop(looped) => {
+                if self.plan.uneven_loops.all.contains(&looped.id) {
+                    self.bypass(looped.exit);
+                }
                 self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
-                self.open_loop(looped, ";;");
+                let again = self.through_hub(Spoke::Round(looped.id));
+                match again {
+                    Some(_) => self.line(format_args!("round{}: {{", looped.id)),
+                    None => self.open_loop(looped, ";;"),
+                }
                 self.stop(looped);
                 self.nested(&looped.body);
-                self.line(format_args!("}}"));
+                self.line(format_args!("{}}}", again.unwrap_or_default()));
             }
             _ => self.simple_statement(stmt),
         }
@@ -45,6 +62,8 @@ impl<'a> Emitter<'a> {
             },
             Stmt::Declare(object) => self.declare(*object),
             Stmt::Guard(access) => self.guard(*access),
+            // Under a race, a second load could give another value than the one that was tested.
+            Stmt::Load { access, .. } if self.is_loaded_early(*access) => {}
             Stmt::Load { result, access } => self.load(*result, *access),
             Stmt::Store { access, lanes, value } => self.store(*access, lanes, value),
             Stmt::Call { result, function, arguments, .. } => self.call(*result, *function, arguments, false),
@@ -66,6 +85,7 @@ impl<'a> Emitter<'a> {
             }
             // A jump backwards makes a loop, which must end after a fault like any other.
             Stmt::Label(label) if self.module.labels[*label].is_irregular => {
+                self.frame.stop.into_iter().for_each(|stop| self.bypass(stop.target));
                 let stop = self.frame.stop.map(|stop| self.stop_text(stop)).unwrap_or_default();
                 self.line(format_args!("l{label}: {stop}"));
             }
@@ -80,12 +100,18 @@ impl<'a> Emitter<'a> {
     pub(super) fn jump(&mut self, label: LabelId) -> String {
         let jump = self.leave_run(label).unwrap_or_else(|| {
             self.frame.targeted.insert(label);
-            format!("goto {};", self.label(label))
+            self.through_hub(Spoke::Label(label)).unwrap_or_else(|| format!("goto {};", self.label(label)))
         });
         match &self.frame.copy {
             Some(copy) if !copy.labels.contains(&label) => self.leave_copy(copy, jump),
             _ => jump,
         }
+    }
+
+    /// Prints a jump past a loop that no work-item makes, for a driver that must think that some could.
+    fn bypass(&mut self, label: LabelId) {
+        let jump = self.jump(label);
+        self.line(format_args!("CLK__BYPASS({jump})"));
     }
 
     fn label(&self, label: LabelId) -> String {
@@ -121,7 +147,7 @@ impl<'a> Emitter<'a> {
 
     /// Prints the start of a `for` with these clauses.
     pub(super) fn open_loop(&mut self, looped: &Loop, clauses: &str) {
-        let is_uneven = self.plan.uneven_loops.contains(&looped.id);
+        let is_uneven = self.plan.uneven_loops.inner.contains(&looped.id);
         self.frame.marks += 1;
         let mark = self.frame.marks;
         if is_uneven {

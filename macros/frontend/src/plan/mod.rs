@@ -14,8 +14,9 @@ use crate::analysis::Analysis;
 use crate::ir::*;
 use cl_kernels_description::proof::{Formula, Proof, StepId};
 use cl_kernels_description::{Switch, Table};
+use nests::UnevenLoops;
 use prove::Setting;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// What is written for a check, in code that several kernels may share.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +31,7 @@ pub(crate) struct Plan {
     pub decisions: Table<CheckId, Decision>,
     pub fast_loops: FxHashMap<BranchId, FastLoop>,
     /// The loops that a driver must not run in step across a group.
-    pub uneven_loops: FxHashSet<BranchId>,
+    pub uneven_loops: UnevenLoops,
     /// The variables that a driver must not follow through a nest of loops.
     pub carried_counters: FxHashSet<VariableId>,
     pub programs: Vec<ProgramPlan>,
