@@ -27,7 +27,7 @@ impl<T: Pod> Pinned<T> {
     /// Allocates `len` zeroed elements for the queue's device.
     pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
         let device = queue.device().clone();
-        let block = device.pinned_block(device.allocation_size::<T>(len)? + align_of::<T>())?;
+        let block = device.pinned_block(device.allocation_size(len, size_of::<T>())? + align_of::<T>())?;
         // SAFETY: the block is that long, and nothing else uses it.
         unsafe { block.start.write_bytes(0, block.len) };
         device.staging().note_pinned(&block);

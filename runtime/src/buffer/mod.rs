@@ -58,7 +58,33 @@ pub(crate) struct View {
     pub is_split: bool,
 }
 
+// What does not depend on the element type is here, so that users' crates do not compile it again for each.
 impl View {
+    fn whole(memory: Memory) -> Self {
+        let (queue, len) = (memory.home.clone(), memory.len);
+        Self { memory: Arc::new(memory), queue, offset: 0, len, is_split: false }
+    }
+
+    /// The caller must write every byte before the user sees it.
+    fn uninitialised(queue: &Queue, len: usize) -> Result<Self> {
+        // OpenCL has no empty buffers.
+        let size = if len == 0 { 128 } else { len };
+        let raw = RawMemory::allocate(queue.device().context()?, cl3::memory::CL_MEM_READ_WRITE, size)?;
+        Ok(Self::whole(Memory::new(queue, raw, len)))
+    }
+
+    fn with_bytes(queue: &Queue, bytes: &[u8]) -> Result<Self> {
+        let len = bytes.len();
+        if len == 0 || queue.device().stages(len) {
+            let view = Self::uninitialised(queue, len)?;
+            view.upload(bytes)?;
+            return Ok(view);
+        }
+        crate::trace::span!("upload", bytes = len);
+        let raw = RawMemory::with_bytes(queue.device().context()?, bytes)?;
+        Ok(Self::whole(Memory::new(queue, raw, len)))
+    }
+
     /// A power of two that divides the address that a kernel sees: that of the memory, a sub-buffer or a copy.
     #[inline]
     pub fn alignment(&self) -> usize {
@@ -81,15 +107,8 @@ impl<T: Pod> Buffer<T> {
 
     /// Makes a buffer that holds a copy of `data`. For text, pass `text.as_bytes()`.
     pub fn from_slice(queue: &Queue, data: &[T]) -> Result<Self> {
-        let len = queue.device().allocation_size::<T>(data.len())?;
-        if len == 0 || queue.device().stages(len) {
-            let mut buffer = Self::uninitialised(queue, data.len())?;
-            buffer.write(data)?;
-            return Ok(buffer);
-        }
-        crate::trace::span!("upload", bytes = len);
-        let raw = RawMemory::with_bytes(queue.device().context()?, bytemuck::cast_slice(data))?;
-        Ok(Self::from_memory(Memory::new(queue, raw, len)))
+        queue.device().allocation_size(data.len(), size_of::<T>())?;
+        Ok(Self::from_view(View::with_bytes(queue, bytemuck::cast_slice(data))?))
     }
 
     /// Makes a buffer with the same elements, on the same queue. It only enqueues the copy.
@@ -123,16 +142,12 @@ impl<T: Pod> Buffer<T> {
 
     /// The caller must write every element before the user sees it.
     fn uninitialised(queue: &Queue, len: usize) -> Result<Self> {
-        let len = queue.device().allocation_size::<T>(len)?;
-        // OpenCL has no empty buffers.
-        let size = if len == 0 { 128 } else { len };
-        let raw = RawMemory::allocate(queue.device().context()?, cl3::memory::CL_MEM_READ_WRITE, size)?;
-        Ok(Self::from_memory(Memory::new(queue, raw, len)))
+        let bytes = queue.device().allocation_size(len, size_of::<T>())?;
+        Ok(Self::from_view(View::uninitialised(queue, bytes)?))
     }
 
     pub(crate) fn from_memory(memory: Memory) -> Self {
-        let (queue, len) = (memory.home.clone(), memory.len);
-        Self::from_view(View { memory: Arc::new(memory), queue, offset: 0, len, is_split: false })
+        Self::from_view(View::whole(memory))
     }
 
     fn from_view(view: View) -> Self {

@@ -256,9 +256,9 @@ impl Device {
         get_or_try(&self.0.side_queue, || self.create_queue(0))
     }
 
-    /// The bytes in `len` elements of `T`, if one allocation can hold them.
-    pub(crate) fn allocation_size<T>(&self, len: usize) -> Result<usize> {
-        let (size, limit) = (size_of::<T>(), self.max_allocation());
+    /// The bytes in `len` elements of `size` bytes each, if one allocation can hold them.
+    pub(crate) fn allocation_size(&self, len: usize, size: usize) -> Result<usize> {
+        let limit = self.max_allocation();
         let bytes = len as u128 * size as u128;
         if bytes > u128::from(limit).min(isize::MAX as u128) {
             unsupported!(

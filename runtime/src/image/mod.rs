@@ -140,7 +140,7 @@ impl<S: Shape, P: Pixel> Image<S, P> {
             );
         };
         let count = size.iter().fold(1, |count: usize, size| count.saturating_mul(*size));
-        device.allocation_size::<P::Data>(count)?;
+        device.allocation_size(count, size_of::<P::Data>())?;
         Ok((count, support))
     }
 

@@ -2,7 +2,7 @@
 
 use super::{AnyDimensions, Program};
 use crate::buffer::{BufferMutOrNull, BufferOrNull};
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::event::Event;
 use crate::image::shape::Shape;
 use crate::image::{Image, Pixel};
@@ -170,15 +170,8 @@ impl<'a, const ARGUMENTS: usize, const BYTES: usize, const CONSTANTS: usize> Cal
 
     #[inline]
     fn with_request<T>(&self, then: impl FnOnce(&Arc<Kernels>, &Request<'_>) -> Result<T>) -> Result<T> {
-        let (program, kernel) = (self.program.kernels()?, KernelId::at(self.kernel));
-        let (defaults, kernels) = (&program.description.constants, &program.description.kernels);
-        let mut constants = [Number::Signed(0); CONSTANTS];
-        let (Some(signature), Some(constants)) = (kernels.get(kernel), constants.get_mut(..defaults.len())) else {
-            invalid!("the call does not fit the description of {}", program.description.path);
-        };
-        for ((value, chosen), constant) in constants.iter_mut().zip(&self.constants).zip(defaults.iter()) {
-            *value = chosen.unwrap_or(constant.default);
-        }
+        let (kernel, mut constants) = (KernelId::at(self.kernel), [Number::Signed(0); CONSTANTS]);
+        let (program, signature, constants) = self.program.resolve(kernel, &self.constants, &mut constants)?;
         let Self { queue, arguments, values, .. } = self;
         then(program, &Request { queue, kernel, signature, arguments, values, constants })
     }

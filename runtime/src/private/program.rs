@@ -1,7 +1,8 @@
 //! A program's description, as generated code hands it over.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, invalid};
 use crate::launch::Kernels;
+use cl_kernels_description::{Kernel, KernelId, Number};
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -33,8 +34,28 @@ impl Program {
         Self { bytes: Cow::Owned(bytes), decoded: OnceLock::new() }
     }
 
+    /// Finds a kernel, and writes each constant's chosen value or else its default to the start of `values`.
+    ///
+    /// It is neither generic nor inline, so that users' crates do not compile it again for each kernel.
+    pub(super) fn resolve<'a>(
+        &'a self,
+        kernel: KernelId,
+        chosen: &[Option<Number>],
+        values: &'a mut [Number],
+    ) -> Result<(&'a Arc<Kernels>, &'a Kernel, &'a [Number])> {
+        let program = self.kernels()?;
+        let (constants, kernels) = (&program.description.constants, &program.description.kernels);
+        let (Some(signature), Some(values)) = (kernels.get(kernel), values.get_mut(..constants.len())) else {
+            invalid!("the call does not fit the description of {}", program.description.path);
+        };
+        for ((value, chosen), constant) in values.iter_mut().zip(chosen).zip(constants.iter()) {
+            *value = chosen.unwrap_or(constant.default);
+        }
+        Ok((program, signature, values))
+    }
+
     #[inline]
-    pub(crate) fn kernels(&self) -> Result<&Arc<Kernels>> {
+    fn kernels(&self) -> Result<&Arc<Kernels>> {
         let decode = || match cl_kernels_description::Program::decode(&self.bytes) {
             Ok(description) => Ok(Arc::new(Kernels::new(description))),
             Err(error) => Err(Error::Invalid { message: format!("the program cannot be used: {error}") }),
