@@ -166,6 +166,17 @@ fn a_kernel_that_cannot_be_checked_launches_only_unchecked() -> Result<()> {
 }
 
 #[test]
+fn a_program_tells_which_kernels_are_safe_with_no_device() -> Result<()> {
+    let text = "kernel void plain(global int *x) { *x = 1; }\nkernel void tuned() {\n#if FAST\nasm(\"\");\n#endif\n}";
+    let program = Program::compile(text, &["-DFAST"])?;
+    assert_eq!(Vec::from_iter(program.kernel_names()), ["plain", "tuned"]);
+    program.check_safe("plain")?;
+    assert_error(program.check_safe("tuned"), &["kernel `tuned` has no safe launch", "assembly", "<source>:4:"]);
+    assert_error(program.check_safe("plane"), &["no kernel `plane`, only `plain`, `tuned`"]);
+    Program::compile(text, &[])?.check_safe("tuned")
+}
+
+#[test]
 fn errors_and_warnings_are_the_front_ends() -> Result<()> {
     let broken =
         Program::compile("\u{feff}kernel void k(global int *out) {\r\n    ouut[0] = 1;\r\n    *out = y;\r\n}", &[]);

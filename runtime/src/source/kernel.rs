@@ -184,10 +184,10 @@ impl<'a> Kernel<'a> {
     }
 
     fn complete_request(&self, grid: Option<Grid>, checking: Checking) -> Result<Request<'_>> {
-        let Signature { name, parameters, dimensions, unsafe_because } = self.signature;
+        let Signature { name, parameters, dimensions, .. } = self.signature;
         let request = self.request()?;
-        if let (Checking::On, Some(reason)) = (checking, unsafe_because) {
-            invalid!("kernel `{name}` has no safe launch, since it {reason}; mend that, or use `launch_unchecked`");
+        if let Checking::On = checking {
+            self.signature.check_safe()?;
         }
         let unset =
             parameters.iter().zip(request.arguments).filter(|(_, argument)| matches!(argument, Recorded::Unset));

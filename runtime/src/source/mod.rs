@@ -76,10 +76,22 @@ impl Program {
     ///
     /// If there is no such kernel. The error lists those that there are.
     pub fn kernel<'a>(&'a self, queue: &'a Queue, name: &str) -> Result<Kernel<'a>> {
-        match self.signatures.entries().find(|(_, signature)| signature.name == name) {
-            Some((id, signature)) => Ok(Kernel::new(queue, &self.kernels, id, signature)),
-            None => invalid!("the program has no kernel `{}`, only {}", name.escape_debug(), list(self.names())),
-        }
+        let (id, signature) = self.find(name)?;
+        Ok(Kernel::new(queue, &self.kernels, id, signature))
+    }
+
+    /// The names in C of its kernels.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.signatures.iter().map(|signature| signature.name.as_str())
+    }
+
+    /// Tells whether the kernel with this name has a safe [`launch`](Kernel::launch). It needs no device.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such kernel, or it cannot be checked; the error then says why and where.
+    pub fn check_safe(&self, name: &str) -> Result<()> {
+        self.find(name)?.1.check_safe()
     }
 
     /// The warnings that the attribute would give for the same text. Nothing else shows them.
@@ -87,14 +99,17 @@ impl Program {
         &self.warnings
     }
 
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.signatures.iter().map(|signature| signature.name.as_str())
+    fn find(&self, name: &str) -> Result<(KernelId, &Signature)> {
+        match self.signatures.entries().find(|(_, signature)| signature.name == name) {
+            Some(found) => Ok(found),
+            None => invalid!("the program has no kernel `{}`, only {}", name.escape_debug(), list(self.kernel_names())),
+        }
     }
 }
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Program").field("kernels", &Vec::from_iter(self.names())).finish_non_exhaustive()
+        f.debug_struct("Program").field("kernels", &Vec::from_iter(self.kernel_names())).finish_non_exhaustive()
     }
 }
 

@@ -12,7 +12,7 @@ pub(super) struct Signature {
     /// `None` if any count fits.
     pub dimensions: Option<usize>,
     /// Completes "it …" if it has no safe launch.
-    pub unsafe_because: Option<String>,
+    unsafe_because: Option<String>,
 }
 
 pub(super) struct Parameter {
@@ -54,6 +54,13 @@ impl Signature {
             dimensions: kernel.dimensions.map(usize::from),
             unsafe_because: kernel.unsafe_because.as_ref().map(ToString::to_string),
         }
+    }
+
+    pub fn check_safe(&self) -> Result<()> {
+        if let Self { name, unsafe_because: Some(reason), .. } = self {
+            invalid!("kernel `{name}` has no safe launch, since it {reason}; mend that, or use `launch_unchecked`");
+        }
+        Ok(())
     }
 }
 
