@@ -117,6 +117,11 @@ fn a_build_script_can_write_the_kernels() {
         scratch.write("build.rs", &script(value));
         assert_eq!(scratch.succeed(&["run"]), format!("[{value}]"));
     }
+
+    scratch.write("build.rs", &script(9).replace("*out = VALUE;", "*(global int *)(size_t)out = VALUE;"));
+    let stderr = scratch.cargo(&["check"]).stderr;
+    let stderr = String::from_utf8_lossy(&stderr);
+    assert!(stderr.contains("__at_OUT_DIR_put_cl_line_2,"), "{stderr}");
 }
 
 #[cfg(unix)]
