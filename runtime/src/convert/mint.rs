@@ -1,4 +1,14 @@
 //! Vectors as `mint`'s, which `glam`, `nalgebra` and `cgmath` convert to and from.
+//!
+//! The lanes must agree in type and number:
+//!
+//! ```
+//! let _ = cl_kernels::Float3::from(cl_kernels::mint::Vector3::from([1.0f32; 3]));
+//! ```
+//!
+//! ```compile_fail,E0277
+//! let _ = cl_kernels::Float4::from(cl_kernels::mint::Vector3::from([1.0f32; 3]));
+//! ```
 
 use crate::vector::*;
 use half::f16;
