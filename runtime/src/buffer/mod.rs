@@ -14,9 +14,10 @@ pub use map::{Mapped, MappedMut};
 pub use null::{BufferMutOrNull, BufferOrNull, Holds, Null};
 pub use slice::{Slice, SliceMut};
 
-use crate::driver::RawMemory;
+use crate::driver::{RawMemory, profiler};
 use crate::error::{Result, invalid};
 use crate::memory::Memory;
+use crate::profile::{Transfer, Work};
 use crate::queue::Queue;
 use bytemuck::Pod;
 use std::fmt;
@@ -81,7 +82,8 @@ impl View {
             return Ok(view);
         }
         crate::trace::span!("upload", bytes = len);
-        let raw = RawMemory::with_bytes(queue.device().context()?, bytes)?;
+        let upload = || RawMemory::with_bytes(queue.device().context()?, bytes);
+        let raw = profiler::on_host(queue.raw(), Work::Transfer(Transfer::Upload, len), upload)?;
         Ok(Self::whole(Memory::new(queue, raw, len)))
     }
 
