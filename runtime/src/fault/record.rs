@@ -188,7 +188,12 @@ impl OpenRecord<'_> {
 
 /// Keeps later launches out of the records and gives each an end, so that it can be read without
 /// waiting for later work.
-pub(super) fn close<'a>(records: impl Iterator<Item = &'a Record>) -> Result<()> {
+pub(super) fn close<'a>(mut records: impl Iterator<Item = &'a Record>) -> Result<()> {
+    close_each(&mut records)
+}
+
+/// It is not generic, since each copy of a sort adds to every user's build.
+fn close_each<'a>(records: &mut dyn Iterator<Item = &'a Record>) -> Result<()> {
     let close = |record: &'a Record| {
         let mut state = lock(&record.state);
         state.is_closed = true;
@@ -211,7 +216,12 @@ pub(super) fn close<'a>(records: impl Iterator<Item = &'a Record>) -> Result<()>
 
 /// Waits for the records' launches, and reads the records. With an idle queue to read on, one that
 /// has an end waits for nothing past it.
-pub(super) fn inspect<'a>(records: impl Iterator<Item = &'a Record>, idle: Option<&RawQueue>) -> Result<()> {
+pub(super) fn inspect<'a>(mut records: impl Iterator<Item = &'a Record>, idle: Option<&RawQueue>) -> Result<()> {
+    inspect_each(&mut records, idle)
+}
+
+/// It is not generic, for the same reason as [`close_each`].
+fn inspect_each(records: &mut dyn Iterator<Item = &Record>, idle: Option<&RawQueue>) -> Result<()> {
     let mut reads = Vec::new();
     for record in records.filter(|record| record.fault.get().is_none()) {
         let (through, end) = {
