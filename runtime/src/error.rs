@@ -37,7 +37,8 @@ pub enum Error {
         /// The driver's log, with its places turned into the files and lines that you wrote.
         log: String,
     },
-    /// A kernel tried an access out of bounds. What it wrote to its arguments is unspecified.
+    /// A kernel tried an access out of bounds, or the sanitizer found a mistake in it. What it
+    /// wrote to its arguments is unspecified.
     #[non_exhaustive]
     Fault {
         /// The access, its place and its work-item.
@@ -78,6 +79,8 @@ pub struct FaultDetails {
     pub column: u32,
     /// The global id of the work-item that made it.
     pub work_item: [u64; 3],
+    /// For a data race that the sanitizer found, the other access.
+    pub races_with: Option<Box<FaultDetails>>,
 }
 
 impl Error {

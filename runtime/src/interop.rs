@@ -50,7 +50,7 @@ impl Queue {
         let (context, id) = (ask(CL_QUEUE_CONTEXT)?.handle(), ask(CL_QUEUE_DEVICE)?.handle());
         // SAFETY: a queue keeps its context alive, and its device is in that context.
         let device = unsafe { crate::device::wrap(RawContext::retain(context), id) }?;
-        Self::from_raw(device, raw, properties, true)
+        Self::from_raw(device, raw, properties, true, None)
     }
 
     /// The same queue in `opencl3`. Commands from both sides run in one order.

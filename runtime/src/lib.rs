@@ -29,7 +29,7 @@
 //!
 //! The features `image`, `mint` and `ndarray` convert to and from those crates' types, and `tracing` adds
 //! spans for builds, launches and transfers. `runtime-source` adds `Program`, which checks and launches
-//! text that exists only at run time.
+//! text that exists only at run time. `sanitize` adds `Queue::with_sanitizer`, whose launches find data races.
 
 #[cfg(all(windows, target_arch = "x86"))]
 compile_error!("32-bit Windows is not supported: `cl3` calls the driver with the wrong calling convention there");
@@ -52,6 +52,7 @@ mod program;
 mod queue;
 mod range;
 mod sampler;
+mod sanitize;
 #[cfg(feature = "runtime-source")]
 mod source;
 mod sync;

@@ -4,6 +4,7 @@ use crate::device::Device;
 use crate::driver::{RawQueue, Spares, profiler};
 use crate::error::{Result, invalid};
 use crate::fault::{FaultLog, report_finish};
+use crate::sanitize::Sanitize;
 use crate::sync::{lock, unique_id};
 use cl3::command_queue::CL_QUEUE_PROFILING_ENABLE;
 use slab::Slab;
@@ -33,20 +34,36 @@ struct Shared {
     is_wrapped: bool,
     faults: FaultLog,
     spares: Spares,
+    #[cfg_attr(not(feature = "sanitize"), allow(dead_code, reason = "it is always `None`"))]
+    sanitize: Option<Sanitize>,
 }
 
 impl Queue {
     /// Makes a queue.
     pub fn new(device: &Device) -> Result<Self> {
-        let raw = device.create_queue(if profiler::start()? { CL_QUEUE_PROFILING_ENABLE } else { 0 })?;
-        Self::from_raw(device.clone(), raw, 0, false)
+        Self::plain(device, None)
     }
 
     /// Makes a queue whose events know their [`device_time`](crate::Event::device_time), at a small
     /// cost for every command.
     pub fn with_profiling(device: &Device) -> Result<Self> {
         let raw = device.create_queue(CL_QUEUE_PROFILING_ENABLE)?;
-        Self::from_raw(device.clone(), raw, CL_QUEUE_PROFILING_ENABLE, false)
+        Self::from_raw(device.clone(), raw, CL_QUEUE_PROFILING_ENABLE, false, None)
+    }
+
+    /// Makes a queue whose safe launches also look for data races, reads of unset `__local` memory,
+    /// overruns of inner arrays and the like. The next wait or read returns what they find as an
+    /// [`Error::Fault`](crate::Error::Fault).
+    ///
+    /// They are many times slower. `CL_KERNELS_SANITIZE=1` makes every queue such a one.
+    #[cfg(feature = "sanitize")]
+    pub fn with_sanitizer(device: &Device) -> Result<Self> {
+        Self::plain(device, Some(Sanitize::default()))
+    }
+
+    fn plain(device: &Device, sanitize: Option<Sanitize>) -> Result<Self> {
+        let raw = device.create_queue(if profiler::start()? { CL_QUEUE_PROFILING_ENABLE } else { 0 })?;
+        Self::from_raw(device.clone(), raw, 0, false, sanitize)
     }
 
     /// The device that it runs on.
@@ -69,7 +86,15 @@ impl Queue {
         report_finish(self.faults()).and(self.raw().finish())
     }
 
-    pub(crate) fn from_raw(device: Device, raw: RawQueue, properties: u64, is_wrapped: bool) -> Result<Self> {
+    /// The environment can ask for more than `sanitize`.
+    pub(crate) fn from_raw(
+        device: Device,
+        raw: RawQueue,
+        properties: u64,
+        is_wrapped: bool,
+        sanitize: Option<Sanitize>,
+    ) -> Result<Self> {
+        let sanitize = Sanitize::from_environment()?.or(sanitize);
         profiler::start()?;
         profiler::add_queue(&raw, device.name());
         let (slot, is_profiling) = (lock(&SLOTS).insert(()), properties & CL_QUEUE_PROFILING_ENABLE != 0);
@@ -82,7 +107,14 @@ impl Queue {
             is_wrapped,
             faults: FaultLog::default(),
             spares: Spares::default(),
+            sanitize,
         })))
+    }
+
+    #[cfg(feature = "sanitize")]
+    #[inline]
+    pub(crate) fn sanitize(&self) -> Option<Sanitize> {
+        self.0.sanitize
     }
 
     #[inline]

@@ -13,6 +13,10 @@ pub struct Sampler {
     pub(crate) raw: RawSampler,
     pub(crate) device: Device,
     pub(crate) id: u64,
+    #[cfg(feature = "sanitize")]
+    pub(crate) coordinates: Coordinates,
+    #[cfg(feature = "sanitize")]
+    pub(crate) filter: Filter,
 }
 
 /// What a [`Sampler`]'s coordinates count.
@@ -69,11 +73,19 @@ impl Sampler {
             Addressing::Repeat => CL_ADDRESS_REPEAT,
             Addressing::MirroredRepeat => CL_ADDRESS_MIRRORED_REPEAT,
         };
-        let filter = match filter {
+        let filter_mode = match filter {
             Filter::Nearest => CL_FILTER_NEAREST,
             Filter::Linear => CL_FILTER_LINEAR,
         };
-        let raw = device.sampler([normalized.into(), mode, filter])?;
-        Ok(Self { raw, device, id: unique_id() })
+        let raw = device.sampler([normalized.into(), mode, filter_mode])?;
+        Ok(Self {
+            raw,
+            device,
+            id: unique_id(),
+            #[cfg(feature = "sanitize")]
+            coordinates,
+            #[cfg(feature = "sanitize")]
+            filter,
+        })
     }
 }

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom up, as docs/architecture.md has them.
-const MODULES: &str = "sync trace error vector range profile driver device fault queue memory event transfer pinned \
-                       buffer image sampler program plan launch interop convert private source";
+const MODULES: &str = "sync trace error sanitize vector range profile driver device fault queue memory event transfer \
+                       pinned buffer image sampler program plan launch interop convert private source";
 
 fn files(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {

@@ -13,7 +13,7 @@ use crate::preprocess::{Preprocessed, preprocess};
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::syntax::Parser;
-use crate::{Diagnostic, Job, Lint, describe, stand_ins};
+use crate::{Diagnostic, Job, Lint, describe, description, stand_ins};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -94,7 +94,11 @@ fn run_stages(job: &Job, parser: &Parser) -> Compiled {
     for (branch, counterparts) in all.iter().zip(counterparts).filter(|(branch, _)| branch.stream.is_selected) {
         let plan = plan(&branch.module, &branch.analysis, &branch.safe_kernels(&counterparts, &program));
         let emitted = emit(&branch.module, &branch.analysis, &plan, sources);
-        described.push(describe::branch(sources, branch, counterparts, plan, emitted));
+        described.push(description::Branch {
+            #[cfg(feature = "sanitize")]
+            sanitized: crate::sanitize::form(sources, constants_used, branch, &counterparts, &plan),
+            ..describe::branch(sources, branch, counterparts, plan, emitted)
+        });
     }
     let (diagnostics, files_read) = (render(job, sources, problems), sources.files_read());
     describe::program(job, preprocessed, &all[0].unit, described, &mut program);

@@ -36,7 +36,7 @@ pub(crate) fn branch(
         })
     });
     let needs = unit.needs.iter().map(|&(feature, token)| need((feature, unit.span(token)))).collect();
-    Branch { needs, kernels: kernels.collect(), code: emitted.code }
+    Branch { needs, kernels: kernels.collect(), code: emitted.code, sanitized: Vec::new() }
 }
 
 /// Fills in the description. `base` is the branch that the bindings describe.
@@ -149,7 +149,7 @@ fn add_unexplored(base: &Unit, unexplored: &Unexplored, program: &mut Program) {
     let branches = &mut program.description.branches;
     if unexplored.covered.is_empty() {
         let kernels = program.kernels.iter().map(|_| Ok(KernelFacts::default())).collect();
-        return branches.push(Branch { needs: Vec::new(), code: SafeCode::default(), kernels });
+        return branches.push(Branch { needs: Vec::new(), code: SafeCode::default(), kernels, sanitized: Vec::new() });
     }
     for (facts, kernel) in branches.iter_mut().flat_map(|branch| branch.kernels.iter_mut().zip(&program.kernels)) {
         if !unexplored.covers(&kernel.name) {

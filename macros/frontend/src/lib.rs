@@ -21,6 +21,8 @@ pub mod model;
 mod plan;
 mod preprocess;
 mod problem;
+#[cfg(feature = "sanitize")]
+mod sanitize;
 mod sources;
 mod stand_ins;
 mod syntax;

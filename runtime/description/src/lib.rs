@@ -9,6 +9,8 @@ mod number;
 mod program;
 pub mod proof;
 mod safe;
+#[cfg(feature = "sanitize")]
+pub mod sanitized;
 mod table;
 
 pub use codec::DecodeError;

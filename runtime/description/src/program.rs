@@ -183,6 +183,9 @@ pub struct Branch {
     pub kernels: Table<KernelId, Result<KernelFacts, String>>,
     /// What the programs of safe launches are put together from.
     pub code: SafeCode,
+    /// The encoded form that the sanitizer runs, or nothing. The field is there without the feature `sanitize` too,
+    /// since Cargo can turn that on for the attribute alone.
+    pub sanitized: Vec<u8>,
 }
 
 /// An optional device feature, and the first place that uses it.

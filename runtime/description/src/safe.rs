@@ -74,6 +74,8 @@ pub enum AddedParameter {
     Launch,
     /// A `__global` pointer to a zeroed [`FaultRecord`](crate::FaultRecord), which the first fault fills in.
     Record,
+    /// A `__global` pointer to the sanitizer's shadow memory.
+    Shadow,
 }
 
 /// Which of a kernel's [`SafeKernel::switches`] are on.

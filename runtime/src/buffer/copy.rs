@@ -170,27 +170,8 @@ impl View {
     }
 
     fn fill_with_pattern(&self, pattern: &[u8]) -> Result<()> {
-        /// Keeps each command's size within 32 bits, for drivers that count in them.
-        const STEP: usize = 1 << 30;
         let Self { memory, queue, offset, len, .. } = self;
-        enqueue(queue, [memory.writing()], || {
-            // SAFETY: the driver copies the pattern during the call, and checks the range.
-            (0..*len).step_by(STEP).try_for_each(|done| unsafe {
-                queue.raw().transfer((Transfer::Fill, STEP.min(len - done)), null_mut(), |event| {
-                    call!(clEnqueueFillBuffer(
-                        queue.raw().get(),
-                        memory.raw.get(),
-                        pattern.as_ptr().cast(),
-                        pattern.len(),
-                        offset + done,
-                        STEP.min(len - done),
-                        0,
-                        null(),
-                        event
-                    ))
-                })
-            })
-        })
+        enqueue(queue, [memory.writing()], || queue.raw().fill(&memory.raw, pattern, *offset, *len))
     }
 
     fn fill_by_doubling(&self, element: &[u8]) -> Result<()> {

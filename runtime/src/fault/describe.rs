@@ -23,8 +23,13 @@ impl Origin {
 
 pub(super) fn describe(record: &FaultRecord, origins: &[Arc<Origin>]) -> Error {
     let described = origins.iter().find(|origin| origin.number == record.launch).and_then(|origin| {
-        let fault = record.fault(&origin.program.branches[origin.branch].code)?;
-        let kernel = &origin.program.kernels[origin.kernel].name;
+        let (branch, kernel) = (&origin.program.branches[origin.branch], &origin.program.kernels[origin.kernel].name);
+        #[cfg(feature = "sanitize")]
+        if let Some(finding) = super::Finding::of(record) {
+            let form = cl_kernels_description::sanitized::Sanitized::decode(&branch.sanitized)?;
+            return finding.describe(kernel, &form, record);
+        }
+        let fault = record.fault(&branch.code)?;
         Some(Error::Fault { message: sentence(kernel, &fault), details: Box::new(details(kernel, &fault)) })
     });
     described.unwrap_or_else(|| Error::Fault {
@@ -49,6 +54,7 @@ fn details(kernel: &str, &Fault { site, object, kind, work_item }: &Fault<'_>) -
         line: site.location.line,
         column: site.location.column,
         work_item,
+        races_with: None,
     }
 }
 
@@ -83,11 +89,11 @@ fn sentence(kernel: &str, fault: &Fault<'_>) -> String {
 }
 
 /// Leaves out the zeros at the end, but for the first axis.
-fn used(values: &[u64; 3]) -> &[u64] {
+pub(super) fn used(values: &[u64; 3]) -> &[u64] {
     &values[..=values.iter().rposition(|&value| value != 0).unwrap_or(0)]
 }
 
-fn coordinates(values: &[impl ToString]) -> String {
+pub(super) fn coordinates(values: &[impl ToString]) -> String {
     let values: Vec<_> = values.iter().map(ToString::to_string).collect();
     match values.as_slice() {
         [only] => only.clone(),

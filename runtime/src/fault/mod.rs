@@ -7,12 +7,16 @@
 
 mod dependency;
 mod describe;
+#[cfg(feature = "sanitize")]
+mod finding;
 mod log;
 mod record;
 mod report;
 
 pub(crate) use dependency::{Dependencies, Dependency};
 pub(crate) use describe::Origin;
+#[cfg(feature = "sanitize")]
+pub(crate) use finding::Finding;
 pub(crate) use log::{FaultLog, collect_finished};
 pub(crate) use record::Record;
 pub(crate) use report::{EventFaults, report_finish, report_read};

@@ -21,6 +21,8 @@ pub(crate) struct Kernels {
     pub description: Arc<Program>,
     targets: Mutex<ByTarget<Built>>,
     lanes: Table<KernelId, [OnceLock<Box<Lane>>; LANES]>,
+    #[cfg(feature = "sanitize")]
+    pub(super) twin: OnceLock<super::sanitizer::Twin>,
 }
 
 struct Built {
@@ -46,7 +48,13 @@ pub(super) struct Instances {
 impl Kernels {
     pub fn new(description: Program) -> Self {
         let lanes = description.kernels.map(|_| Default::default());
-        Self { description: Arc::new(description), targets: Mutex::default(), lanes }
+        Self {
+            description: Arc::new(description),
+            targets: Mutex::default(),
+            lanes,
+            #[cfg(feature = "sanitize")]
+            twin: OnceLock::new(),
+        }
     }
 
     #[inline]

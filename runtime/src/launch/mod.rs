@@ -8,6 +8,8 @@ mod instance;
 mod kernels;
 mod object;
 mod request;
+#[cfg(feature = "sanitize")]
+mod sanitizer;
 mod submit;
 
 pub(crate) use argument::Argument;
@@ -25,12 +27,24 @@ use std::sync::Arc;
 impl Kernels {
     /// Builds the kernel as written, and with the fewest checks.
     pub fn build(self: &Arc<Self>, request: &Request<'_>) -> Result<()> {
-        build::ahead(self, request, &[Switches::fewest]).map(drop).map_err(|error| name_kernel(request, error))
+        build::ahead(self.for_queue(request), request, &[Switches::fewest])
+            .map(drop)
+            .map_err(|error| name_kernel(request, error))
     }
 
     /// The largest group that any launch of the kernel can run.
     pub fn max_local_size(self: &Arc<Self>, request: &Request<'_>) -> Result<usize> {
-        build::largest_group(self, request).map_err(|error| name_kernel(request, error))
+        build::largest_group(self.for_queue(request), request).map_err(|error| name_kernel(request, error))
+    }
+
+    /// Those whose safe forms the request's queue runs.
+    #[cfg_attr(not(feature = "sanitize"), allow(unused_variables))]
+    fn for_queue<'a>(self: &'a Arc<Self>, request: &Request<'_>) -> &'a Arc<Self> {
+        #[cfg(feature = "sanitize")]
+        if request.queue.sanitize().is_some() {
+            return &self.twin().kernels;
+        }
+        self
     }
 
     /// # Safety
@@ -78,6 +92,10 @@ impl Kernels {
     ) -> Result<()> {
         crate::trace::span!("launch", kernel = request.signature.name.as_str(), global = ?&grid.global[..grid.dimensions]);
         request.check_arguments(checking)?;
+        #[cfg(feature = "sanitize")]
+        if let (Some(extra), Checking::On) = (request.queue.sanitize(), checking) {
+            return self.twin().run(request, &grid, extra, event);
+        }
         // Only a first launch goes round again, after building what it found missing.
         loop {
             let mut instances = self.instances(request.kernel, request.queue);
@@ -87,7 +105,7 @@ impl Kernels {
                     Err(missing) => missing,
                     Ok(Ready { object, origin }) => {
                         // SAFETY: the form has every check that this launch needs, or the caller vouches for it.
-                        return unsafe { submit::submit(request, object, origin, &grid, event) };
+                        return unsafe { submit::submit(request, object, origin, &grid, event, |_| Ok(())) };
                     }
                 },
             };

@@ -156,10 +156,20 @@ impl KernelObject {
                 (AddedParameter::Record, Some((_, record))) => {
                     self.set_object(index, Held::Object(record.id), record.buffer.get())?
                 }
+                // `set_shadow` has set it.
+                (AddedParameter::Shadow, _) => {}
                 (_, None) => unsupported!("its description asks for a fault record in a form with no guard"),
             }
         }
         Ok(())
+    }
+
+    #[cfg(feature = "sanitize")]
+    pub fn set_shadow(&mut self, request: &Request<'_>, shadow: &crate::driver::RawMemory) -> Result<()> {
+        match self.form.added.iter().position(|added| *added == AddedParameter::Shadow) {
+            Some(position) => self.set_object(request.arguments.len() + position, Held::Unknown, shadow.get()),
+            None => unsupported!("its sanitized form takes no shadow memory"),
+        }
     }
 
     #[inline]

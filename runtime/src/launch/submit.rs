@@ -16,6 +16,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 /// Plans and enqueues a launch whose arguments have been checked, and fills in `event` if there is one.
+/// If the launch has a fault record, `conclude` enqueues whatever else may write to it.
 ///
 /// # Safety
 ///
@@ -27,6 +28,7 @@ pub(super) unsafe fn submit(
     origin: &Arc<Origin>,
     grid: &Grid,
     event: Option<&mut Option<Event>>,
+    conclude: impl Fn(&Record) -> Result<()>,
 ) -> Result<()> {
     object.prepare(request, grid)?;
     let quirks = request.queue.device().quirks();
@@ -39,6 +41,7 @@ pub(super) unsafe fn submit(
         object.set_arguments(request, record.map(|record| (origin.number, record)))?;
         // SAFETY: every argument is set to something that is alive, and the caller vouches for the kernel.
         unsafe { enqueue(request, object, has_event.then_some(&mut parts)) }?;
+        record.map_or(Ok(()), &conclude)?;
         match &*object.temporaries {
             [] => Ok(()),
             made => copy_back(request, made, has_event.then_some(&mut end)),

@@ -75,7 +75,7 @@ pub(crate) fn check_safe_form(device: &DeviceInfo, parameters: &[Parameter], add
     let ours = added.iter().map(|added| match added {
         AddedParameter::Size(_) => 8,
         AddedParameter::Launch => 4,
-        AddedParameter::Record => pointer,
+        AddedParameter::Record | AddedParameter::Shadow => pointer,
     });
     let (own, limit) = (own.fold(0, append), device.max_parameter_bytes);
     let total = ours.fold(own, append);

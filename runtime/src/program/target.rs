@@ -130,6 +130,13 @@ impl Target {
         })
     }
 
+    /// A program of the runtime's own, which serves this file's launches.
+    #[cfg(feature = "sanitize")]
+    pub fn support(&self, device: &Device, source: &str) -> Result<RawProgram> {
+        self.build(device, source, quiet(""))
+            .map_err(|error| self.explain(device, error, "the sanitizer's support for "))
+    }
+
     /// The file's options, with a `-D` for each constant but the `bool`s that are false.
     fn options(&self) -> String {
         let mut options = self.description.options.clone();

@@ -52,6 +52,9 @@ pub(crate) enum Effect {
     Printf,
     /// A vendor's, or one that is not modelled.
     Unknown,
+    /// No function of the source: a test that only the sanitizer's form makes.
+    #[cfg(feature = "sanitize")]
+    Assertion(crate::sanitize::Assertion),
 }
 
 /// How a vector load or store walks memory, in elements.

@@ -11,7 +11,7 @@ const MOST_SCALE: u64 = 1 << 20;
 
 impl<'a> Emitter<'a> {
     /// The offset of an access in bytes, as a `ulong`.
-    fn tested_offset(&mut self, id: AccessId, memory: &'a Memory) -> String {
+    pub(super) fn tested_offset(&mut self, id: AccessId, memory: &'a Memory) -> String {
         match (self.is_tested(id), self.element_index(id)) {
             (false, _) => self.offset(&memory.address),
             (_, Some(_)) => format!("((ulong)at{id} * {}UL)", memory.address.terms[0].scale),

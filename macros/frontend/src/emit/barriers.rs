@@ -110,6 +110,8 @@ impl<'a> Emitter<'a> {
             },
             _ => {}
         }
+        #[cfg(feature = "sanitize")]
+        self.probe_after(stmt, true);
     }
 
     fn run(&mut self, run: &'a [Stmt], goals: &mut FxHashSet<LabelId>) {

@@ -36,6 +36,8 @@ impl<'a> Emitter<'a> {
                 _ => texts.push(self.argument(value, may_idle)),
             }
         }
+        #[cfg(feature = "sanitize")]
+        texts.extend(self.probe_arguments(id, arguments, may_idle));
         let text = format!("{}({})", self.helper_name(id), texts.join(", "));
         match result {
             Some(result) => self.assign_text(result, &text),

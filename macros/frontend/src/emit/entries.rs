@@ -67,6 +67,8 @@ impl Emitter<'_> {
         }
         let may_part = self.analysis.agreement.may_part(id);
         let (declarations, statements) = self.body(function, false, [!may_part, may_part]);
+        #[cfg(feature = "sanitize")]
+        let statements = self.probe_entry(id, kernel, &mut parameters, &mut start, statements);
         let clearing = self.capture(|emitter| emitter.clear_locals(function, may_part));
         let known = self.capture(|emitter| emitter.make_lasting_objects_known(id));
         let report = self.report(function, may_part);

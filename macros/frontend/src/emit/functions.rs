@@ -66,6 +66,8 @@ impl<'a> Emitter<'a> {
                 _ => format!("{}{} {own}", self.carried(parameter.variable), self.type_name(ty)),
             });
         }
+        #[cfg(feature = "sanitize")]
+        parameters.extend(self.probe_parameters(function));
         let (declarations, body) = self.body(function, synchronises, self.serves[id]);
         let (ty, result) = match function.result {
             Some(result) => (self.type_name(&module.variables[result].ty), self.result(result)),
@@ -137,6 +139,8 @@ impl<'a> Emitter<'a> {
                 emitter.declare_skip(may_be_idle);
             }
             function.variables.iter().for_each(|&id| emitter.declare_variable(function, id));
+            #[cfg(feature = "sanitize")]
+            emitter.declare_notes(function);
             emitter.declare_early(function);
             forget = emitter.make_private_objects_known(function);
         });

@@ -19,9 +19,14 @@ mod meetings;
 mod objects;
 mod pieces;
 mod pointers;
+#[cfg(feature = "sanitize")]
+mod probes;
 mod statements;
 mod stored_pointers;
 mod types;
+
+#[cfg(feature = "sanitize")]
+pub(crate) use probes::emit_with_probes;
 
 use crate::analysis::Analysis;
 use crate::ir::*;
@@ -32,6 +37,7 @@ use faults::Faults;
 use frame::Frame;
 use pieces::Pieces;
 use rustc_hash::FxHashMap;
+use std::mem::take;
 use stored_pointers::Known;
 
 /// The code of a file's safe launches, and each kernel's part in it.
@@ -58,48 +64,62 @@ struct Emitter<'a> {
     frame: Frame<'a>,
     /// What is being printed must be a constant expression, so it can call nothing.
     in_constant: bool,
+    /// What the sanitizer's form adds, if that is being printed.
+    #[cfg(feature = "sanitize")]
+    probes: Option<probes::Probes<'a>>,
 }
 
 pub(crate) fn emit(module: &Module, analysis: &Analysis, plan: &Plan, sources: &Sources) -> Emitted {
     if plan.programs.is_empty() {
         return Emitted::default();
     }
-    let mut emitter = Emitter {
-        module,
-        analysis,
-        plan,
-        sources,
-        pieces: Pieces::default(),
-        faults: Faults::new(module),
-        known: Known::default(),
-        unnamed: FxHashMap::default(),
-        uses_state: module.functions.map(|_| false),
-        serves: module.functions.map(|_| [false; 2]),
-        frame: Frame::default(),
-        in_constant: false,
-    };
-    for program in &plan.programs {
-        program.functions.iter().for_each(|&id| emitter.serves[id][usize::from(program.may_part)] = true);
-    }
-    emitter.find_known_objects();
-    emitter.find_users_of_state();
-    let loads = emitter.pieces.add(format!("#define CLK__KNOWN_OBJECTS{}\n", emitter.known_members()));
-    let parts = emitter.pieces.add("#define CLK__MAY_PART\n".to_owned());
-    let wakes = emitter.pieces.add("#define CLK__WAKES_OTHERS\n".to_owned());
-    let prelude = emitter.pieces.add(emitter.prelude());
-    let mut kernels = FxHashMap::default();
-    for program in &plan.programs {
-        let waits = program.functions.iter().any(|&id| emitter.has_stop(id, |stop| stop.waits));
-        let has_known = |&id: &FunctionId| analysis.summaries[id].loads_pointers || emitter.has_known_object(id);
-        let loads = program.functions.iter().any(has_known).then_some(loads);
-        let roots = [loads, program.may_part.then_some(parts), waits.then_some(wakes), Some(prelude)];
-        kernels.extend(emitter.program(program, roots.into_iter().flatten().collect()));
-    }
-    let Faults { sites, objects, .. } = emitter.faults;
-    Emitted { code: SafeCode { pieces: emitter.pieces.into_texts(), sites, objects }, kernels }
+    Emitter::new(module, analysis, plan, sources).programs()
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    fn new(module: &'a Module, analysis: &'a Analysis, plan: &'a Plan, sources: &'a Sources) -> Self {
+        Self {
+            module,
+            analysis,
+            plan,
+            sources,
+            pieces: Pieces::default(),
+            faults: Faults::new(module),
+            known: Known::default(),
+            unnamed: FxHashMap::default(),
+            uses_state: module.functions.map(|_| false),
+            serves: module.functions.map(|_| [false; 2]),
+            frame: Frame::default(),
+            in_constant: false,
+            #[cfg(feature = "sanitize")]
+            probes: None,
+        }
+    }
+
+    fn programs(&mut self) -> Emitted {
+        let (analysis, plan) = (self.analysis, self.plan);
+        for program in &plan.programs {
+            program.functions.iter().for_each(|&id| self.serves[id][usize::from(program.may_part)] = true);
+        }
+        self.find_known_objects();
+        self.find_users_of_state();
+        let loads = self.pieces.add(format!("#define CLK__KNOWN_OBJECTS{}\n", self.known_members()));
+        let parts = self.pieces.add("#define CLK__MAY_PART\n".to_owned());
+        let wakes = self.pieces.add("#define CLK__WAKES_OTHERS\n".to_owned());
+        let prelude = self.pieces.add(self.prelude());
+        let mut kernels = FxHashMap::default();
+        for program in &plan.programs {
+            let waits = program.functions.iter().any(|&id| self.has_stop(id, |stop| stop.waits));
+            let has_known = |&id: &FunctionId| analysis.summaries[id].loads_pointers || self.has_known_object(id);
+            let loads = program.functions.iter().any(has_known).then_some(loads);
+            let roots = [loads, program.may_part.then_some(parts), waits.then_some(wakes), Some(prelude)];
+            kernels.extend(self.program(program, roots.into_iter().flatten().collect()));
+        }
+        let Faults { sites, objects, .. } = &mut self.faults;
+        let (sites, objects, pieces) = (take(sites), take(objects), take(&mut self.pieces).into_texts());
+        Emitted { code: SafeCode { pieces, sites, objects }, kernels }
+    }
+
     fn prelude(&self) -> String {
         // Under -Werror, a warning about our code would fail a build that works as written.
         let mut text = "#pragma clang diagnostic ignored \"-Weverything\"\n".to_owned();

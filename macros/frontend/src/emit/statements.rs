@@ -35,6 +35,8 @@ impl<'a> Emitter<'a> {
 
     /// Apart from [`Self::statement`] to keep its stack frame small.
     fn simple_statement(&mut self, stmt: &'a Stmt) {
+        #[cfg(feature = "sanitize")]
+        self.probe_before(stmt);
         match stmt {
             Stmt::Assign { variable, value, .. } if self.module.variables[*variable].ty.is_pointer() => {
                 self.assign_pointer(*variable, value);
@@ -48,6 +50,8 @@ impl<'a> Emitter<'a> {
             Stmt::Load { result, access } => self.load(*result, *access),
             Stmt::Store { access, lanes, value } => self.store(*access, lanes, value),
             Stmt::Call { result, function, arguments, .. } => self.call(*result, *function, arguments, false),
+            #[cfg(feature = "sanitize")]
+            Stmt::Builtin(call) if matches!(call.effect, crate::builtins::Effect::Assertion(_)) => {}
             Stmt::Builtin(call) => self.builtin(call, false),
             Stmt::Switch { value, cases, default } => {
                 let value = self.expr(value);
@@ -74,6 +78,8 @@ impl<'a> Emitter<'a> {
             }
             Stmt::Label(_) | Stmt::Opaque(_) | Stmt::If(_) | Stmt::Loop(_) => {}
         }
+        #[cfg(feature = "sanitize")]
+        self.probe_after(stmt, false);
     }
 
     /// A statement that goes to `label`.

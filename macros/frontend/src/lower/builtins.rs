@@ -17,7 +17,11 @@ impl Lowerer<'_> {
         effect: Effect,
         arguments: &[typed::Expr],
     ) -> Expr {
+        #[cfg(feature = "sanitize")]
+        self.note_atomic_target(effect, arguments);
         let mut values = if effect == Effect::Printf { self.printed(arguments) } else { self.operands(arguments) };
+        #[cfg(feature = "sanitize")]
+        self.assert_factors(whole, name, &values);
         let ty = self.value_type(&whole.ty);
         match effect {
             Effect::Pure => return self.pure(name, ty, values),
@@ -67,7 +71,7 @@ impl Lowerer<'_> {
         result
     }
 
-    fn name_span(&self, call: &typed::Expr, name: &str) -> crate::token::Span {
+    pub(super) fn name_span(&self, call: &typed::Expr, name: &str) -> crate::token::Span {
         let token =
             call.extent.indices().find(|&token| self.unit.tokens.get(token).is_some_and(|token| *token.text == *name));
         self.unit.span(token.unwrap_or(call.extent.start))

@@ -4,6 +4,8 @@
 //! no defined meaning leaves a hazard, which rules out a safe launch.
 
 mod arithmetic;
+#[cfg(feature = "sanitize")]
+mod assertions;
 mod builtins;
 mod conversions;
 mod expressions;
@@ -14,6 +16,9 @@ mod pure_builtins;
 mod statements;
 mod types;
 mod variables;
+
+#[cfg(feature = "sanitize")]
+pub(crate) use assertions::lower_with_assertions;
 
 use crate::ir::*;
 use crate::model::Number;
@@ -30,35 +35,7 @@ const MAX_DEPTH: u32 = 20;
 
 /// `constants_used` are the job's run-time constants that the file mentions.
 pub(crate) fn lower(unit: &Unit, constants_used: &[usize]) -> Module {
-    let module = Module {
-        version: unit.version,
-        extensions: unit.extensions.clone(),
-        names_double: unit.needs.iter().any(|need| need.0 == crate::model::Feature::Fp64),
-        constants: constants_used.iter().map(|&index| Number::literal_type(unit.runtime_constants[index])).collect(),
-        kernels: unit.kernels().collect(),
-        callees_first: unit.callees_first.clone(),
-        scopes: unit.scopes.clone(),
-        hazard: unit.notes.uncheckable.as_ref().map(|(what, token)| Hazard::new(what, unit.span(*token))),
-        ..Module::default()
-    };
-    let mut lowerer = Lowerer {
-        unit,
-        constants_used,
-        module,
-        bindings: Bindings::new(unit),
-        lengths: FxHashMap::default(),
-        function: FunctionId(0),
-        block: Vec::new(),
-        jumps: Jumps::default(),
-        assigned: Vec::new(),
-        effects: 0,
-        branches: 0,
-        in_constant: false,
-    };
-    unit.functions.ids().for_each(|id| lowerer.declare_function(id));
-    lowerer.module.callees_first = lowerer.module.reached_from(&lowerer.module.kernels);
-    lowerer.module.callees_first.clone().into_iter().for_each(|id| lowerer.define_function(id));
-    lowerer.module
+    Lowerer::new(unit, constants_used).run()
 }
 
 struct Lowerer<'a> {
@@ -79,9 +56,51 @@ struct Lowerer<'a> {
     branches: usize,
     /// What is being lowered must come out as a constant, with no statements.
     in_constant: bool,
+    #[cfg(feature = "sanitize")]
+    assertions: Option<assertions::Assertions>,
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
+    fn new(unit: &'a Unit, constants_used: &'a [usize]) -> Self {
+        let module = Module {
+            version: unit.version,
+            extensions: unit.extensions.clone(),
+            names_double: unit.needs.iter().any(|need| need.0 == crate::model::Feature::Fp64),
+            constants: constants_used
+                .iter()
+                .map(|&index| Number::literal_type(unit.runtime_constants[index]))
+                .collect(),
+            kernels: unit.kernels().collect(),
+            callees_first: unit.callees_first.clone(),
+            scopes: unit.scopes.clone(),
+            hazard: unit.notes.uncheckable.as_ref().map(|(what, token)| Hazard::new(what, unit.span(*token))),
+            ..Module::default()
+        };
+        Self {
+            unit,
+            constants_used,
+            module,
+            bindings: Bindings::new(unit),
+            lengths: FxHashMap::default(),
+            function: FunctionId(0),
+            block: Vec::new(),
+            jumps: Jumps::default(),
+            assigned: Vec::new(),
+            effects: 0,
+            branches: 0,
+            in_constant: false,
+            #[cfg(feature = "sanitize")]
+            assertions: None,
+        }
+    }
+
+    fn run(mut self) -> Module {
+        self.unit.functions.ids().for_each(|id| self.declare_function(id));
+        self.module.callees_first = self.module.reached_from(&self.module.kernels);
+        self.module.callees_first.clone().into_iter().for_each(|id| self.define_function(id));
+        self.module
+    }
+
     fn declare_function(&mut self, id: FunctionId) {
         let unit = self.unit;
         let source = &unit.functions[id];

@@ -141,6 +141,8 @@ impl Lowerer<'_> {
         };
         let (position, before) = (self.block.len(), self.assigned.len());
         let index = index.map_or(Expr::zero(&Type::INT), |index| self.value(index));
+        #[cfg(feature = "sanitize")]
+        self.assert_subscript(whole, pointer, &index);
         let location = self.protect_location(location, position, before);
         Location { is_volatile: whole.ty.qualifiers.is_volatile, ..self.element(location, index, &whole.ty) }
     }
@@ -161,6 +163,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn address_of(&mut self, place: &typed::Expr) -> Address {
+        #[cfg(feature = "sanitize")]
+        self.note_address_only(place);
         self.in_memory(place).address
     }
 

@@ -1,0 +1,60 @@
+//! Unset `__local` memory, and reductions that lose a part.
+
+use crate::case::case;
+
+#[test]
+fn a_read_of_unset_memory_is_reported() {
+    let details = case(
+        "local int tile[5];\nif (!wrong || g != 6) tile[l] = g;\nbarrier(CLK_LOCAL_MEM_FENCE);\nout[g] = tile[3 - l];",
+    )
+    .reports(&[
+        "kernel `k` read `tile[2]`, which is `__local` memory that nothing has set (<source>:5:10, work-item 5)",
+    ]);
+    assert_eq!((details.index, details.is_write, details.races_with), ([2, 0, 0], false, None));
+}
+
+#[test]
+fn an_atomic_reads_its_memory_unless_it_only_stores() {
+    case("local int count;\nif (!wrong && l == 0) atomic_xchg(&count, 0);\nbarrier(CLK_LOCAL_MEM_FENCE);\natomic_inc(&count);")
+        .reports(&["atomically updated `count`, which is `__local` memory that nothing has set"]);
+}
+
+#[test]
+fn a_value_may_be_copied_whole_if_part_of_it_is_set() {
+    case(
+        "local int4 tile[5];\ntile[l].x = g;\nint4 copy = tile[wrong ? 4 : l];\ntile[l][g % 4] = 1;\nout[g] = copy.x;",
+    )
+    .reports(&["read `tile[4]`, which is `__local` memory"]);
+}
+
+#[test]
+fn a_group_inherits_nothing_from_those_before_it() {
+    case("local int tile[2];\nif (!wrong || g != 4001) tile[l] = g;\nbarrier(CLK_LOCAL_MEM_FENCE);\nif (tile[1 - l] == -1) out[0] = 1;")
+        .sized(4096, 2)
+        .reports(&["read `tile[1]`, which is `__local` memory that nothing has set (<source>:5:5, work-item 4000)"]);
+}
+
+#[test]
+fn a_race_in_an_early_group_is_still_named_after_many_more() {
+    case("local int tile[2];\ntile[l] = g;\nif (wrong && g == 2) out[0] = tile[1];\nbarrier(CLK_LOCAL_MEM_FENCE);\ntile[1 - l] = 0;")
+        .sized(4096, 2)
+        .reports(&["`tile[1]`: work-item 3 wrote it (<source>:3:1) and work-item 2 read it (<source>:4:31)"]);
+}
+
+#[test]
+fn halving_an_odd_stride_loses_a_partial_result() {
+    let body = "local int sums[20];\nsums[l] = 1;\nbarrier(CLK_LOCAL_MEM_FENCE);\nfor (int count = 20; count > 1;) {\n\
+                int rest = (count + !wrong) >> 1;\nif (l < rest && l + rest < count) sums[l] = sums[l] + sums[l + rest];\n\
+                barrier(CLK_LOCAL_MEM_FENCE);\ncount = rest;\n}\nif (l == 0) out[0] = sums[0];";
+    let case = case(body).sized(20, 20);
+    case.reports(&["left a partial result in `sums[4]` and never read it: halving the odd stride 5 loses it (<source>:7:35, work-item 4)"]);
+    assert_eq!(case.is_clean()[0], 20);
+}
+
+#[test]
+fn a_scan_may_leave_results_unread() {
+    let body = "local int sums[12];\nsums[l] = 1;\nfor (int stride = 1; stride < 12; stride *= 2) {\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
+                int left = l >= stride ? sums[l - stride] : 0;\nbarrier(CLK_LOCAL_MEM_FENCE);\nsums[l] += left;\n}\n\
+                if (l < 3) out[l] = sums[l];";
+    assert_eq!(case(body).sized(12, 12).is_clean()[..4], [1, 2, 3, 0]);
+}
