@@ -48,10 +48,12 @@ impl Case {
         let queue = crate::queue();
         let (mut out, input) =
             (Buffer::zeroed(&queue, LEN)?, Buffer::from_slice(&queue, &Vec::from_iter(1..=LEN as i32))?);
-        let grid = Global::new(self.global)?.local(Local::new(self.local)?);
         let kernel = program.kernel(&queue, "k")?.arg("out", &mut out).arg("in", &input).arg("wrong", i32::from(wrong));
         // A finding is returned by the read, as any fault is.
-        kernel.launch(grid).unwrap();
+        match (self.global, self.local) {
+            ([global, 1, 1], [local, ..]) => kernel.launch(Global::new([global])?.local(Local::new([local])?)).unwrap(),
+            (global, local) => kernel.launch(Global::new(global)?.local(Local::new(local)?)).unwrap(),
+        }
         out.to_vec()
     }
 

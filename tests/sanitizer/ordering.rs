@@ -77,23 +77,20 @@ fn an_asynchronous_copy_is_ordered_by_a_barrier_before_it_and_a_wait_after_it() 
 #[test]
 fn a_fence_and_a_counter_hand_results_to_the_last_work_item() {
     case(
-        "volatile global int *parts = out + 8;\nparts[g] = in[g];\nif (!WRONG) mem_fence(CLK_GLOBAL_MEM_FENCE);\n\
+        "volatile global int *parts = out + 8;\nparts[g] = in[g];\n#if !WRONG\nmem_fence(CLK_GLOBAL_MEM_FENCE);\n#endif\n\
           if (atomic_inc(out) == 7) for (int i = 0; i < 8; i++) out[1] += parts[i];",
     )
     .reports(&["data race on `out[", "wrote it (<source>:3:1)"]);
 }
 
+/// On a device with no sub-groups, the whole group stands in for one.
 #[test]
 fn a_sub_group_barrier_orders_a_sub_group() {
-    let body = "local int tile[4];\ntile[l] = in[g];\nif (!WRONG) sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n\
-                out[g] = tile[l - get_sub_group_local_id()] + (WRONG ? tile[0] : 0);";
-    let case = case(body).flag("-cl-std=CL3.0");
-    // With no sub-groups, the twin cannot be built.
-    match has_extension("cl_khr_subgroups") {
-        true => drop(case.reports(&["data race on `tile["])),
-        false => drop(
-            crate::case::case(&body.replace("sub_group_barrier", "barrier").replace("get_sub_group_local_id()", "l"))
-                .reports(&["data race on `tile["]),
-        ),
-    }
+    let body = "local int tile[4];\ntile[l] = in[g];\n#if WRONG\nout[g] = tile[0];\n#else\n\
+                sub_group_barrier(CLK_LOCAL_MEM_FENCE);\nout[g] = tile[l - get_sub_group_local_id()];\n#endif";
+    let case = match has_extension("cl_khr_subgroups") || has_extension("cl_intel_subgroups") {
+        true => case(body).flag("-cl-std=CL3.0"),
+        false => case(body).flag("-Dsub_group_barrier=barrier").flag("-Dget_sub_group_local_id()=l"),
+    };
+    case.reports(&["data race on `tile[0]`"]);
 }
