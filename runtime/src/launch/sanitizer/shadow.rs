@@ -24,6 +24,7 @@ pub(super) struct Shadow<'a> {
 impl<'a> Shadow<'a> {
     /// Enqueues the commands that give it its first contents.
     pub fn new(queue: &'a Queue, target: &Target, layout: Layout) -> Result<Self> {
+        crate::trace::span!("shadow", bytes = layout.bytes);
         let (device, source) = (queue.device(), definitions() + include_str!("conclude.cl"));
         let (program, context) = (target.support(device, &source)?, device.context()?);
         let shadow = Self { queue, memory: queue.spares().take(context, layout.bytes)?, layout, program };
