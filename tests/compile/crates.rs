@@ -48,6 +48,21 @@ fn the_first_program_runs_without_its_sources() {
 }
 
 #[test]
+fn without_its_feature_the_sanitizer_is_an_error_and_is_not_in_the_program() {
+    let scratch = Scratch::package("unsanitized", "2024", "");
+    scratch.write("src/main.rs", FIRST_PROGRAM);
+    scratch.write("kernels/square.cl", SQUARE);
+    scratch.succeed(&["build"]);
+
+    let program = scratch::target().join("debug/unsanitized");
+    let output = Command::new(&program).env("CL_KERNELS_SANITIZE", "1").output().unwrap();
+    let error = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && error.contains("turn on the feature `sanitize` of cl-kernels"), "{error}");
+    let text = String::from_utf8_lossy(&fs::read(program).unwrap()).into_owned();
+    assert!(text.contains("clk__state") && !text.contains("clk__sanitizer"));
+}
+
+#[test]
 fn a_workspace_member_can_rename_the_crate() {
     let scratch = Scratch::new();
     let workspace = format!(

@@ -18,7 +18,7 @@ fn a_buffer_in_place_races_with_itself() -> Result<()> {
     let (from, mut to) = to.in_place();
     kernels::Differences::new(&queue).from(&from).to(&mut to).launch(global![4])?;
     let places = ["work-item 2 wrote it (kernels/tests/sanitizer/arguments.cl:4:5)", "work-item 3 read it"];
-    assert_error(queue.finish(), &[&["[2]`, whose buffer is also `", "`from", "`to"], &places[..]].concat());
+    assert_error(queue.finish(), &[&["on `to[2]`, whose buffer is also `from`: "], &places[..]].concat());
     Ok(())
 }
 

@@ -34,6 +34,7 @@ void name_other_access(__global uint *shadow, volatile __global clk__finding *ra
     if (width)
         number += (member / width / height * header->size[1] + member / width % height) * header->size[0] + member % width;
     global_id(header, number, record->extent);
+    record->object = CLK__OBJECTS(shadow)[race->object].name;
     record->at[1] = CLK__OBJECTS(shadow)[race->object].alias << 32 | witness >> CLK__MEMBER_BITS;
 }
 

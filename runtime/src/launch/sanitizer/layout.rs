@@ -52,7 +52,7 @@ pub(super) fn definitions() -> String {
 /// Memory that a launch's work-items share.
 #[derive(Default)]
 pub(super) struct Tracked {
-    /// The arguments or the variable that name it, all from its first byte.
+    /// The arguments or the variable that name it, all from its first byte. One that is written comes first.
     pub objects: Vec<ObjectId>,
     pub bytes: u64,
     pub granule: u64,
@@ -87,7 +87,7 @@ struct Object {
     bytes: u64,
     shift: u64,
     cells: u64,
-    alias: u64,
+    names: [u64; 2],
     marks: u64,
     element_bytes: u64,
     elements: u64,
@@ -97,10 +97,24 @@ struct Object {
 }
 
 impl Object {
-    fn fields(self) -> [u64; 12] {
-        let Self { flags, bytes, shift, cells, alias, marks, element_bytes, elements, first_write, pixels, sampler } =
+    fn fields(self) -> [u64; 13] {
+        let Self { flags, bytes, shift, cells, names, marks, element_bytes, elements, first_write, pixels, sampler } =
             self;
-        [flags, bytes, shift, cells, alias, marks, element_bytes, elements, first_write, pixels[0], pixels[1], sampler]
+        [
+            flags,
+            bytes,
+            shift,
+            cells,
+            names[0],
+            names[1],
+            marks,
+            element_bytes,
+            elements,
+            first_write,
+            pixels[0],
+            pixels[1],
+            sampler,
+        ]
     }
 }
 
@@ -136,10 +150,7 @@ impl Layout {
                 object.marks = words.take(TALLY_WORDS + object.elements.div_ceil(32));
                 outputs.push((tracked.objects[0], object.elements.div_ceil(32) as usize));
             }
-            for id in &tracked.objects {
-                let alias = tracked.objects.iter().find(|other| *other != id).map_or(0, |other| other.0.into());
-                objects[id.index()] = Object { alias, ..object };
-            }
+            tracked.objects.iter().for_each(|id| objects[id.index()] = object);
         }
         needs.samplers.iter().for_each(|&(id, flags)| objects[id.index()].sampler = flags);
 
@@ -202,6 +213,7 @@ fn describe(tracked: &Tracked) -> Object {
         flags: flags.into_iter().map(|(is_set, flag)| u64::from(is_set) * flag).sum(),
         bytes: tracked.bytes,
         shift: tracked.granule.ilog2().into(),
+        names: [0, 1].map(|position| tracked.objects.get(position).map_or(0, |id| id.0.into())),
         element_bytes,
         elements,
         first_write,

@@ -30,7 +30,7 @@ pub(super) fn needs(
     };
     let (mut tracked, mut samplers) = (Vec::new(), Vec::new());
     let mut all: Vec<&Shared> = kernel.shared.iter().collect();
-    all.sort_by_key(|shared| identity(shared));
+    all.sort_by_key(|shared| (identity(shared), shared.first_write.is_none()));
     for names in all.chunk_by(|a, b| identity(a) == identity(b)) {
         let (first, object) = (names[0], &form.code.objects[names[0].object]);
         let (mut granule, mut element_bytes) =
@@ -57,8 +57,7 @@ pub(super) fn needs(
                 argument.bytes(parameter).unwrap_or(0) as u64
             }
         };
-        let first_write = names.iter().find_map(|name| name.first_write);
-        if bytes == 0 || !is_local && first_write.is_none() {
+        if bytes == 0 || !is_local && first.first_write.is_none() {
             continue;
         }
         let is_output =
@@ -70,7 +69,7 @@ pub(super) fn needs(
             is_local,
             may_race: !first.is_ordered_by_atomics,
             must_be_finite: extra.nan && !is_local,
-            output: first_write.filter(|_| is_output).map(|probe| (element_bytes, probe)),
+            output: first.first_write.filter(|_| is_output).map(|probe| (element_bytes, probe)),
             pixels,
         });
     }

@@ -8,9 +8,15 @@
    A cell that barriers apply to stamps its words with the number of barriers that the group has passed, its epoch.
    A word from an earlier epoch counts as empty. */
 
+/* A `static` function that is not called costs no build time. */
+#if __OPENCL_C_VERSION__ >= 120
+#define CLK__STATIC static
+#else
+#define CLK__STATIC
+#endif
 /* Large kernels have thousands of probes. Calls also keep PoCL from running these loops in step across a group. */
-#define CLK__APART __attribute__((noinline))
-#define CLK__ALWAYS __attribute__((always_inline))
+#define CLK__APART CLK__STATIC __attribute__((noinline))
+#define CLK__ALWAYS CLK__STATIC __attribute__((always_inline))
 
 #define CLK__READ 0
 #define CLK__ATOMIC 1

@@ -5,8 +5,8 @@ typedef struct {
     ulong flags, bytes;
     /* It has a cell for every `1 << shift` bytes. `cells` is a position in a region, or else a cell's number. */
     ulong shift, cells;
-    /* Another argument with the same memory. */
-    ulong alias;
+    /* What a race in it is said to be on: an argument that is written, and any other with the same memory. */
+    ulong name, alias;
     /* For an output: a tally, and then a bit for each element that has been written. */
     ulong marks, element_bytes, elements, first_write;
     ulong width, height;
