@@ -87,6 +87,7 @@ fn the_members_of_a_struct_are_apart() {
 fn built_ins_that_store_have_values_too() {
     case("float whole = wrong ? g : 2;\nfract(whole + 0.1f * g, (global float *)out);")
         .reports(&["`out[0]`", "another value"]);
+    case("fract((float16)(wrong ? g : 2), (global float16 *)out);").reports(&["`out[0]`", "another value"]);
 }
 
 #[test]
@@ -94,6 +95,11 @@ fn pointers_are_followed_through_helpers_and_memory() {
     case("Cursor cursor = {out + 1};\nput(&cursor, wrong && g == 2 ? 3 : g, g);")
         .after("typedef struct { global int *at; } Cursor; void put(Cursor *cursor, int i, int value) { cursor->at[i] = value; }")
         .reports(&["`out[4]`: work-item 2 wrote it (<source>:1:", "work-item 3 wrote another value"]);
+}
+
+#[test]
+fn an_old_language_version_is_sanitized_too() {
+    case("out[wrong ? 0 : g] = g;").flag("-cl-std=CL1.1").reports(&["data race on `out[0]`"]);
 }
 
 #[test]

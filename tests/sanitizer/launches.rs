@@ -91,7 +91,7 @@ fn arrays_may_have_the_length_of_a_run_time_constant() -> Result<()> {
     kernels::Transpose::new(&queue).side(3).values(&mut values).overrun(0).launch(grid)?;
     assert_eq!(values.to_vec()?, [0, 3, 6, 1, 4, 7, 2, 5, 8]);
     kernels::Transpose::new(&queue).side(3).values(&mut values).overrun(1).launch(grid)?;
-    assert_error(queue.finish(), &["read `tile[..][3]`, but `tile[..]` has 3 elements", "work-item (0, 2)"]);
+    assert_error(queue.finish(), &["read `rows[..][3]`, but `rows[..]` has 3 elements", "work-item (0, 2)"]);
     Ok(())
 }
 

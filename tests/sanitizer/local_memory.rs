@@ -42,6 +42,23 @@ fn a_race_in_an_early_group_is_still_named_after_many_more() {
 }
 
 #[test]
+fn a_large_group_with_a_large_tile_is_tracked() {
+    let size = crate::queue().device().to_opencl3().max_work_group_size().unwrap().min(1024);
+    let body = "local uchar tile[16384];\nint last = get_local_size(0) - 1;\n\
+                for (int i = l; i < 16384; i += last + 1) tile[i] = i;\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
+                if (g == 0) out[0] = tile[16383];\nif (l == last) tile[16382 + wrong] = 1;";
+    let writer = format!("`tile[16383]`: work-item {} wrote it", size - 1);
+    case(body).sized(2 * size, size).reports(&[&writer, "work-item 0 read it"]);
+}
+
+#[test]
+fn stress_long_loops_keep_their_results() {
+    let body = "local uchar tile[16384];\nfor (int i = 0; i < 16384; i++) tile[i] = 1;\nint sum = 0;\n\
+                for (int i = 0; i < 40000; i++) sum += tile[i * in[2] % 16384];\nout[g] = sum;";
+    assert_eq!(case(body).sized(16, 1).is_clean()[..16], [40000; 16]);
+}
+
+#[test]
 fn halving_an_odd_stride_loses_a_partial_result() {
     let body = "local int sums[20];\nsums[l] = 1;\nbarrier(CLK_LOCAL_MEM_FENCE);\nfor (int count = 20; count > 1;) {\n\
                 int rest = (count + !wrong) >> 1;\nif (l < rest && l + rest < count) sums[l] = sums[l] + sums[l + rest];\n\

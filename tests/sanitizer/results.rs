@@ -37,7 +37,10 @@ fn an_output_that_is_partly_written_is_reported() {
     case(GAP).reports(&[
         "wrote only 253 of the 256 elements of `out` (<source>:2:46); the first that it left out is `out[253]`",
     ]);
-    // One that is also read, or is not written at all, is no output of this launch.
+    case("if (g < 7 + !wrong) for (int i = g; i < 256; i += 8) { out[i] = 0; out[i] += in[i]; }")
+        .reports(&["wrote only 224 of the 256", "left out is `out[7]`"]);
+    // One whose old contents are used, or that is not written at all, is no output of this launch.
+    case("atomic_inc(out + g % 2);").is_clean();
     case("out[g] += 1;").is_clean();
     case("if (in[g] < 0) out[g] = 1;").is_clean();
 }

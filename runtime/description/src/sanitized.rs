@@ -45,8 +45,6 @@ pub struct Shared {
     pub home: Home,
     /// A power of two that divides the address and the size of every access to it.
     pub granule: u64,
-    /// Whether the kernel may read it, which makes it more than an output.
-    pub is_read: bool,
     /// Where the kernel's text first writes it, if it does.
     pub first_write: Option<ProbeId>,
     /// Whether atomics may order the other accesses to it, so that barriers alone do not show a race.

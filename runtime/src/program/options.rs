@@ -20,6 +20,15 @@ pub(super) fn portable(options: &str) -> Option<String> {
     (!words.iter().copied().eq(options.split_whitespace())).then(|| words.join(" "))
 }
 
+/// Probes take registers, and with more than 64 a kernel could no longer run NVIDIA's groups of 1,024.
+#[cfg(feature = "sanitize")]
+pub(super) fn for_probes(options: String, kernel: &cl_kernels_description::SafeKernel, extensions: &str) -> String {
+    const LIMIT: &str = "-cl-nv-maxrregcount";
+    let has_probes = kernel.added.contains(&cl_kernels_description::AddedParameter::Shadow);
+    let can_limit = extensions.split_whitespace().any(|extension| extension == "cl_nv_compiler_options");
+    if has_probes && can_limit && !options.contains(LIMIT) { format!("{options} {LIMIT}=64") } else { options }
+}
+
 /// The major and minor version of OpenCL C that they ask for.
 pub(super) fn standard(options: &str) -> Option<[u32; 2]> {
     options.split_whitespace().find_map(|word| parse_version(word.strip_prefix("-cl-std=CL")?))

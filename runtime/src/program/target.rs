@@ -122,7 +122,10 @@ impl Target {
         if device.quirks().drops_loop_exits {
             source.insert_str(0, OPAQUE_CONDITIONS);
         }
-        self.build(device, &source, quiet(&self.description.safe_options)).map_err(|mut error| {
+        let options = quiet(&self.description.safe_options);
+        #[cfg(feature = "sanitize")]
+        let options = super::options::for_probes(options, kernel, &device.info().extensions);
+        self.build(device, &source, options).map_err(|mut error| {
             if let Error::Build { log, .. } = &mut error {
                 *log = log::locate(log, &log::origins_of_directives(&source));
             }

@@ -2,7 +2,6 @@
 
 use super::{LoadUse, body, roots};
 use crate::analysis::{Analysis, Root};
-use crate::builtins::Effect;
 use crate::ir::*;
 use cl_kernels_description::Table;
 use rustc_hash::FxHashMap;
@@ -12,7 +11,6 @@ use std::collections::BTreeMap;
 pub(crate) struct Footprint {
     /// A power of two that divides the address and the size of every access.
     pub granule: u64,
-    pub is_read: bool,
     pub first_write: Option<AccessId>,
 }
 
@@ -20,11 +18,7 @@ pub(crate) struct Footprints(BTreeMap<Root, Footprint>);
 
 impl Footprint {
     fn with(self, other: Self) -> Self {
-        Self {
-            granule: self.granule.min(other.granule),
-            is_read: self.is_read || other.is_read,
-            first_write: self.first_write.or(other.first_write),
-        }
+        Self { granule: self.granule.min(other.granule), first_write: self.first_write.or(other.first_write) }
     }
 }
 
@@ -50,23 +44,22 @@ pub(super) fn find(
     let mut all = module.functions.map(|_| Footprints(BTreeMap::new()));
     for &id in &module.callees_first {
         let mut own = Footprints(BTreeMap::new());
-        let add = |own: &mut Footprints, access: AccessId, is_by_lanes: bool, is_read: bool, writes: bool| {
+        let add = |own: &mut Footprints, access: AccessId, is_by_lanes: bool, writes: bool| {
             let (base, granule) = match &module.accesses[access].target {
                 Target::Memory(memory) => (memory.address.base, granule(memory, is_by_lanes)),
                 Target::Pixel { image, .. } => (Base::Variable(*image), LARGEST_ALIGN),
                 Target::Lane { .. } => return,
             };
-            own.add(roots(analysis, base), Footprint { granule, is_read, first_write: writes.then_some(access) });
+            own.add(roots(analysis, base), Footprint { granule, first_write: writes.then_some(access) });
         };
         walk(body(&module.functions[id]), &mut |stmt| match stmt {
             Stmt::Load { result, access } => {
-                add(&mut own, *access, matches!(loads.get(result), Some(LoadUse::Lanes(_))), true, false);
+                add(&mut own, *access, matches!(loads.get(result), Some(LoadUse::Lanes(_))), false);
             }
-            Stmt::Store { access, lanes, .. } => add(&mut own, *access, !lanes.is_empty(), false, true),
-            Stmt::Builtin(call) => call.accesses.iter().for_each(|&access| {
-                let writes = module.accesses[access].writes;
-                add(&mut own, access, false, !writes || matches!(call.effect, Effect::Atomic { .. }), writes);
-            }),
+            Stmt::Store { access, lanes, .. } => add(&mut own, *access, !lanes.is_empty(), true),
+            Stmt::Builtin(call) => {
+                call.accesses.iter().for_each(|&id| add(&mut own, id, false, module.accesses[id].writes))
+            }
             Stmt::Call { function, arguments, .. } => all[*function].0.iter().for_each(|(&root, &footprint)| {
                 let Root::Parameter(position) = root else { return own.add([root], footprint) };
                 let argument = &arguments[position];

@@ -44,7 +44,7 @@ void find_unwritten(__global uint *shadow) {
     for (uint object = 0; object < CLK__HEADER(shadow)->object_count; object++) {
         __global const clk__object *output = CLK__OBJECTS(shadow) + object;
         __global uint *tally = shadow + output->marks;
-        if (output->flags & CLK__IS_OUTPUT && tally[CLK__WRITTEN] && tally[CLK__FIRST_UNWRITTEN]) {
+        if (output->flags & CLK__IS_OUTPUT && !tally[CLK__IS_INPUT] && tally[CLK__WRITTEN] && tally[CLK__FIRST_UNWRITTEN]) {
             finding->is_claimed = 1;
             finding->probe = output->first_write;
             finding->object = object;

@@ -9,7 +9,9 @@ use cl_kernels_description::{Id, ObjectId};
 
 const CELL_WORDS: u64 = 5;
 const FINDING_WORDS: u64 = 16;
-const TALLY_WORDS: u64 = 2;
+const TALLY_WORDS: u64 = 3;
+/// At least the size of a work-item's own state, which the device asserts.
+pub(super) const STATE_BYTES: u64 = 256;
 /// A page has 256 cells.
 const PAGE_BITS: u32 = 8;
 /// The bits of a witness that hold a work-item's position in its group. The rest hold a probe.
@@ -32,6 +34,7 @@ pub(super) fn definitions() -> String {
     let constants = [
         ("CELL_WORDS", CELL_WORDS),
         ("TALLY_WORDS", TALLY_WORDS),
+        ("STATE_BYTES", STATE_BYTES),
         ("PAGE_BITS", PAGE_BITS.into()),
         ("MEMBER_BITS", MEMBER_BITS.into()),
         ("MAY_RACE", MAY_RACE),
@@ -59,7 +62,7 @@ pub(super) struct Tracked {
     pub is_local: bool,
     pub may_race: bool,
     pub must_be_finite: bool,
-    /// If all of it should be written: the size of an element, and a place that writes it.
+    /// If it may be an output, all of which should be written: the size of an element, and a place that writes it.
     pub output: Option<(u64, ProbeId)>,
     /// An image's width and height.
     pub pixels: [u64; 2],

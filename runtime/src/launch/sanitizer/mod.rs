@@ -19,12 +19,9 @@ use crate::sanitize::Sanitize;
 use cl_kernels_description::proof::{Interval, Operation, Step};
 use cl_kernels_description::sanitized::Sanitized;
 use cl_kernels_description::{Branch, Program};
-use layout::{Layout, MOST_PROBES};
+use layout::{Layout, MOST_PROBES, STATE_BYTES};
 use shadow::Shadow;
 use std::sync::Arc;
-
-/// At least the size of `clk__sanitizer`.
-const STATE_BYTES: i128 = 320;
 
 pub(super) struct Twin {
     pub kernels: Arc<Kernels>,
@@ -52,7 +49,8 @@ fn swap_in(branch: &mut Branch) -> Sanitized {
                 facts.safe.insert(kernel.safe.clone()).pieces.insert(0, library);
                 facts.private_bytes = kernel.private_bytes.clone();
                 let steps = &mut facts.private_bytes.0;
-                let (own, state) = (steps.ids().last(), steps.push(Step::Constant(Interval::exactly(STATE_BYTES))));
+                let (own, state) =
+                    (steps.ids().last(), steps.push(Step::Constant(Interval::exactly(STATE_BYTES.into()))));
                 steps.push(Step::Apply(Operation::Add, own.unwrap_or(state), state));
             }
             (facts @ Ok(_), None) => *facts = Err("the sanitizer has no form of it, since it is too large".to_owned()),

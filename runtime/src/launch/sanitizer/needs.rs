@@ -60,8 +60,7 @@ pub(super) fn needs(
         if bytes == 0 || !is_local && first.first_write.is_none() {
             continue;
         }
-        let is_output =
-            extra.unwritten && !is_local && first.home != Home::Global && names.len() == 1 && !first.is_read;
+        let is_output = extra.unwritten && !is_local && first.home != Home::Global;
         tracked.push(Tracked {
             objects: names.iter().map(|name| name.object).collect(),
             bytes,

@@ -43,7 +43,8 @@ typedef uint __attribute__((may_alias)) clk__any_uint;
 typedef volatile __global uint *clk__words;
 
 typedef struct {
-    ulong scratch[16];
+    /* Any vector fits, and a built-in may store one here. */
+    ulong scratch[16] __attribute__((aligned(128)));
     __global uint *shadow;
     __global const clk__object *objects;
     clk__words region, lease;
@@ -60,6 +61,7 @@ typedef struct {
     uint is_over;
     uint result_note;
 } clk__sanitizer;
+typedef char clk__sanitizer_has_its_size[sizeof(clk__sanitizer) <= CLK__STATE_BYTES ? 1 : -1];
 
 #define CLK__SCRATCH ((__private uchar *)sanitizer->scratch)
 #define CLK__IS_TRACKED(object) (sanitizer->objects[object].flags != 0)
@@ -227,12 +229,17 @@ CLK__ALWAYS void clk__look_for_race(
         clk__find_race(sanitizer, probe, object, offset, witness, sanitizer->first_in_group, 1);
 }
 
-CLK__APART void clk__mark_written(__global uint *shadow, __global const clk__object *output, ulong offset, ulong bytes) {
-    clk__words bits = shadow + output->marks + CLK__TALLY_WORDS;
+CLK__APART void clk__mark(__global uint *shadow, __global const clk__object *output, ulong offset, ulong bytes, uint kind) {
+    clk__words tally = shadow + output->marks, bits = tally + CLK__TALLY_WORDS;
     ulong last = (offset + bytes - 1) / output->element_bytes;
-    for (ulong element = offset / output->element_bytes; element <= last; element++)
-        if (!(bits[element / 32] >> element % 32 & 1))
+    for (ulong element = offset / output->element_bytes; element <= last && !tally[CLK__IS_INPUT]; element++) {
+        if (bits[element / 32] >> element % 32 & 1)
+            continue;
+        if (kind == CLK__WRITE)
             atomic_or(bits + element / 32, 1u << element % 32);
+        else
+            atomic_xchg(tally + CLK__IS_INPUT, 1);
+    }
 }
 
 /* `value` points to what a write stores. */
@@ -248,8 +255,8 @@ CLK__APART void clk__access(
     /* The host has no cells for an array whose size only the driver knows. */
     if (!count || offset >= tracked->bytes || bytes > tracked->bytes - offset)
         return;
-    if (flags & CLK__IS_OUTPUT && sets)
-        clk__mark_written(shadow, tracked, offset, bytes);
+    if (flags & CLK__IS_OUTPUT)
+        clk__mark(shadow, tracked, offset, bytes, kind);
     if (!(flags & (CLK__IS_LOCAL | CLK__MAY_RACE)) || sanitizer->is_over)
         return;
     /* A vector or a struct may be read whole for the part of it that is set. */
@@ -330,7 +337,7 @@ CLK__APART void clk__test_floats(
         ulong bits = 0;
         for (uint byte = 0; byte < size; byte++)
 #ifdef __ENDIAN_LITTLE__
-            bits = bits >> 8 | (ulong)value[at + byte] << 56;
+            bits |= (ulong)value[at + size - 1 - byte] << (56 - 8 * byte);
 #else
             bits |= (ulong)value[at + byte] << (56 - 8 * byte);
 #endif
@@ -377,5 +384,6 @@ CLK__ALWAYS ulong clk__widen(long value) {
 /* Whether `exact` fits neither an `int` nor a type of 32 bits. With run-time constants, the type may turn out wider. */
 #define CLK__WRAPS(type, exact) clk__wraps(sizeof(type), (type)-1 < 0, exact)
 CLK__ALWAYS uint clk__wraps(uint size, int is_signed, ulong exact) {
-    return (size == 4) & ((exact + 0x80000000u) >> 32 != 0) & (is_signed | (exact >> 32 != 0));
+    /* A test of the high half alone becomes an instruction that Oclgrind lacks. */
+    return (size == 4) & (exact + 0x80000000u >= (is_signed ? 0x100000000UL : 0x180000000UL));
 }

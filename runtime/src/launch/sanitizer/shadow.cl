@@ -37,6 +37,8 @@ typedef struct {
 /* The tally of an output. The first unwritten element is kept inverted, so that zero means none. */
 #define CLK__WRITTEN 0
 #define CLK__FIRST_UNWRITTEN 1
+/* What it held before the launch was used, so it is no output after all. */
+#define CLK__IS_INPUT 2
 
 /* A witness is a probe, and below that the position of a work-item in its group. */
 #define CLK__MEMBER(witness) ((witness) & ((1u << CLK__MEMBER_BITS) - 1))

@@ -40,14 +40,7 @@ impl<'a> Emitter<'a> {
                     self.object_id(Subject::Argument(own), &variable.name, 1, None),
                     Home::Argument(ParameterId::at(position)),
                 );
-                shared.push(Shared {
-                    object,
-                    home,
-                    granule: 1,
-                    is_read: true,
-                    first_write: None,
-                    is_ordered_by_atomics: false,
-                });
+                shared.push(Shared { object, home, granule: 1, first_write: None, is_ordered_by_atomics: false });
                 let _ = writeln!(start, "uint note{own} = sanitizer->objects[{object}].sampler;");
             } else if self.has_note(own) {
                 let _ = writeln!(start, "uint note{own} = 0;");
@@ -95,8 +88,7 @@ impl<'a> Emitter<'a> {
         });
         let (mut shared, mut has_local) = (Vec::new(), false);
         for (root, subject, home, space, align) in parameters.chain(variables).collect::<Vec<_>>() {
-            let Some(Footprint { granule, is_read, first_write }) =
-                survey.footprints[kernel].of(root, stored.contains(&root))
+            let Some(Footprint { granule, first_write }) = survey.footprints[kernel].of(root, stored.contains(&root))
             else {
                 continue;
             };
@@ -106,14 +98,7 @@ impl<'a> Emitter<'a> {
             let Some(&object) = self.faults.object_ids.get(&subject) else { continue };
             let first_write = first_write.map(|id| self.probe(module.accesses[id].span, Action::Write, ""));
             let is_ordered_by_atomics = ordering.hands_over(space);
-            shared.push(Shared {
-                object,
-                home,
-                granule: granule.min(align),
-                is_read,
-                first_write,
-                is_ordered_by_atomics,
-            });
+            shared.push(Shared { object, home, granule: granule.min(align), first_write, is_ordered_by_atomics });
             has_local |= space == AddressSpace::Local;
         }
         (shared, has_local)
