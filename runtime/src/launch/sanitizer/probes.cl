@@ -384,6 +384,7 @@ CLK__ALWAYS ulong clk__widen(long value) {
 /* Whether `exact` fits neither an `int` nor a type of 32 bits. With run-time constants, the type may turn out wider. */
 #define CLK__WRAPS(type, exact) clk__wraps(sizeof(type), (type)-1 < 0, exact)
 CLK__ALWAYS uint clk__wraps(uint size, int is_signed, ulong exact) {
-    /* A test of the high half alone becomes an instruction that Oclgrind lacks. */
-    return (size == 4) & (exact + 0x80000000u >= (is_signed ? 0x100000000UL : 0x180000000UL));
+    /* An optimiser that knew this to be zero would test a product with an instruction that Oclgrind lacks. */
+    ulong zero = (ulong)(get_work_dim() > 3) << 32;
+    return (size == 4) & (exact + zero + 0x80000000u >= (is_signed ? 0x100000000UL : 0x180000000UL));
 }
