@@ -125,12 +125,22 @@ impl Target {
         if device.quirks().drops_loop_exits {
             source.insert_str(0, OPAQUE_CONDITIONS);
         }
-        self.build(device, &source, quiet(&self.description.safe_options)).map_err(|mut error| {
+        let options = quiet(&self.description.safe_options);
+        #[cfg(feature = "sanitize")]
+        let options = super::options::for_probes(options, kernel, &device.info().extensions);
+        self.build(device, &source, options).map_err(|mut error| {
             if let Error::Build { log, .. } = &mut error {
                 *log = log::locate(log, &log::origins_of_directives(&source));
             }
             self.blame(device, error, "the bounds-checked form of ", branch)
         })
+    }
+
+    /// A program of the runtime's own, which serves this file's launches.
+    #[cfg(feature = "sanitize")]
+    pub fn support(&self, device: &Device, source: &str) -> Result<RawProgram> {
+        self.build(device, source, quiet(""))
+            .map_err(|error| self.explain(device, error, "the sanitizer's support for "))
     }
 
     /// The file's options, with a `-D` for each constant but the `bool`s that are false.

@@ -17,7 +17,11 @@ impl Lowerer<'_> {
         effect: Effect,
         arguments: &[typed::Expr],
     ) -> Expr {
+        #[cfg(feature = "sanitize")]
+        self.note_atomic_target(effect, arguments);
         let mut values = if effect == Effect::Printf { self.printed(arguments) } else { self.operands(arguments) };
+        #[cfg(feature = "sanitize")]
+        self.assert_factors(whole, name, &values);
         let ty = self.value_type(&whole.ty);
         if matches!(&**name, "barrier" | "work_group_barrier" | "sub_group_barrier") {
             self.make_fences_constant(&mut values);
@@ -86,7 +90,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn name_span(&self, call: &typed::Expr, name: &str) -> crate::token::Span {
+    pub(super) fn name_span(&self, call: &typed::Expr, name: &str) -> crate::token::Span {
         let token =
             call.extent.indices().find(|&token| self.unit.tokens.get(token).is_some_and(|token| *token.text == *name));
         self.unit.span(token.unwrap_or(call.extent.start))
