@@ -1,101 +1,71 @@
 //! Errors and warnings as the user sees them.
 
-/// A kind of warning, which the user can allow by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lint {
+macro_rules! lints {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// A kind of warning, which the user can allow by name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Lint {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Lint {
+            /// Every kind.
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$variant),*];
+
+            /// The name to write in `allow(..)`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+lints! {
     /// A barrier that only some work-items reach.
-    DivergentBarrier,
+    DivergentBarrier = "divergent_barrier",
     /// A `printf` format that does not fit its arguments.
-    PrintfFormat,
+    PrintfFormat = "printf_format",
     /// An array of length zero.
-    ZeroLengthArray,
+    ZeroLengthArray = "zero_length_array",
     /// A call to a function that is declared but has no body.
-    UndefinedFunction,
+    UndefinedFunction = "undefined_function",
     /// An error in an `#if` branch that only some devices or constants select.
-    DeviceBranch,
+    DeviceBranch = "device_branch",
     /// A `#warning` directive.
-    WarningDirective,
+    WarningDirective = "warning_directive",
     /// A `#pragma pack` that compilers ignore.
-    IgnoredPragma,
+    IgnoredPragma = "ignored_pragma",
     /// A `long long` whose result depends on whether it has 64 bits or 128.
-    LongLong,
+    LongLong = "long_long",
     /// An `#ifdef` on a run-time constant that is a number, and so is always defined.
-    IfdefConstant,
+    IfdefConstant = "ifdef_constant",
     /// A variable that is read before it is set.
-    UnsetVariable,
+    UnsetVariable = "unset_variable",
     /// A helper that can end without a value.
-    MissingReturn,
+    MissingReturn = "missing_return",
     /// A constant index outside its array.
-    IndexOutOfRange,
+    IndexOutOfRange = "index_out_of_range",
     /// `(1, 2, 3, 4)` with no vector type before it.
-    CommaVector,
+    CommaVector = "comma_vector",
     /// A comparison of vectors that is counted as 1.
-    VectorComparison,
+    VectorComparison = "vector_comparison",
     /// A barrier whose flags miss the memory that it guards.
-    BarrierFlags,
+    BarrierFlags = "barrier_flags",
     /// One address that many work-items update with no atomic.
-    SharedUpdate,
+    SharedUpdate = "shared_update",
     /// A sampler that does not suit its read.
-    UnsuitableSampler,
+    UnsuitableSampler = "unsuitable_sampler",
     /// A `double` literal in a function that names no `double`.
-    DoubleLiteral,
+    DoubleLiteral = "double_literal",
     /// `inline` without `static`.
-    BareInline,
+    BareInline = "bare_inline",
     /// `double` with no pragma before it.
-    MissingFp64Pragma,
+    MissingFp64Pragma = "missing_fp64_pragma",
 }
 
 impl Lint {
-    /// Every kind.
-    pub const ALL: [Self; 20] = [
-        Self::DivergentBarrier,
-        Self::PrintfFormat,
-        Self::ZeroLengthArray,
-        Self::UndefinedFunction,
-        Self::DeviceBranch,
-        Self::WarningDirective,
-        Self::IgnoredPragma,
-        Self::LongLong,
-        Self::IfdefConstant,
-        Self::UnsetVariable,
-        Self::MissingReturn,
-        Self::IndexOutOfRange,
-        Self::CommaVector,
-        Self::VectorComparison,
-        Self::BarrierFlags,
-        Self::SharedUpdate,
-        Self::UnsuitableSampler,
-        Self::DoubleLiteral,
-        Self::BareInline,
-        Self::MissingFp64Pragma,
-    ];
-
-    /// The name to write in `allow(..)`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::DivergentBarrier => "divergent_barrier",
-            Self::PrintfFormat => "printf_format",
-            Self::ZeroLengthArray => "zero_length_array",
-            Self::UndefinedFunction => "undefined_function",
-            Self::DeviceBranch => "device_branch",
-            Self::WarningDirective => "warning_directive",
-            Self::IgnoredPragma => "ignored_pragma",
-            Self::LongLong => "long_long",
-            Self::IfdefConstant => "ifdef_constant",
-            Self::UnsetVariable => "unset_variable",
-            Self::MissingReturn => "missing_return",
-            Self::IndexOutOfRange => "index_out_of_range",
-            Self::CommaVector => "comma_vector",
-            Self::VectorComparison => "vector_comparison",
-            Self::BarrierFlags => "barrier_flags",
-            Self::SharedUpdate => "shared_update",
-            Self::UnsuitableSampler => "unsuitable_sampler",
-            Self::DoubleLiteral => "double_literal",
-            Self::BareInline => "bare_inline",
-            Self::MissingFp64Pragma => "missing_fp64_pragma",
-        }
-    }
-
     /// Whether it is reported without `warn(..)`.
     pub fn is_default(self) -> bool {
         !matches!(self, Self::DoubleLiteral | Self::BareInline | Self::MissingFp64Pragma)
