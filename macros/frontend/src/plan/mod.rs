@@ -16,7 +16,7 @@ use cl_kernels_description::proof::{Formula, Proof, StepId};
 use cl_kernels_description::{Switch, Table};
 use nests::UnevenLoops;
 use prove::Setting;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What is written for a check, in code that several kernels may share.
 #[derive(Clone, Copy, PartialEq, Eq)]
