@@ -1,6 +1,6 @@
 //! Collects errors and warnings, so that the user sees them all at once.
 
-use cl_kernels_frontend::{Diagnostic, Lint};
+use cl_kernels_frontend::{Diagnostic, Lint, typos};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use std::collections::HashSet;
@@ -29,8 +29,8 @@ impl Report {
 
     /// Reports a word that is none of `known`, with the nearest as a suggestion.
     pub fn unknown<'a>(&mut self, span: Span, message: String, word: &str, known: impl IntoIterator<Item = &'a str>) {
-        match nearest(word, known) {
-            Some(meant) => self.error(span, format!("{message}\nhelp: did you mean `{meant}`?")),
+        match typos::did_you_mean(word, known) {
+            Some(help) => self.error(span, format!("{message}\nhelp: {help}")),
             None => self.error(span, message),
         }
     }
@@ -69,16 +69,4 @@ fn warning(span: Span, lint: Lint, text: &str) -> TokenStream {
             #used();
         };
     }
-}
-
-fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let limit = (word.len() / 3).max(1);
-    known
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= limit)
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= limit)
-        .min()
-        .map(|(_, candidate)| candidate)
 }

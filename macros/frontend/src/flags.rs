@@ -1,6 +1,7 @@
 //! OpenCL build flags: those that we carry out, and those that go on to the driver.
 
 use crate::lex::{Names, ends_in_backslash, lex};
+use crate::typos::{did_you_mean, suggest};
 use std::path::PathBuf;
 
 const VERSIONS: [(&str, u32); 6] =
@@ -134,24 +135,20 @@ impl Parser {
             })?);
             return Ok(());
         }
-        let (likeness, nearest) = STANDARD_OPTIONS
-            .into_iter()
-            .chain(["-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"])
-            .map(|option| (strsim::normalized_damerau_levenshtein(option, word), option))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .unwrap_or_default();
-        let is_misspelt = likeness > 0.65 || (word.len() > 7 && nearest.starts_with(word));
+        let known = || STANDARD_OPTIONS.into_iter().chain(["-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"]);
+        let completed = || known().find(|option| word.len() > 7 && option.starts_with(word));
+        let correction = did_you_mean(word, known()).or_else(|| completed().map(suggest));
         let is_one_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=.,+".contains(&byte));
         let is_vendors = VENDOR_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
-            || (word.starts_with("-cl-") && !word.starts_with("-cl-std") && !is_misspelt);
+            || (word.starts_with("-cl-") && !word.starts_with("-cl-std") && correction.is_none());
         let is_level = matches!(word.as_bytes(), [b'-', b'O', b'0'..=b'9' | b's' | b'z']);
         if STANDARD_OPTIONS.contains(&word) || is_level || (is_vendors && is_one_word) {
             self.options.push(word.to_owned());
             return Ok(());
         }
         let word = word.escape_debug();
-        Err(if is_misspelt {
-            format!("unknown flag `{word}`; did you mean `{nearest}`?")
+        Err(if let Some(correction) = correction {
+            format!("unknown flag `{word}`; {correction}")
         } else {
             format!(
                 "unknown flag `{word}`; the flags are -D, -U, -I, -include, -cl-std=, other -cl-* options, -w, -Werror, -g and -O"

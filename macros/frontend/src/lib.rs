@@ -28,6 +28,7 @@ mod stand_ins;
 mod syntax;
 mod token;
 mod typed;
+pub mod typos;
 
 pub use cl_kernels_description::{self as description, Location};
 pub use compile::{compile, compile_all};

@@ -12,11 +12,13 @@ pub(crate) struct Problem {
     pub help: Option<String>,
     /// Other places that bear on it.
     pub notes: Vec<(Span, &'static str)>,
+    /// Whether the author asked for it with `#error`.
+    pub is_error_directive: bool,
 }
 
 impl Problem {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { lint: None, span, message: message.into(), help: None, notes: Vec::new() }
+        Self { lint: None, span, message: message.into(), help: None, notes: Vec::new(), is_error_directive: false }
     }
 
     pub fn warning(lint: Lint, span: Span, message: impl Into<String>) -> Self {

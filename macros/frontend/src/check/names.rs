@@ -3,8 +3,8 @@
 use super::Checker;
 use crate::builtins;
 use crate::model::Scalar;
-use crate::syntax::did_you_mean;
 use crate::typed::{Constant, Derivation, FILE_SCOPE, FunctionId, Kind, ScopeId, Type, VariableId};
+use crate::typos::did_you_mean;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 

@@ -3,8 +3,8 @@
 use super::Checker;
 use super::expressions::{Typed, unknown};
 use crate::model::AddressSpace;
-use crate::syntax::did_you_mean;
 use crate::typed::{Expr, ExprKind, Kind, RecordId, Type};
+use crate::typos::did_you_mean;
 use lang_c::ast::{MemberExpression, MemberOperator};
 
 /// Whether `expr` names an object, rather than being just a value.

@@ -10,11 +10,12 @@ use crate::Lint;
 use crate::lex::{Lexeme, flag, symbol};
 use crate::problem::Problem;
 use crate::token::{Span, TokenKind};
+use crate::typos::did_you_mean;
 use std::rc::Rc;
 
 const NAMES: [&str; 13] = [
-    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "line", "error", "warning",
-    "pragma",
+    "#define", "#undef", "#include", "#if", "#ifdef", "#ifndef", "#elif", "#else", "#endif", "#line", "#error",
+    "#warning", "#pragma",
 ];
 
 /// One directive of one inclusion.
@@ -56,7 +57,9 @@ impl Run<'_, '_> {
             symbol::UNDEF => self.undefine(&line),
             symbol::INCLUDE | symbol::INCLUDE_NEXT => self.include(&line),
             symbol::PRAGMA => self.pragma(&line.operands, line.span),
-            symbol::ERROR => Err(Problem::error(line.span, self.message("#error", &line))),
+            symbol::ERROR => {
+                Err(Problem { is_error_directive: true, ..Problem::error(line.span, self.message("#error", &line)) })
+            }
             symbol::WARNING => {
                 Err(Problem::warning(Lint::WarningDirective, line.span, self.message("#warning", &line)))
             }
@@ -77,13 +80,8 @@ impl Run<'_, '_> {
     }
 
     fn unknown(&self, line: &Line) -> Problem {
-        let name = self.text(&line.name);
-        let problem = Problem::error(line.span, format!("unknown directive `#{name}`"));
-        let candidates = NAMES.iter().filter(|_| name.len() < 16);
-        match candidates.map(|known| (strsim::osa_distance(known, &name), known)).min() {
-            Some((1 | 2, known)) => problem.help(format!("did you mean `#{known}`?")),
-            _ => problem,
-        }
+        let name = format!("#{}", self.text(&line.name));
+        Problem { help: did_you_mean(&name, NAMES), ..Problem::error(line.span, format!("unknown directive `{name}`")) }
     }
 
     /// The name after `#define`, `#undef`, `#ifdef` and the like.

@@ -120,11 +120,3 @@ fn innermost_open<'a>(tokens: &'a [Token], code: &[usize]) -> Option<(&'a Token,
     }
     open.pop()
 }
-
-pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let tolerance = (name.len() / 3).clamp(1, 4);
-    let near = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= tolerance && name.len() < 100);
-    let distance = |known: &str| if known.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, known) };
-    let (distance, best) = near.map(|known| (distance(known), known)).min()?;
-    (distance <= tolerance && distance < name.len()).then(|| format!("did you mean `{best}`?"))
-}

@@ -1,9 +1,10 @@
 //! Common mistakes, which show only in the words before the place where parsing stopped.
 
+use super::Dialect;
 use super::words::{Word, classify};
-use super::{Dialect, did_you_mean};
 use crate::problem::Problem;
 use crate::token::{Token, TokenKind};
+use crate::typos::did_you_mean;
 
 /// The keywords that can stand right before a name.
 const LEADING_KEYWORDS: &str = "kernel __kernel global __global local __local constant __constant private __private \

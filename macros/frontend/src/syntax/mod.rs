@@ -10,7 +10,7 @@ mod mistakes;
 pub(crate) mod words;
 
 pub(crate) use c_text::{CText, Dialect};
-pub(crate) use errors::{did_you_mean, explain, likely_type_names};
+pub(crate) use errors::{explain, likely_type_names};
 pub(crate) use items::{Attribute, Item, outline};
 pub(crate) use limits::check_nesting;
 

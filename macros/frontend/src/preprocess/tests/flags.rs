@@ -24,6 +24,9 @@ fn the_driver_gets_only_its_own_options() {
 fn a_bad_flag_is_named() {
     for (flag, expected) in [
         ("-cl-fast-relaxed-maths", "did you mean `-cl-fast-relaxed-math`?"),
+        ("-cl-unsafe-math-opts", "did you mean `-cl-unsafe-math-optimizations`?"),
+        ("-cl-fast-relax", "did you mean `-cl-fast-relaxed-math`?"),
+        ("-cl-denorms", "did you mean `-cl-denorms-are-zero`?"),
         ("-cl-std=CL9", "unknown OpenCL C version"),
         ("-fplugin=x", "unknown flag"),
         ("-cl-nv-x\t-DA", "unknown flag"),
