@@ -1,4 +1,4 @@
-//! Compiles a generic file once for each of its types, and makes the first form speak for them all.
+//! Compiles a generic file once for each of its types, and widens the first result to cover them all.
 
 use crate::discover::Unit;
 use crate::names;
@@ -113,14 +113,9 @@ fn types_match(ours: &UserType, theirs: &UserType) -> bool {
 /// Widens the kernels of `ours` to cover those of `theirs`, and drops the names that mean something else there.
 fn absorb(ours: &mut Program, theirs: &Program) {
     for (kernel, other) in ours.kernels.iter_mut().zip(&theirs.kernels) {
-        for (parameter, other) in kernel.parameters.iter_mut().zip(&other.parameters) {
-            if let ParameterKind::Buffer { written, .. } = &mut parameter.kind {
-                *written |= matches!(other.kind, ParameterKind::Buffer { written: true, .. });
-            }
-        }
+        kernel.include_uses_of(other);
         kernel.dimensions = kernel.dimensions.filter(|_| kernel.dimensions == other.dimensions);
         kernel.required_local_size.take_if(|size| Some(*size) != other.required_local_size);
-        kernel.unsafe_because = kernel.unsafe_because.take().or_else(|| other.unsafe_because.clone());
         let mut hasher = DefaultHasher::new();
         (kernel.fingerprint, other.fingerprint, &ours.generics_used).hash(&mut hasher);
         kernel.fingerprint = hasher.finish();

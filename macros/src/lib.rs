@@ -2,6 +2,7 @@
 
 mod discover;
 mod expand;
+mod folder;
 mod forms;
 mod generate;
 mod inline;

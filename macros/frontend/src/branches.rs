@@ -3,7 +3,7 @@
 use crate::analysis::Analysis;
 use crate::interface::Interface;
 use crate::ir::Module;
-use crate::model::{Kernel, ParameterKind, Program, Reason};
+use crate::model::{Kernel, Program, Reason};
 use crate::preprocess::{Preprocessed, Stream, Unexplored};
 use crate::problem::Problem;
 use crate::sources::Sources;
@@ -89,7 +89,8 @@ pub(crate) fn join(
             }
             for (kernel, theirs) in program.kernels.iter_mut().zip(matched) {
                 if let Ok((_, theirs)) = theirs {
-                    absorb(kernel, theirs);
+                    kernel.include_uses_of(theirs);
+                    kernel.dimensions = kernel.dimensions.zip(theirs.dimensions).map(|(ours, theirs)| ours.max(theirs));
                 }
                 if let Some((what, span)) = &branch.stream.unchecked {
                     kernel.unsafe_because.get_or_insert(Reason::new(what, sources.location(*span)));
@@ -176,13 +177,11 @@ fn branch_problems(
 ) -> Vec<Problem> {
     if let Some(error) = first_error(&branch.problems) {
         // An `#error` there is the author's own way to refuse such devices.
-        let is_deliberate = error.message.starts_with("#error");
+        if error.is_error_directive {
+            return Vec::new();
+        }
         let message = format!("where `{}` holds: {}", branch.stream.condition, error.message);
-        return Vec::from_iter((!is_deliberate).then(|| Problem {
-            lint: Some(Lint::DeviceBranch),
-            message,
-            ..error.clone()
-        }));
+        return vec![Problem { lint: Some(Lint::DeviceBranch), message, ..error.clone() }];
     }
     let mut problems: Vec<Problem> =
         branch.problems.iter().filter(|problem| problem.lint != Some(Lint::WarningDirective)).cloned().collect();
@@ -201,18 +200,4 @@ fn branch_problems(
         );
     }
     problems
-}
-
-/// Widens `kernel` to cover its form on another branch.
-fn absorb(kernel: &mut Kernel, other: &Kernel) {
-    for (ours, theirs) in kernel.parameters.iter_mut().zip(&other.parameters) {
-        ours.metadata.is_restrict |= theirs.metadata.is_restrict;
-        match (&mut ours.kind, &theirs.kind) {
-            (ParameterKind::Buffer { written, .. }, ParameterKind::Buffer { written: also, .. }) => *written |= also,
-            (ParameterKind::Image { uses, .. }, ParameterKind::Image { uses: also, .. }) => uses.include(*also),
-            _ => {}
-        }
-    }
-    kernel.dimensions = kernel.dimensions.zip(other.dimensions).map(|(ours, theirs)| ours.max(theirs));
-    kernel.unsafe_because = kernel.unsafe_because.take().or_else(|| other.unsafe_because.clone());
 }

@@ -1,5 +1,6 @@
 //! Images: making them.
 
+mod copy;
 mod formats;
 mod pixel;
 pub mod shape;
@@ -24,6 +25,8 @@ use formats::Support;
 use shape::Shape;
 use std::fmt;
 use std::marker::PhantomData;
+
+static ORIGIN: [usize; 3] = [0; 3];
 
 /// An image in a device's memory, with shape `S` and [`Pixel`] format `P`. It is always initialised.
 ///

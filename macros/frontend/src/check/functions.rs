@@ -1,11 +1,10 @@
-//! Functions, the rules for kernels' signatures, and recursion.
+//! Functions' declarations and definitions, with the rules for kernels' signatures.
 
 use super::Checker;
 use super::attributes::Requests;
 use super::names::Entity;
 use super::specifiers::{Specifiers, Storage};
 use super::statements::Jumps;
-use crate::Lint;
 use crate::model::{AddressSpace, Feature};
 use crate::syntax::{Extent, Item};
 use crate::typed::{Definition, Function, FunctionId, Kind, Signature, SignatureParameter, TopLevel, Type, VariableId};
@@ -200,64 +199,14 @@ impl Checker<'_> {
             _ => {
                 if let Some(held) = self.unit.contents(ty).device_type {
                     let verb = if matches!(ty.kind, Kind::Record(_)) { "holds" } else { "is" };
-                    self.error(
-                        token,
-                        format!("kernel parameter `{name}` {verb} a `{held}`, whose size differs between devices"),
-                        format!(
-                            "use `{}` in its place",
-                            if held == "bool" {
-                                "int"
-                            } else if held.starts_with(['s', 'u']) {
-                                "ulong"
-                            } else {
-                                "long"
-                            }
-                        ),
-                    );
-                }
-            }
-        }
-    }
-
-    /// Reports recursion, and calls that cannot be linked. Orders the functions callees first.
-    pub(super) fn check_call_graph(&mut self) {
-        #[derive(Clone, Copy, PartialEq)]
-        enum Mark {
-            New,
-            Open,
-            Done,
-        }
-        let mut marks = self.unit.functions.map(|_| Mark::New);
-        for root in marks.ids() {
-            let mut stack = if marks[root] == Mark::New { vec![(root, 0)] } else { Vec::new() };
-            while let Some((caller, next)) = stack.pop() {
-                marks[caller] = Mark::Open;
-                let Some(&(callee, token)) = self.unit.functions[caller].calls().get(next) else {
-                    marks[caller] = Mark::Done;
-                    self.unit.callees_first.push(caller);
-                    continue;
-                };
-                stack.push((caller, next + 1));
-                let name = Rc::clone(&self.unit.functions[callee].name);
-                match marks[callee] {
-                    Mark::New => stack.push((callee, 0)),
-                    Mark::Open => {
-                        let cycle = stack.iter().skip_while(|entry| entry.0 != callee).take(8);
-                        let names: Vec<&str> = cycle.map(|entry| &*self.unit.functions[entry.0].name).collect();
-                        let message = format!(
-                            "OpenCL C has no recursion, but `{name}` calls itself: {} -> {name}",
-                            names.join(" -> ")
-                        );
-                        self.error(token, message, "use a loop, with an array as the stack if need be");
-                    }
-                    Mark::Done => {}
-                }
-                if self.unit.functions[callee].definition.is_none()
-                    && !crate::builtins::may_be_vendors(&name)
-                    && !self.lost_names.contains(&name)
-                {
-                    let message = format!("`{name}` is declared but has no body, so the program is unlikely to link");
-                    self.warn(Lint::UndefinedFunction, token, message, "define it, or include the file that does");
+                    let replacement = match held {
+                        "bool" => "int",
+                        "size_t" | "uintptr_t" => "ulong",
+                        _ => "long",
+                    };
+                    let message =
+                        format!("kernel parameter `{name}` {verb} a `{held}`, whose size differs between devices");
+                    self.error(token, message, format!("use `{replacement}` in its place"));
                 }
             }
         }

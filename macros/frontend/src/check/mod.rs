@@ -4,6 +4,7 @@
 //! which nothing more is said.
 
 mod attributes;
+mod call_graph;
 mod calls;
 mod conversions;
 mod declarations;

@@ -43,6 +43,22 @@ impl Kernel {
         raw.unsafe_because.get_or_insert(Reason::new(what, self.location.clone()));
         Some(raw)
     }
+
+    /// Adds what another form of the kernel does with its parameters, so that one signature serves both.
+    /// The launch becomes unsafe if the other's is.
+    pub fn include_uses_of(&mut self, other: &Self) {
+        for (ours, theirs) in self.parameters.iter_mut().zip(&other.parameters) {
+            ours.metadata.is_restrict |= theirs.metadata.is_restrict;
+            match (&mut ours.kind, &theirs.kind) {
+                (ParameterKind::Buffer { written, .. }, ParameterKind::Buffer { written: also, .. }) => {
+                    *written |= also
+                }
+                (ParameterKind::Image { uses, .. }, ParameterKind::Image { uses: also, .. }) => uses.include(*also),
+                _ => {}
+            }
+        }
+        self.unsafe_because = self.unsafe_because.take().or_else(|| other.unsafe_because.clone());
+    }
 }
 
 /// Something that cannot be checked, and where it is.
