@@ -1,12 +1,17 @@
 //! Typed, bounds-checked OpenCL kernels, generated from your `.cl` files.
 //!
-//! The attribute reads a folder at build time and makes a struct for each `__kernel`, with a setter
-//! for each argument:
+//! The attribute reads OpenCL C at build time and makes a struct for each `__kernel`, with a setter
+//! for each argument. The text is inline here; `#[cl_kernels("kernels/")]` reads a folder of files.
 //!
-//! ```rust,ignore
+//! ```
 //! use cl_kernels::{Buffer, Device, Queue, cl_kernels, global};
 //!
-//! #[cl_kernels("kernels/")]
+//! #[cl_kernels(source = "
+//!     kernel void square(global const float *input, global float *output, uint count) {
+//!         size_t i = get_global_id(0);
+//!         if (i < count) output[i] = input[i] * input[i];
+//!     }
+//! ")]
 //! mod kernels {}
 //!
 //! fn main() -> cl_kernels::Result<()> {

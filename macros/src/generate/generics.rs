@@ -4,7 +4,7 @@ use super::catalogue::{scalar_type, vector_type};
 use super::docs;
 use crate::names::{self, Case, Scope};
 use crate::options::Generics;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 pub(super) struct Traits<'a> {
@@ -20,6 +20,19 @@ pub(super) struct Parameters {
     /// With their bounds.
     pub declared: TokenStream,
     pub used: TokenStream,
+}
+
+impl Parameters {
+    /// How a user names a function of an item with these parameters, such as `Heat::<T>::new`.
+    pub fn path(&self, item: &Ident, function: &str) -> String {
+        let names = self.used.clone().into_iter().filter(|token| matches!(token, TokenTree::Ident(_)));
+        let names: Vec<_> = names.map(|name| name.to_string()).collect();
+        if names.is_empty() {
+            format!("{item}::{function}")
+        } else {
+            format!("{item}::<{}>::{function}", names.join(", "))
+        }
+    }
 }
 
 impl<'a> Traits<'a> {

@@ -36,7 +36,10 @@ impl Builder<'_> {
 
         let why_unsafe = self.why_unsafe();
         let doc = match &why_unsafe {
-            None => "Enqueues the kernel, with every memory access checked or proved in bounds.".to_owned(),
+            None => "Enqueues the kernel and returns without waiting for it.\n\nEvery memory access is either \
+                     proved to be in bounds or checked on the device. One that is out of bounds is skipped, and the \
+                     next wait or read returns it as `Error::Fault`."
+                .to_owned(),
             Some(why) => format!("Enqueues the kernel as written: {why}"),
         };
         let (raw, raw_with_event) = (Some("launch_unchecked"), Some("launch_unchecked_with_event"));
@@ -45,16 +48,21 @@ impl Builder<'_> {
             method("launch", &doc, quote!(()), if_unsafe(raw)),
             method(
                 "launch_with_event",
-                "Like `launch`, and returns an event.",
+                "Like `launch`, but also returns an event to wait on.",
                 quote!(__cl::Event),
                 if_unsafe(raw_with_event),
             ),
         ];
         let unchecked = [
-            method("launch_unchecked", "Enqueues the kernel as written, with no checks.", quote!(()), raw),
+            method(
+                "launch_unchecked",
+                "Enqueues the kernel as written, without checking its memory accesses.",
+                quote!(()),
+                raw,
+            ),
             method(
                 "launch_unchecked_with_event",
-                "Like `launch_unchecked`, and returns an event.",
+                "Like `launch_unchecked`, but also returns an event to wait on.",
                 quote!(__cl::Event),
                 raw_with_event,
             ),

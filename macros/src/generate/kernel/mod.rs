@@ -1,10 +1,11 @@
 //! The struct of one kernel, with a type parameter for each argument that says whether it is set.
 
+mod documentation;
 mod launches;
 mod setters;
 
 use super::generics::Parameters;
-use super::{description, docs, reason};
+use super::{description, reason};
 use crate::names::{self, Case, Scope};
 use cl_kernels_frontend::RuntimeConstant;
 use cl_kernels_frontend::model::Kernel;
@@ -37,6 +38,17 @@ pub(super) struct Context<'a> {
 
 /// The items for the kernel with this index in its program.
 pub(super) fn items(kernel: &Kernel, name: &Ident, index: usize, context: &Context) -> TokenStream {
+    items_started_by(context.parameters.path(name, "new"), kernel, name, index, context)
+}
+
+/// The same, with the path of the function that its example starts a launch with.
+fn items_started_by(
+    constructor: String,
+    kernel: &Kernel,
+    name: &Ident,
+    index: usize,
+    context: &Context,
+) -> TokenStream {
     let mut scope = Scope::reserving(METHODS);
     let setters = scope.assign(Case::Snake, kernel.parameters.iter().map(|parameter| &parameter.name));
     let constant_setters = scope.assign(Case::Snake, context.constants.iter().map(|(constant, _)| &constant.name));
@@ -57,7 +69,7 @@ pub(super) fn items(kernel: &Kernel, name: &Ident, index: usize, context: &Conte
             }
         })
         .collect();
-    let builder = Builder { kernel, name, context, states, checks: format_ident!("__{}", name) };
+    let builder = Builder { kernel, name, constructor, context, states, checks: format_ident!("__{}", name) };
     builder.items(index, &builder.setters(&constant_setters, &mut scope))
 }
 
@@ -72,13 +84,19 @@ pub(super) fn items_of_both_forms(forms: [(&Kernel, usize); 2], name: &Ident, co
     let constructor = names.all(|name| Case::Snake.convert(name) != "typed").then(|| {
         quote! {
             impl<'a, #declared> #name<'a, #used> {
-                /// Like `new`, but a buffer that holds `bool`s has a safe setter, with each `bool` as a `u8`.
+                /// Starts describing a launch, as `new` does, but with safe setters for the buffers that hold `bool`s.
+                /// In Rust, each such `bool` is a `u8`.
                 #[inline]
                 pub fn typed(queue: &'a __cl::Queue) -> #typed_name<'a, #used> { #typed_name::new(queue) }
             }
         }
     });
-    let (raw, typed) = (items(raw, name, raw_index, context), items(typed, &typed_name, typed_index, context));
+    let start = match constructor {
+        Some(_) => context.parameters.path(name, "typed"),
+        None => context.parameters.path(&typed_name, "new"),
+    };
+    let raw = items(raw, name, raw_index, context);
+    let typed = items_started_by(start, typed, &typed_name, typed_index, context);
     quote!(#raw #constructor #typed)
 }
 
@@ -96,6 +114,8 @@ struct State {
 struct Builder<'a> {
     kernel: &'a Kernel,
     name: &'a Ident,
+    /// Such as `Saxpy::new`.
+    constructor: String,
     context: &'a Context<'a>,
     /// Those of the arguments come first.
     states: Vec<State>,
@@ -124,7 +144,7 @@ impl Builder<'_> {
                 state: ::core::marker::PhantomData<(#used #all_states)>,
             }
             impl<'a, #declared> #name<'a, #used> {
-                /// Starts a launch on this queue. It calls no driver.
+                /// Starts describing a launch on this queue. Nothing reaches the driver until it is built or launched.
                 #[inline]
                 pub fn new(queue: &'a __cl::Queue) -> Self {
                     Self { call: __rt::Call::new(queue, &#program[#form], #index), state: ::core::marker::PhantomData }
@@ -132,17 +152,17 @@ impl Builder<'_> {
             }
             impl<'a, #declared #all_states> #name<'a, #used #all_states> {
                 #setters
-                /// Builds the program now, so that the first launch need not.
+                /// Has the driver compile the kernel now. Otherwise the first launch does that, and takes longer.
                 ///
                 /// # Errors
                 ///
                 /// If the device lacks a feature that the kernel needs, or its driver refuses the program.
                 pub fn build(&self) -> __cl::Result<()> #has_constants { self.call.build() }
-                /// The most work-items that the driver promises to run in one group of this kernel.
+                /// The largest number of work-items in one work-group that this kernel is sure to run with on the queue's device.
                 ///
                 /// # Errors
                 ///
-                /// As for `build`, which it calls.
+                /// It builds the kernel first, so it fails wherever `build` does.
                 pub fn max_local_size(&self) -> __cl::Result<::core::primitive::usize> #has_constants {
                     self.call.max_local_size()
                 }
@@ -156,28 +176,6 @@ impl Builder<'_> {
             }
             #checks
         }
-    }
-
-    fn doc(&self) -> String {
-        let Kernel { name, location, comment, signature, .. } = self.kernel;
-        let mut doc = format!("The kernel {} from {}.", docs::code(name), docs::code(&location.to_string()));
-        doc.extend(comment.iter().chain([signature]).map(|text| docs::block(text)));
-        if !self.context.parameters.used.is_empty() {
-            doc += "\n\nIt is generic, and is shown here with the first of its types.";
-        }
-        if let Some(size) = self.kernel.required_local_size.filter(|_| self.required_constants().is_empty()) {
-            doc += &format!("\n\nIts local size is `{size:?}`.");
-        }
-        if let Some(why) = self.why_unsafe() {
-            doc += &format!("\n\n`launch` is `unsafe`: {why}");
-        }
-        doc
-    }
-
-    fn why_unsafe(&self) -> Option<String> {
-        let reason = self.kernel.unsafe_because.as_ref()?;
-        let text = format!("this kernel {reason}");
-        Some(format!("its memory accesses cannot all be checked.{}", docs::block(&text)))
     }
 
     /// The names are in the messages as text. rustc would print a type that stood for one with its

@@ -48,7 +48,7 @@ impl Builder<'_> {
         let (name, used, bounds) = (self.name, &self.context.parameters.used, self.are_set(&self.states));
         let kept = self.states.iter().map(|_| quote!(__rt::Kept));
         quote! {
-            /// A copy with the same arguments, any of which can be set anew for one more launch.
+            /// Returns a copy with the same arguments. Call setters on the copy to replace some of them for another launch.
             #[inline]
             pub fn #method(&self) -> #name<'_, #used #(#kept),*> #bounds {
                 #name { call: self.call.again(), state: ::core::marker::PhantomData }
@@ -59,7 +59,10 @@ impl Builder<'_> {
     fn constant_setter(&self, index: usize, name: &Ident) -> TokenStream {
         let constant = self.context.constants[index].0;
         let ty = choices::rust_type(constant);
-        let doc = format!("Chooses {}. The program is built once for each value.", docs::code(&constant.name));
+        let doc = format!(
+            "Sets the run-time constant {}. The driver compiles the program once for each value.",
+            docs::code(&constant.name)
+        );
         let states = self.states.iter().position(|state| state.setter == *name).map_or(0..0, |state| state..state + 1);
         self.method(&doc, &quote!(fn #name(self, value: #ty)), states, &quote!(self.call.constant(#index, value)))
     }
@@ -67,7 +70,7 @@ impl Builder<'_> {
     fn with_constants(&self, name: &Ident) -> TokenStream {
         let (indices, fields): (Vec<_>, Vec<_>) = self.context.constants.iter().map(|it| it.1).enumerate().unzip();
         self.method(
-            "Chooses all the run-time constants of this kernel's file.",
+            "Sets all the run-time constants of this kernel's file.",
             &quote!(fn #name(self, constants: &__constants)),
             self.kernel.parameters.len()..self.states.len(),
             &quote!(self.call #(.constant(#indices, constants.#fields))*),
