@@ -156,9 +156,10 @@ fn buffer_lifetimes(first: &Queue, second: &Queue, kept: &Buffer<u32>) -> Result
     c.copy_from(&a)?;
     assert_eq!(*c.map()?, [1; 4]);
     Add::new(first).input(&*kept.slice(..4)?).amount(1).output(&mut *a.slice_mut(1..)?).launch(global![1])?;
-    assert!(Add::new(first).input(kept).amount(1).output(&mut a).launch(global![4].local(local![3])).is_err());
+    let uneven = Add::new(first).input(kept).amount(1).output(&mut a).launch(global![4].local(local![3]));
+    assert_error(uneven, &["is not a multiple of the local size"]);
     scatter(first, 4, &mut b)?;
-    assert!(b.start_read(vec![0; 4])?.wait().is_err());
+    assert_error(b.start_read(vec![0; 4])?.wait(), &["wrote `output[4]`"]);
     std::mem::forget(Buffer::<u8>::zeroed(first, 1)?.map_mut()?);
     Ok(())
 }

@@ -120,7 +120,8 @@ fn groups_are_uniform_where_the_language_allows_otherwise() -> Result<()> {
     let queue = queue();
     let mut sizes = Buffer::zeroed(&queue, 8209)?;
     // PoCL 7 has only OpenCL C 3.0, and Oclgrind only 2.0.
-    if flagged::third::SeeGroup::new(&queue).sizes(&mut sizes).launch(global![8209]).is_err() {
+    if let refused @ Err(_) = flagged::third::SeeGroup::new(&queue).sizes(&mut sizes).launch(global![8209]) {
+        assert_error(refused, &["is in OpenCL C 3.0, but the device has only"]);
         flagged::second::SeeGroup::new(&queue).sizes(&mut sizes).launch(global![8209])?;
     }
     assert_eq!(sizes.to_vec()?, [1; 8209]);

@@ -86,7 +86,8 @@ fn run_time_constants_are_checked_at_their_chosen_value() -> Result<()> {
     assert_fault(out.to_vec(), "read `recent[7]`, but `recent` has 6 elements", 32);
     kernels::Window::new(&queue).width(8).out(&mut out).i(3).launch(global![1])?;
     assert_eq!(out.to_vec()?, [3, 7]);
-    assert!(kernels::Window::new(&queue).width(1 << 24).out(&mut out).i(3).launch(global![1]).is_err());
+    let refusal = kernels::Window::new(&queue).width(1 << 24).out(&mut out).i(3).launch(global![1]).unwrap_err();
+    assert!(refusal.to_string().contains("bytes of private memory, but a safe launch allows"), "{refusal}");
     Ok(())
 }
 

@@ -51,7 +51,8 @@ fn everyday_kernels_are_proved_exactly_when_they_fit() {
         // SAFETY: this form runs nothing unproved.
         let run = |len| unsafe { loaded.run(&queue, number, &launch(len, [6, 3], [8, 4, 1], [4, 1, 1]), Form::Proved) };
         assert!(run(needed).is_ok(), "not proved: {body}");
-        assert!(matches!(run(needed - 1), Err(Error::Build { .. })), "wrongly proved: {body}");
+        let refusal = run(needed - 1).err().map(|error| error.to_string()).unwrap_or_default();
+        assert!(refusal.contains("the proof does not hold"), "wrongly proved: {body}: {refusal}");
     }
 }
 

@@ -68,7 +68,10 @@ fn the_variable_turns_it_on_for_every_queue() {
     for queue in [Queue::new(&device).unwrap(), Queue::with_profiling(&device).unwrap()] {
         let mut out = Buffer::<i32>::zeroed(&queue, 1).unwrap();
         program.kernel(&queue, "k").unwrap().arg("out", &mut out).launch(global![2]).unwrap();
-        assert_eq!(queue.finish().is_err(), is_on);
+        match is_on {
+            true => assert_error(queue.finish(), &["has a data race on `out[0]`"]),
+            false => queue.finish().unwrap(),
+        }
     }
 }
 

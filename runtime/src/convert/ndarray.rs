@@ -69,7 +69,8 @@ mod tests {
         let buffer = Buffer::from_ndarray(&queue, &array.t())?;
         assert_eq!(buffer.to_vec()?, [1, 4, 2, 5, 3, 6]);
         assert_eq!(buffer.to_ndarray([3, 2])?, array.t());
-        assert!(buffer.to_ndarray([4, 2]).is_err());
+        let refusal = buffer.to_ndarray([4, 2]).unwrap_err().to_string();
+        assert_eq!(refusal, "6 elements do not make an array of shape [4, 2]");
 
         let flat = array.mapv(|value| [value; 4]);
         let image = Image2d::<[i32; 4]>::from_ndarray(&queue, &flat)?;
