@@ -1,6 +1,7 @@
 //! Every Rust snippet of the README, the docs and the attribute's rustdoc compiles.
 
-use crate::scratch::{CHECKOUT, Scratch};
+use crate::pattern::fits;
+use crate::scratch::{self, CHECKOUT, Scratch};
 use std::fs;
 use std::path::Path;
 
@@ -47,12 +48,14 @@ fn blocks<'a>(text: &'a str, language: &str) -> Vec<&'a str> {
 
 fn pages() -> Vec<String> {
     let docs = fs::read_dir(Path::new(CHECKOUT).join("docs")).unwrap();
-    let mut pages: Vec<String> = docs.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    // The tutorial has a test of its own.
+    let paths = docs.map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("tutorial.md"));
+    let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let mut pages: Vec<String> = paths.map(|path| fs::read_to_string(path).unwrap()).collect();
     pages.push(read("README.md"));
-    // Doctests cannot run these, as the packages hold no kernels.
-    for (path, marker) in [("runtime/src/lib.rs", "//!"), ("macros/src/lib.rs", "///")] {
-        pages.push(read(path).lines().filter_map(|line| Some(format!("{}\n", line.strip_prefix(marker)?))).collect());
-    }
+    // A doctest cannot run the attribute's example, as the packages hold no kernels.
+    let attribute = read("macros/src/lib.rs");
+    pages.push(attribute.lines().filter_map(|line| Some(format!("{}\n", line.strip_prefix("///")?))).collect());
     pages
 }
 
@@ -104,4 +107,21 @@ fn the_readme_shows_real_errors() {
         let stderr = String::from_utf8(scratch.cargo(&["run"]).stderr).unwrap();
         assert!(stderr.contains(expected), "{stderr}");
     }
+    // The tutorial's test sees this race. Which two work-items are named varies.
+    let tutorial = read("docs/tutorial.md");
+    let race = tutorial.lines().find_map(|line| line.strip_prefix("Error: ").filter(|line| line.contains("data race")));
+    assert!(fits(race.unwrap(), &shown[2].trim_end().replace('\n', " ")), "{}", shown[2]);
+}
+
+#[test]
+fn a_kernels_documentation_has_a_call_that_compiles() {
+    let scratch = readme_crate("exemplary", str::to_owned);
+    scratch.succeed(&["doc", "--no-deps"]);
+    let page = fs::read_to_string(scratch::target().join("doc/exemplary/kernels/square/struct.Square.html")).unwrap();
+    let (_, example) = page.split_once("<code>Square::new").unwrap();
+    let call = example.split_once("</code>").unwrap().0.replace("&amp;", "&");
+    let function = format!("fn example({GIVEN}, count: u32) -> Result<()> {{ Square::new{call} Ok(()) }}");
+    let setting = SETTING.replace("given/", "kernels/").replace("kernels::types::*", "kernels::Square");
+    scratch.write("src/main.rs", &(setting.replace(", constants(RADIUS: u32 = 4)", "") + &function));
+    scratch.succeed(&["check"]);
 }

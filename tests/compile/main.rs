@@ -6,4 +6,7 @@ mod errors;
 mod layers;
 mod lints;
 mod packages;
+#[path = "../../macros/frontend/tests/frontend/pattern.rs"]
+mod pattern;
 mod scratch;
+mod tutorial;

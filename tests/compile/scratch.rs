@@ -39,16 +39,20 @@ impl Scratch {
         fs::write(path, text).unwrap();
     }
 
-    pub fn cargo(&self, arguments: &[&str]) -> Output {
-        Command::new(env!("CARGO"))
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO"));
+        command
             .args(["--offline", "--color=never"])
             .args(arguments)
             .current_dir(self.0.path())
             .env("CARGO_TARGET_DIR", target())
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
-            .env("CARGO_INCREMENTAL", "0")
-            .output()
-            .unwrap()
+            .env("CARGO_INCREMENTAL", "0");
+        command
+    }
+
+    pub fn cargo(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
     }
 
     /// What a cargo command that must succeed prints.

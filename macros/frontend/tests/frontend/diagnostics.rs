@@ -2,6 +2,7 @@
 //!
 //! `SNAPSHOTS=overwrite cargo test -p cl-kernels-frontend --test frontend` records new wording.
 
+use crate::pattern::fits;
 use crate::samples::{lines, report, run};
 use cl_kernels_frontend::Lint;
 use std::path::Path;
@@ -40,13 +41,6 @@ fn twins_pass() {
     let reports = twins.map(|twin| (report(&run(&twin)), twin)).filter(|(report, _)| !report.is_empty());
     let failures: String = reports.map(|(report, twin)| format!("{twin}\n{report}")).collect();
     assert!(failures.is_empty(), "{failures}");
-}
-
-/// Whether `message` is `pattern` with some text for each `…`.
-fn fits(pattern: &str, message: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('…') else { return pattern == message };
-    let Some(tail) = message.strip_prefix(first) else { return false };
-    (0..=tail.len()).any(|at| tail.get(at..).is_some_and(|tail| fits(rest, tail)))
 }
 
 #[test]

@@ -4,5 +4,6 @@ mod conformance;
 mod diagnostics;
 mod limits;
 mod model;
+mod pattern;
 mod safety;
 mod samples;
