@@ -78,6 +78,8 @@ quirks! {
     understates_kernel_groups,
     /// It takes a tenth longer over a launch whose local size it must choose.
     chooses_groups_slowly,
+    /// A branch costs it more than a few selects do.
+    branches_slowly,
 }
 
 impl Quirks {
@@ -112,6 +114,7 @@ impl Quirks {
             understates_argument_limits: is_pocl,
             understates_kernel_groups: is_nvidia,
             chooses_groups_slowly: is_nvidia,
+            branches_slowly: device.kind == DeviceKind::Gpu,
         }
     }
 
@@ -145,7 +148,8 @@ mod tests {
         assert!(pocl("3.1+debian").loads_kernels_for_binaries && !pocl("3.1+debian").races_on_sub_buffers);
         assert!(pocl("7.1").races_on_sub_buffers && !pocl("7.1").truncates_ids);
         assert!(of("Intel(R) OpenCL Graphics", "25.18", 0x8086, DeviceKind::Gpu).truncates_ids);
-        assert_eq!(of("AMD Accelerated Parallel Processing", "3649.0", 0x1002, DeviceKind::Gpu), Quirks::default());
+        let amd = of("AMD Accelerated Parallel Processing", "3649.0", 0x1002, DeviceKind::Gpu);
+        assert_eq!(amd, Quirks { branches_slowly: true, ..Quirks::default() });
     }
 
     #[test]

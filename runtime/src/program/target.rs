@@ -2,7 +2,7 @@
 
 use super::options::{quiet, standard};
 use super::{compile, log};
-use crate::device::{Device, DeviceKind};
+use crate::device::Device;
 use crate::driver::RawProgram;
 use crate::error::{Error, Result, unsupported};
 use crate::sync::lock;
@@ -113,7 +113,7 @@ impl Target {
     ) -> Result<RawProgram> {
         let dialect = Dialect {
             unconditional_barriers: device.quirks().miscompiles_conditional_barriers,
-            avoids_branches: device.kind() == DeviceKind::Gpu,
+            avoids_branches: device.quirks().branches_slowly,
         };
         let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
         if device.quirks().has_stale_global_ids {
