@@ -7,14 +7,14 @@ mod escapes;
 mod faults;
 mod generated;
 mod generated_kernels;
+mod gpu_forms;
 #[allow(dead_code, reason = "the scripts use the rest")]
 mod harness;
 mod proofs;
 mod stored_pointers;
+#[path = "../runtime/support.rs"]
+#[expect(dead_code)]
+mod support;
 mod vendors;
 
-use cl_kernels::{Device, Queue};
-
-fn queue() -> Queue {
-    Queue::new(&Device::best().unwrap()).unwrap()
-}
+use support::queue;

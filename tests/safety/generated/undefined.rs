@@ -156,6 +156,12 @@ Padded$k make$k(int value) { Padded$k made; made.tag = 1; made.value = value; re
         ~ $either(hash += (*($space int4 *)bytes).x; ~ *(global int4 *)bytes = -1;))",
     ),
     Part::new(
+        "misaligned-gather",
+        "$space char *bytes = ($space char *)$b + $(n & 7 ~ me ~ 16 * me ~ 4); int v = 0;
+        for (int i = 0; i < (m & 7); i++) v += $((($space int *)bytes)[in[i]] ~ (($space int4 *)bytes)[in[i]].y);
+        hash += v;",
+    ),
+    Part::new(
         "wandering-pointer",
         "long far = $(1000000 ~ p ~ w ~ 0x4000000000000000L ~ -$huge); $space int *at = $b + far;
         $($touch(at[x - far]) ~ at -= far; $touch(at[me]) ~ if (at >= $b && at < $b + n) $touch(*at)

@@ -147,8 +147,11 @@ impl<'a> Emitter<'a> {
             "{{ ulong sum = base{id} / {scale} + (ulong){index}; uint index = sum; {high}\
              CLK__EXPECT_AT_MOST(index, most{id}, {repeat}) at{id} = (base{id} % {scale} + (ulong)index * {scale}) & {mask}L; }}"
         );
-        let align = format!("CLK__EXPECT_ZERO(at{id} & {}, {repeat}) at{id} &= -{}L;", memory.align - 1, memory.align);
-        self.line(format_args!("{} {}", self.checked(memory.alignment, &align), self.checked(access.bounds, &clamp)));
+        let expect_aligned = format!("CLK__EXPECT_ZERO(at{id} & {}, {repeat})", memory.align - 1);
+        // This comes last, since the clamp builds on a base that may be misaligned.
+        let align = format!("at{id} &= -{}L;", memory.align);
+        let steps = [(memory.alignment, expect_aligned), (access.bounds, clamp), (memory.alignment, align)];
+        self.line(format_args!("{}", steps.map(|(check, code)| self.checked(check, &code)).join(" ")));
         true
     }
 
