@@ -2,6 +2,7 @@
 
 mod accesses;
 mod barriers;
+mod copies;
 mod device_branches;
 mod escapes;
 mod faults;

@@ -50,6 +50,16 @@ pub const PARTS: &[Part] = &[
     )
     .after("int waited$k(int waits) { if (waits) barrier(CLK_GLOBAL_MEM_FENCE); return 50; }")
     .with(Effect::Barrier),
+    Part::new(
+        "misused-event",
+        "event_t copied[2];
+        copied[0] = async_work_group_copy(tile$k, in + $(0 ~ n ~ get_group_id(0)), $(1 ~ 4 ~ m & 7), 0);
+        $(~ $touch($b[x $nudge]))
+        $(~ wait_group_events($(1 ~ 2), copied); ~ for (int i = 0; i < (n & 3); i++) wait_group_events(1, copied);)
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int v = tile$k[0]; $use",
+    )
+    .with(Effect::Barrier),
     Part::new("sub-groups", "int v = among$k($(n & 3 ~ 2 ~ 0)); $expect(v == 7) $use")
         .after(
             "int among$k(int rounds) {

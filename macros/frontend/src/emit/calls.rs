@@ -58,6 +58,8 @@ impl<'a> Emitter<'a> {
         let (emptied, skipped) = if call.collective().is_some() { (condition, None) } else { (None, condition) };
         let arguments = call.arguments.iter().map(|argument| match (argument, &emptied) {
             (Argument::Value(value), _) => self.argument(value, is_active),
+            // Each copy was waited for where it was made.
+            (Argument::Count(_), _) if call.effect == Effect::WaitEvents => "0".to_owned(),
             (Argument::Count(count), _) => {
                 let text = self.expr(count);
                 self.or_zero(emptied.clone(), text, &count.ty)
@@ -77,6 +79,10 @@ impl<'a> Emitter<'a> {
         let text = format!("{}({})", call.name, arguments.join(", "));
         self.mark_line(call.span);
         match (call.result, skipped) {
+            // A fault or a mistake could lose an event or use it twice, so the kernel only ever sees null ones.
+            _ if call.effect == Effect::AsyncCopy => {
+                self.line(format_args!("{{ event_t copied = {text}; wait_group_events(1, &copied); }}"))
+            }
             (Some(result), skipped) => {
                 let text = self.or_zero(skipped, text, &self.module.variables[result].ty);
                 self.assign_text(result, &text);
