@@ -130,6 +130,31 @@ fn part_of_a_sub_group_may_shuffle() {
     assert_fault(run(&case, 93, 2), &["wrote `output[93]`"]);
 }
 
+/// Only the driver knows the type of such a result. Without shuffles, the kernel's other branch gives what they should.
+#[test]
+fn part_of_a_sub_group_may_pass_on_the_result_of_a_shuffle() {
+    let is_listed = crate::queue().device().extensions().any(|name| name == "cl_intel_subgroups");
+    let case = case(
+        &format!(
+            "#define IS_LISTED {}\n#define SWAP(value) intel_sub_group_shuffle_xor(value, 1)",
+            u8::from(is_listed)
+        ),
+        "#if IS_LISTED && defined(cl_intel_subgroups)
+         int right = 1;
+         if (item % 4 < n) right = SWAP(SWAP(item)) == item;
+         if (item % 4 >= n) return;
+         right &= sub_group_reduce_min(SWAP(5)) == 5;
+         right &= sub_group_reduce_max(SWAP(-5)) == -5;
+         right &= sub_group_reduce_min(SWAP(UINT_MAX - 1)) == UINT_MAX - 1;
+         right &= sub_group_reduce_max(SWAP(-2.5f)) == -2.5f;
+         output[item] = right;
+         #else
+         output[item] = item % 4 < n;
+         #endif",
+    );
+    assert_eq!(run(&case, ITEMS, 2).ok(), each(ITEMS, |item| (item % 4 < 2).into()));
+}
+
 #[test]
 fn the_flags_of_a_barrier_need_not_be_constants() {
     for flags in ["CLK_LOCAL_MEM_FENCE", "item % 2 ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE"] {

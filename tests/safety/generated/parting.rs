@@ -69,6 +69,7 @@ pub const PARTS: &[Part] = &[
     $(if (id & 1) return 7; ~ if (lane > 1) return 7; size = min(size, 2u); ~)
     for (int i = $(0 ~ id); i < rounds; i++)
         result += $(sub_group_reduce_add(1u) - size ~ sub_group_reduce_max(-3 - (int)lane) + 3
+            ~ sub_group_reduce_min(sub_group_broadcast(lane + 5, 0)) - 5
             ~ sub_group_broadcast(lane + 5, 0) - 5 ~ !sub_group_all(lane < size));
 #endif
     return result;

@@ -73,8 +73,10 @@ impl<'a> Emitter<'a> {
             }
         });
         let mut arguments: Vec<String> = arguments.collect();
-        if let Some(contribution) = self.contribution(call) {
-            arguments[0] = contribution;
+        for (position, argument) in arguments.iter_mut().enumerate() {
+            if let Some(contribution) = self.contribution(call, position) {
+                *argument = contribution;
+            }
         }
         let text = format!("{}({})", call.name, arguments.join(", "));
         self.mark_line(call.span);

@@ -7,6 +7,7 @@ use super::Emitter;
 use super::expressions::integer_literal;
 use crate::builtins::{Collective, CollectiveKind, Identity};
 use crate::ir::*;
+use crate::model::Scalar;
 use cl_kernels_description::{Site, SiteKind};
 
 pub(super) const BALLOT_BYTES: u64 = 16;
@@ -27,7 +28,33 @@ fn identity(call: &BuiltinCall, kind: CollectiveKind) -> Option<Identity> {
         CollectiveKind::Broadcast if call.values().skip(1).all(|source| source.is_constant) => Identity::Zero,
         _ => return None,
     };
-    call.values().all(|value| value.is_constant || matches!(value.ty, Type::Number(..))).then_some(identity)
+    call.values()
+        .all(|value| value.is_constant || matches!(value.ty, Type::Number(..) | Type::Foreign))
+        .then_some(identity)
+}
+
+/// `identity` as text. `ty` spells a type that only the driver knows, such as that of a shuffle's result.
+fn foreign_identity(identity: Identity, ty: &str) -> String {
+    let (is_float, is_signed) = (format!("({ty})0.5f != 0"), format!("({ty})-1 < 0"));
+    let most_signed = format!("({ty})(LONG_MAX >> (64 - 8 * sizeof({ty})))");
+    match identity {
+        Identity::Zero => "0".to_owned(),
+        Identity::One => "1".to_owned(),
+        Identity::Least => format!("{is_float} ? ({ty})-INFINITY : {is_signed} ? -{most_signed} - 1 : 0"),
+        Identity::Greatest => format!("{is_float} ? ({ty})INFINITY : {is_signed} ? {most_signed} : ({ty})-1"),
+    }
+}
+
+fn number_identity(identity: Identity, scalar: Scalar) -> String {
+    let magnitude = 8 * scalar.size() - u64::from(!scalar.is_unsigned());
+    match (identity, scalar.is_float()) {
+        (Identity::Zero, _) => "0".to_owned(),
+        (Identity::One, _) => "1".to_owned(),
+        (Identity::Least, true) => "-INFINITY".to_owned(),
+        (Identity::Greatest, true) => "INFINITY".to_owned(),
+        (Identity::Least, _) => integer_literal(scalar, if scalar.is_unsigned() { 0 } else { -1 << magnitude }),
+        (Identity::Greatest, _) => integer_literal(scalar, (1 << magnitude) - 1),
+    }
 }
 
 impl<'a> Emitter<'a> {
@@ -64,20 +91,22 @@ impl<'a> Emitter<'a> {
         self.builtin(call, true);
     }
 
-    /// The first argument of a call that combines values, as an idle work-item passes it too.
-    pub(super) fn contribution(&mut self, call: &BuiltinCall) -> Option<String> {
-        let (identity, value) = (identity(call, call.collective()?.kind)?, call.values().next()?);
-        let (scalar, _) = value.ty.lanes().filter(|_| self.frame.may_part)?;
-        let magnitude = 8 * scalar.size() - u64::from(!scalar.is_unsigned());
-        let idle = match (identity, scalar.is_float()) {
-            (Identity::Zero, _) => "0".to_owned(),
-            (Identity::One, _) => "1".to_owned(),
-            (Identity::Least, true) => "-INFINITY".to_owned(),
-            (Identity::Greatest, true) => "INFINITY".to_owned(),
-            (Identity::Least, _) => integer_literal(scalar, if scalar.is_unsigned() { 0 } else { -1 << magnitude }),
-            (Identity::Greatest, _) => integer_literal(scalar, (1 << magnitude) - 1),
+    /// An argument of a call that combines values, as an idle work-item passes it too, if a plain zero will not do.
+    pub(super) fn contribution(&mut self, call: &BuiltinCall, position: usize) -> Option<String> {
+        let identity = identity(call, call.collective()?.kind).filter(|_| self.frame.may_part)?;
+        let value = call.values().nth(position)?;
+        let identity = match position {
+            0 => identity,
+            _ if value.ty == Type::Foreign && !value.is_constant => Identity::Zero,
+            _ => return None,
         };
-        let (ty, own) = (self.type_name(&value.ty), self.expr(value));
+        let own = self.expr(value);
+        let (idle, ty) = if value.ty == Type::Foreign {
+            let ty = format!("__typeof__({own})");
+            (foreign_identity(identity, &ty), ty)
+        } else {
+            (number_identity(identity, value.ty.lanes()?.0), self.type_name(&value.ty))
+        };
         Some(format!("({ty})(skip ? ({ty})({idle}) : {own})"))
     }
 
