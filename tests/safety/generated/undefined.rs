@@ -157,7 +157,7 @@ Padded$k make$k(int value) { Padded$k made; made.tag = 1; made.value = value; re
     ),
     Part::new(
         "misaligned-gather",
-        "$space char *bytes = ($space char *)$b + $(n & 7 ~ me ~ 16 * me ~ 4); int v = 0;
+        "$space char *bytes = ($space char *)$b + $((n & 7) ~ me ~ 16 * me ~ 4); int v = 0;
         for (int i = 0; i < (m & 7); i++) v += $((($space int *)bytes)[in[i]] ~ (($space int4 *)bytes)[in[i]].y);
         hash += v;",
     ),
