@@ -5,7 +5,7 @@ use crate::Lint;
 use crate::typed::{BinaryOp, Expr, ExprKind, Kind, Node, Stmt, StmtKind};
 
 /// How many statements of a loop's or a switch's body pass `test`, leaving out those of a switch within it.
-fn count_own(stmt: &Stmt, enters_loops: bool, test: fn(&StmtKind) -> bool) -> usize {
+fn count_own(stmt: &Stmt, enters_loops: bool, test: &dyn Fn(&StmtKind) -> bool) -> usize {
     let mut count = usize::from(test(&stmt.kind));
     let is_other =
         matches!(stmt.kind, StmtKind::Switch(..)) || (!enters_loops && matches!(stmt.kind, StmtKind::Loop(_)));
@@ -17,7 +17,7 @@ fn count_own(stmt: &Stmt, enters_loops: bool, test: fn(&StmtKind) -> bool) -> us
 }
 
 fn breaks(body: &Stmt) -> bool {
-    count_own(body, false, |kind| matches!(kind, StmtKind::Break)) > 0
+    count_own(body, false, &|kind| matches!(kind, StmtKind::Break)) > 0
 }
 
 impl Linter<'_> {
@@ -56,13 +56,25 @@ impl Linter<'_> {
             }
             StmtKind::Switch(value, body) => {
                 let defaults =
-                    count_own(body, true, |kind| matches!(kind, StmtKind::Case(values, _) if values.is_empty()));
-                let cases = count_own(body, true, |kind| matches!(kind, StmtKind::Case(..)));
+                    count_own(body, true, &|kind| matches!(kind, StmtKind::Case(values, _) if values.is_empty()));
+                let cases = |can_match: &dyn Fn(i128) -> bool| {
+                    let counts = |label: &Expr| self.unit.fixed_integer(label).is_none_or(can_match);
+                    count_own(
+                        body,
+                        true,
+                        &|kind| matches!(kind, StmtKind::Case(labels, _) if labels.iter().all(counts)),
+                    )
+                };
+                let fixed = |value| self.unit.fixed_integer(value);
                 let is_whole = match (&value.kind, &value.ty.kind) {
-                    (_, &Kind::Enum(id, _)) => cases >= self.unit.enums[id].constants.len(),
-                    (ExprKind::Binary(op @ (BinaryOp::BitAnd | BinaryOp::Remainder), _, right), _) => {
-                        let extra = i128::from(*op == BinaryOp::BitAnd);
-                        self.unit.fixed_integer(right).is_some_and(|limit| cases as i128 >= limit + extra)
+                    (_, &Kind::Enum(id, _)) => cases(&|_| true) >= self.unit.enums[id].constants.len(),
+                    (ExprKind::Binary(BinaryOp::BitAnd, left, right), _) => {
+                        fixed(right).or(fixed(left)).is_some_and(|mask| {
+                            cases(&|label| label & !mask == 0).checked_ilog2() >= Some(mask.count_ones())
+                        })
+                    }
+                    (ExprKind::Binary(BinaryOp::Remainder, _, right), _) => {
+                        fixed(right).is_some_and(|limit| cases(&|label| label.abs() < limit) as i128 >= limit)
                     }
                     _ => truth(self.unit, value).is_some(),
                 };
