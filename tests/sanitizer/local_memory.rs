@@ -1,6 +1,6 @@
 //! Unset `__local` memory, and reductions that lose a part.
 
-use crate::case::case;
+use crate::case::{Case, case};
 
 #[test]
 fn a_read_of_unset_memory_is_reported() {
@@ -66,6 +66,56 @@ fn halving_an_odd_stride_loses_a_partial_result() {
     let case = case(body).sized(20, 20);
     case.reports(&["left a partial result in `sums[4]` and never read it: halving the odd stride 5 loses it (<source>:7:35, work-item 4)"]);
     assert_eq!(case.is_clean()[0], 20);
+}
+
+/// Twelve elements, halved with `step`. The mistake rounds the stride down.
+fn tree(start: &str, step: &str, result: &str) -> Case {
+    let rounds = "for (int count = 12, rest; count > 1; count = rest) {\nrest = (count + !wrong) / 2;";
+    let barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
+    case(&format!("{start}\n{barrier}\n{rounds}\n{step}\n{barrier}\n}}\nif (l == 0) out[0] = {result};"))
+        .after("typedef struct { int value, at; } Best;")
+        .sized(12, 12)
+}
+
+#[test]
+fn a_maximum_that_is_stored_under_a_condition_is_a_partial_result() {
+    let lost = ["left a partial result in `best[2]`"];
+    let step = "if (l < count / 2 && best[l + rest] > best[l]) best[l] = best[l + rest];";
+    tree("local int best[12]; best[l] = l;", step, "best[0]").reports(&lost);
+    let step = "if (l < count / 2) { if (best[l + rest].value > best[l].value) best[l] = best[l + rest]; }";
+    tree("local Best best[12]; best[l] = (Best){l, l};", step, "best[0].at").reports(&lost);
+}
+
+#[test]
+fn what_goes_along_with_a_maximum_is_not_read_when_it_loses() {
+    // Element 5 wins at stride 3, and then loses to element 0.
+    let start = "local Best best[12]; best[l] = (Best){l == 0 ? 9 : l == 5, l};";
+    let wins = "best[l + rest].value > best[l].value";
+    let wins_tie = "best[l + rest].value == best[l].value && best[l + rest].at < best[l].at";
+    let by_member = "best[l].value = best[l + rest].value; best[l].at = best[l + rest].at;";
+    for choice in [
+        format!("if ({wins}) best[l] = best[l + rest];"),
+        format!("if ({wins}) {{ {by_member} }}"),
+        format!("if ({wins} || ({wins_tie})) {{ {by_member} }}"),
+    ] {
+        assert_eq!(tree(start, &format!("if (l < count / 2) {{ {choice} }}"), "best[0].value").is_clean()[0], 9);
+    }
+}
+
+#[test]
+fn a_work_item_reads_its_own_partial_results_with_no_barrier() {
+    let body = "local int sums[12];\nsums[l] = 1;\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
+                if (l == 0) for (int count = 12, rest; count > 1; count = rest) {\nrest = (count + !wrong) / 2;\n\
+                for (int i = 0; i < count / 2; i++) sums[i] += sums[i + rest];\n}\nif (l == 0) out[0] = sums[0];";
+    case(body).sized(12, 12).reports(&["left a partial result in `sums[2]`"]);
+}
+
+#[test]
+fn one_lane_of_a_partial_result_may_be_all_that_is_read() {
+    let body = "local int4 sums[6];\nsums[l] = 1;\nbarrier(CLK_LOCAL_MEM_FENCE);\nint half_size = get_local_size(0) / 2;\n\
+                if (l < half_size) sums[l] += sums[l + half_size];\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
+                if (l == 0) out[0] = sums[0].x + sums[1].x + (wrong ? 0 : sums[2].x);";
+    case(body).sized(6, 6).reports(&["left a partial result in `sums[2]`"]);
 }
 
 #[test]

@@ -52,6 +52,8 @@ typedef struct {
     clk__words last_cell, fold_cell;
     ulong fold_offset;
     uint fold_probe, fold_object, fold_stride, fold_access;
+    /* How many cells that step stored, of which `fold_cell` is the last. */
+    uint fold_count;
     uint number, group, first_in_group, position, shape[2], group_size;
     /* Its party within the group, and how many bits that and a kind take. */
     uint member, stamp_shift;
@@ -222,6 +224,9 @@ CLK__ALWAYS void clk__look_for_race(
     if (!epoch)
         return;
     sanitizer->last_cell = cell;
+    /* A work-item needs no barrier to read its own partial result, and then the cell does not show the read. */
+    if (kind != CLK__WRITE && cell <= sanitizer->fold_cell && cell + sanitizer->fold_count * CLK__CELL_WORDS > sanitizer->fold_cell)
+        sanitizer->fold_cell = 0;
     party = sanitizer->member;
     hash = (hash & ~CLK__HASH_STAMP) | ((epoch << 1 | 1) & CLK__HASH_STAMP);
     witness = clk__visit(cell, epoch << shift, ~0u << shift, &party, kind, hash, CLK__HASH_STAMP, own);
@@ -309,10 +314,15 @@ CLK__DEFINE_COPY(clk__copy_from_global, __global)
 CLK__DEFINE_COPY(clk__copy_from_local, __local)
 
 /* Follows the probe of the store. */
-CLK__APART void clk__note_fold(__private clk__sanitizer *sanitizer, uint probe, uint object, ulong offset, ulong stride) {
+CLK__APART void clk__note_fold(
+    __private clk__sanitizer *sanitizer, uint probe, uint object, ulong offset, ulong bytes, ulong stride
+) {
     if (stride % 2 == 0 || stride == 1 || !sanitizer->last_cell)
         return;
+    __global const clk__object *tracked = sanitizer->objects + object;
     sanitizer->fold_cell = sanitizer->last_cell;
+    /* Only the cells of `__local` memory are sure to lie side by side. */
+    sanitizer->fold_count = tracked->flags & CLK__IS_LOCAL ? bytes >> tracked->shift : 1;
     sanitizer->fold_access = *sanitizer->last_cell;
     sanitizer->fold_probe = probe;
     sanitizer->fold_object = object;
@@ -322,11 +332,15 @@ CLK__APART void clk__note_fold(__private clk__sanitizer *sanitizer, uint probe, 
 
 /* Once the group has ended: any access after a later barrier would have replaced the one that the cell kept. */
 CLK__APART void clk__test_fold(__private clk__sanitizer *sanitizer) {
-    if (sanitizer->fold_cell && *sanitizer->fold_cell == sanitizer->fold_access && sanitizer->epoch[0] && sanitizer->epoch[1])
-        clk__find(
-            sanitizer, CLK__LostPartialResult, sanitizer->fold_probe, sanitizer->fold_object, sanitizer->fold_offset,
-            sanitizer->fold_stride
-        );
+    if (!sanitizer->fold_cell || !sanitizer->epoch[0] || !sanitizer->epoch[1])
+        return;
+    for (uint back = 0; back < sanitizer->fold_count; back++)
+        if ((*(sanitizer->fold_cell - back * CLK__CELL_WORDS) ^ sanitizer->fold_access) >> sanitizer->stamp_shift)
+            return;
+    clk__find(
+        sanitizer, CLK__LostPartialResult, sanitizer->fold_probe, sanitizer->fold_object, sanitizer->fold_offset,
+        sanitizer->fold_stride
+    );
 }
 
 /* By their bits, which a compiler may not take to be finite. */

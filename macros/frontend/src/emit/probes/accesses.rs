@@ -133,8 +133,9 @@ impl<'a> Emitter<'a> {
             }
             if let Some(&stride) = stride {
                 let probe = emitter.probe(emitter.module.accesses[access].span, Action::Write, "");
-                let (Place { object, offset, .. }, stride) = (&place, emitter.variable(stride));
-                emitter.line(format_args!("clk__note_fold(sanitizer, {probe}, {object}, {offset}, {stride});"));
+                let (Place { object, offset, bytes, .. }, stride) = (&place, emitter.variable(stride));
+                emitter
+                    .line(format_args!("clk__note_fold(sanitizer, {probe}, {object}, {offset}, {bytes}, {stride});"));
             }
         });
     }
