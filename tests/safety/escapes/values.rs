@@ -18,6 +18,16 @@ fn a_division_says_nothing_about_how_its_divisor_was_chosen() {
 }
 
 #[test]
+fn a_divisor_that_is_zero_once_inlined_still_gives_an_index() {
+    // An optimiser may fold such a division away, and the address that is made from it.
+    let helpers = "uint block(uint cell, uint depth) { return cell / (7u / (1u << depth)); }
+                   void count(volatile global int *total) { atomic_inc(total); }";
+    let case = Case::new(helpers, "count(&output[block(item, 4)]);");
+    assert_eq!(case.output(ITEMS), each(ITEMS, |_| 1));
+    assert_eq!(case.output(N), None);
+}
+
+#[test]
 fn the_smallest_integer_over_minus_one_wraps() {
     let body = "int by = n - 49; if (item < 2) output[item] = item ? INT_MIN % by : INT_MIN / by;";
     assert_eq!(Case::new("", body).output(2), Some(vec![i32::MIN, 0]));
