@@ -65,9 +65,11 @@ fn measure(queue: &Queue, side: usize, is_as_written: bool) -> Result<Vec<(&'sta
     let (mut sums, mut bins) = (Buffer::zeroed(queue, count / GROUP)?, Buffer::zeroed(queue, 256)?);
     macro_rules! row {
         ($name:literal, $kernel:expr, $grid:expr) => {
-            // SAFETY: every buffer is as large as the kernel's sizes say.
-            let launch =
-                || if is_as_written { unsafe { $kernel.launch_unchecked($grid) } } else { $kernel.launch($grid) };
+            let launch = || match is_as_written {
+                // SAFETY: every buffer is as large as the kernel's sizes say.
+                true => unsafe { $kernel.launch_unchecked($grid) },
+                false => $kernel.launch($grid),
+            };
             rows.push(($name, time(queue, runs, launch)?, SHADOW.swap(0, Ordering::Relaxed)));
         };
     }
