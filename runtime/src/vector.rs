@@ -6,6 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
 
+// Every method is `#[inline]`, so that a build compiles only those of the types that it uses.
 macro_rules! vector {
     ($name:ident, $lane:ty, $lanes:literal, $bytes:literal) => {
         #[doc = concat!("OpenCL's vector of ", $lanes, " `", stringify!($lane), "`, with a size and alignment of ", $bytes, " bytes.")]
@@ -22,6 +23,7 @@ macro_rules! vector {
 
         impl $name {
             /// A vector with these lanes.
+            #[inline]
             pub const fn new(lanes: [$lane; $lanes]) -> Self {
                 // SAFETY: zero is a value of every number type.
                 let mut vector: Self = unsafe { std::mem::zeroed() };
@@ -30,18 +32,21 @@ macro_rules! vector {
             }
 
             /// Its lanes.
+            #[inline]
             pub const fn to_array(self) -> [$lane; $lanes] {
                 *self.0.first_chunk().unwrap()
             }
         }
 
         impl From<[$lane; $lanes]> for $name {
+            #[inline]
             fn from(lanes: [$lane; $lanes]) -> Self {
                 Self::new(lanes)
             }
         }
 
         impl From<$name> for [$lane; $lanes] {
+            #[inline]
             fn from(vector: $name) -> Self {
                 vector.to_array()
             }
@@ -50,24 +55,28 @@ macro_rules! vector {
         impl Deref for $name {
             type Target = [$lane; $lanes];
 
+            #[inline]
             fn deref(&self) -> &Self::Target {
                 self.0.first_chunk().unwrap()
             }
         }
 
         impl DerefMut for $name {
+            #[inline]
             fn deref_mut(&mut self) -> &mut Self::Target {
                 self.0.first_chunk_mut().unwrap()
             }
         }
 
         impl PartialEq for $name {
+            #[inline]
             fn eq(&self, other: &Self) -> bool {
                 **self == **other
             }
         }
 
         impl fmt::Debug for $name {
+            #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_tuple(stringify!($name)).field(&**self).finish()
             }
@@ -80,6 +89,7 @@ macro_rules! lanes {
     ($name:ident, $lane:ty: $($method:ident $index:literal),*) => {
         impl $name {$(
             #[doc = concat!("Lane ", $index, ".")]
+            #[inline]
             pub const fn $method(self) -> $lane {
                 self.0[$index]
             }
