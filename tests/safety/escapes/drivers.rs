@@ -104,3 +104,11 @@ fn a_jump_into_a_loop_may_follow_a_barrier() {
         assert_eq!(case.output(ITEMS - 1), None, "{looped}");
     }
 }
+
+#[test]
+fn a_scalar_limits_every_lane_of_a_vector() {
+    for limited in ["clamp(at, 0, n - 1)", "min(max(at, 0), n - 1)"] {
+        let body = format!("int4 at = (int4)(item - 8); at = {limited}; output[item] = input[at.w];");
+        assert_eq!(Case::new("", &body).output(ITEMS), each(ITEMS, |item| (item - 8).clamp(0, N - 1) + 4), "{limited}");
+    }
+}

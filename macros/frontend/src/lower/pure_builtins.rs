@@ -20,9 +20,9 @@ impl Lowerer<'_> {
         if let (Some(conversion), [value]) = (builtins::conversion(name), &values[..]) {
             return self.named_conversion(name, &conversion, value.clone());
         }
+        let is_extreme = matches!(&**name, "min" | "max" | "clamp");
         // With run-time constants alone for arguments, their values choose the overload.
-        if matches!(&**name, "min" | "max" | "clamp") && values.iter().all(|value| matches!(value.ty, Type::Chosen(_)))
-        {
+        if is_extreme && values.iter().all(|value| matches!(value.ty, Type::Chosen(_))) {
             ty = values.iter().fold(Type::INT, |ty, value| common_type(&ty, &value.ty));
             values = values.into_iter().map(|value| self.convert(value, &ty)).collect();
         } else {
@@ -30,6 +30,10 @@ impl Lowerer<'_> {
         }
         if ty.integer_lanes().is_none() {
             return self.make(ty, Node::Builtin(Rc::clone(name), values));
+        }
+        // Oclgrind's `min` and `max` of a vector and a scalar are wrong past the first lane, and proofs rely on them.
+        if is_extreme && ty.is_vector() {
+            values = values.into_iter().map(|value| self.convert(value, &ty)).collect();
         }
         match (&**name, &values[..]) {
             ("mul24", [a, b]) => self.binary(BinaryOp::Multiply, a.clone(), b.clone()),
