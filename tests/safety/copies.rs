@@ -37,3 +37,22 @@ fn a_fault_before_the_wait_leaves_no_copy_under_way() {
         assert!(fault.contains(phrase), "{fault}");
     }
 }
+
+#[test]
+fn a_short_copy_is_made_in_each_round_of_a_loop() {
+    let case = Case::new(
+        "",
+        "local int tile[4];
+         int sum = 0;
+         for (int round = 0; round < n; round++) {
+             event_t copied = async_work_group_copy(tile, input + round * 4, 4, 0);
+             wait_group_events(1, &copied);
+             sum += tile[item & 3];
+             barrier(CLK_LOCAL_MEM_FENCE);
+         }
+         output[item] = sum;",
+    );
+    for form in [Form::Safe, Form::Checked] {
+        assert_eq!(case.outcome(form, ITEMS, 2).ok(), each(ITEMS, |item| 12 + 2 * (item & 3)), "{form:?}");
+    }
+}

@@ -78,13 +78,17 @@ impl<'a> Emitter<'a> {
                 *argument = contribution;
             }
         }
+        let count =
+            (call.effect == Effect::AsyncCopy).then(|| std::mem::replace(&mut arguments[2], "count".to_owned()));
         let text = format!("{}({})", call.name, arguments.join(", "));
         self.mark_line(call.span);
-        match (call.result, skipped) {
+        if let Some(count) = count {
             // A fault or a mistake could lose an event or use it twice, so the kernel only ever sees null ones.
-            _ if call.effect == Effect::AsyncCopy => {
-                self.line(format_args!("{{ event_t copied = {text}; wait_group_events(1, &copied); }}"))
-            }
+            return self.line(format_args!(
+                "{{ CLK__COPY_COUNT count = {count}; event_t copied = {text}; wait_group_events(1, &copied); }}"
+            ));
+        }
+        match (call.result, skipped) {
             (Some(result), skipped) => {
                 let text = self.or_zero(skipped, text, &self.module.variables[result].ty);
                 self.assign_text(result, &text);

@@ -53,6 +53,13 @@ typedef struct {
 #define CLK__DRIVER_BARRIER
 #endif
 
+/* In a loop of barriers, PoCL drops an asynchronous copy that it can see to be of a few elements or none. */
+#if CLK__UNCONDITIONAL_BARRIERS
+#define CLK__COPY_COUNT volatile ulong
+#else
+#define CLK__COPY_COUNT ulong
+#endif
+
 #define CLK__FAULTED (CLK__CAN_FAULT && state->key)
 /* Most loops that could wait are soon over, so they never read the record. */
 #define CLK__ANY_FAULTED \
