@@ -112,3 +112,19 @@ fn a_scalar_limits_every_lane_of_a_vector() {
         assert_eq!(Case::new("", &body).output(ITEMS), each(ITEMS, |item| (item - 8).clamp(0, N - 1) + 4), "{limited}");
     }
 }
+
+#[test]
+fn a_loop_whose_stride_is_the_id_keeps_its_guards() {
+    let case = Case::new("", "barrier(CLK_LOCAL_MEM_FENCE); for (int at = 0; at < n; at++) output[at * item] = 1;");
+    let (queue, margin, rounds) = (queue(), [super::CANARY; super::MARGIN], 8_i32);
+    for (form, group) in [Form::Safe, Form::Checked].into_iter().flat_map(|form| [4, 8, 16].map(|size| (form, size))) {
+        for len in [24, 57, 105, 106] {
+            let arguments = vec![vec![0; 4], vec![0; 4 * len], rounds.to_ne_bytes().to_vec()];
+            let launch = Launch { arguments, global: [16, 1, 1], local: Some([group, 1, 1]) };
+            // SAFETY: the form is not the unchecked one.
+            let (fault, buffers) = unsafe { case.0.run_between(&queue, 0, &launch, form, &margin) }.unwrap();
+            assert!(buffers[1].ends_with(&margin), "{form:?} left {len} elements, in groups of {group}");
+            assert_eq!(fault.is_none(), len == 106, "{form:?}, {len} elements, groups of {group}");
+        }
+    }
+}

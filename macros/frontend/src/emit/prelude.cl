@@ -159,6 +159,9 @@ CLK__INLINE int clk__count(long distance, long step, __private int *last) {
 /* Whether `first`, and that plus each multiple of `step` up to `last`, are among the `count` numbers from `low`. */
 CLK__INLINE int clk__stays(long first, long step, uint last, long low, ulong count) {
     ulong start = (ulong)first - low;
+    /* After a barrier, Intel's compiler can pass a step that is too long, if it sees it grow with the id. */
+    CLK__CARRIED long hidden = step;
+    step = hidden;
     return (start < count) & (start + (long)(int)step * (int)last < count) & (step == (int)step);
 }
 
