@@ -128,3 +128,14 @@ fn a_loop_whose_stride_is_the_id_keeps_its_guards() {
         }
     }
 }
+
+/// Oclgrind's log must stay empty.
+#[test]
+fn later_rows_of_a_nested_array_are_in_bounds() {
+    let body = "local int shared[16][3]; float4 own[4][2];
+                for (int at = 0; at < 3; at++) shared[get_local_id(0)][at] = item + at;
+                for (int at = 0; at < 8; at++) own[at / 2][at % 2] = at * n;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                output[item] = shared[15][2] + (int)own[item % 4][1].w;";
+    assert_eq!(Case::new("", body).output(ITEMS), each(ITEMS, |item| item / 16 * 16 + 17 + (item % 4 * 2 + 1) * N));
+}

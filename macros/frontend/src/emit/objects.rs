@@ -24,9 +24,17 @@ impl Emitter<'_> {
 
     fn declarator(&mut self, id: ObjectId, name: &str) -> String {
         let (object, align) = (&self.module.objects[id], self.plan.layout.object_align[id]);
+        let is_blank = matches!(&object.initial, Initial::Parts(parts) if parts.is_empty());
         let declared = match &object.ty {
             Type::Array(element, length) if self.analysis.objects[id].is_pointer_table => {
                 format!("{} {name}[{}]", self.type_name(element), self.size(*length))
+            }
+            // Accesses count a nested array flat, which Oclgrind would report as overruns of its first row.
+            Type::Array(row, _)
+                if is_blank && matches!((&**row, row.innermost()), (Type::Array(..), Type::Number(..))) =>
+            {
+                let element = self.storage_name(row.innermost());
+                format!("{element} {name}[{} / sizeof({element})]", self.size(object.size))
             }
             ty => format!("{} {name}", self.storage_name(ty)),
         };
