@@ -42,6 +42,13 @@ pub const PARTS: &[Part] = &[
         }",
     ),
     Part::new(
+        "id-stride",
+        "barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = $(0 ~ 0 ~ 1 ~ x); i $below $count; i++)
+            $touch($b[i * $(x ~ x ~ me ~ (x + 1) ~ (n - x) ~ y) $(~ + $atom)])",
+    )
+    .with(Effect::Barrier),
+    Part::new(
         "falling-loop",
         "$integer i = $count;
         $(for (; i $above 1; i--) $touch($b[i - 1]) ~ while (i--) $touch($b[i $nudge])
