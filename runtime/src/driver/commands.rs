@@ -162,22 +162,6 @@ impl RawQueue {
         }
     }
 
-    /// Repeats `pattern` over `len` bytes of a buffer.
-    pub(crate) fn fill(&self, buffer: &RawMemory, pattern: &[u8], offset: usize, len: usize) -> Result<()> {
-        /// Keeps each command's size within 32 bits, for drivers that count in them.
-        const STEP: usize = 1 << 30;
-        let (start, size) = (pattern.as_ptr().cast(), pattern.len());
-        (0..len).step_by(STEP).try_for_each(|done| {
-            let (offset, len) = (offset + done, STEP.min(len - done));
-            // SAFETY: the driver copies the pattern during the call, and checks the range.
-            unsafe {
-                self.transfer((Transfer::Fill, len), null_mut(), |event| {
-                    call!(clEnqueueFillBuffer(self.0, buffer.0, start, size, offset, len, 0, null(), event))
-                })
-            }
-        })
-    }
-
     /// Maps part of a buffer, and blocks until it is there.
     pub(crate) fn map(&self, buffer: &RawMemory, flags: u64, offset: usize, len: usize) -> Result<*mut u8> {
         let mut start = null_mut();

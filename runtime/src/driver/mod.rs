@@ -4,6 +4,7 @@
 //! runtime holds raw handles instead.
 
 mod commands;
+mod fill;
 mod pinned;
 pub(crate) mod profiler;
 mod spares;
