@@ -30,3 +30,23 @@ fn a_clamped_read_is_aligned_even_if_its_table_is_not() {
         }
     }
 }
+
+#[test]
+fn neighbours_that_share_a_clamp_fault_at_their_own_ends() {
+    if !is_child() {
+        run_as_on_a_gpu("neighbours_that_share_a_clamp_fault_at_their_own_ends");
+    }
+    let case = |second: &str| {
+        let round = format!("int near = input[at] - 4 + n; sum += input[near]; {second} sum += input[near + 2];");
+        Case::new("", &format!("int sum = 0; for (int at = 0; at < 3; at++) {{ {round} }} output[item] = sum;"))
+    };
+    let (both, optional) = (case(""), case("if (near < 46)"));
+    for form in [Form::Safe, Form::Checked] {
+        assert_eq!(both.outcome(form, ITEMS, 43).ok(), each(ITEMS, |_| 47 + 48 + 49 + 49 + 50 + 51));
+        assert_eq!(optional.outcome(form, ITEMS, 45).ok(), each(ITEMS, |_| 49 + 50 + 51 + 51));
+        for (n, phrase) in [(44, "read `input[48]`"), (-1, "read `input[-1]`")] {
+            let fault = both.outcome(form, ITEMS, n).unwrap_err();
+            assert!(fault.contains(phrase), "{fault}");
+        }
+    }
+}

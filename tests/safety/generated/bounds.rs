@@ -49,6 +49,13 @@ pub const PARTS: &[Part] = &[
     )
     .with(Effect::Barrier),
     Part::new(
+        "neighbours",
+        "for (int i = 0; i < $count; i++) {
+            int at = in[(i + x) & 63] $(~ ~ - 1 ~ - $digit ~ * $positive ~ + x);
+            $(~ if (at >= 0)) $touch($b[at]) $(~ ~ at++;) $(~ ~ if (at $below $argument)) $touch($b[at + $(1 ~ 1 ~ 2 ~ 3)])
+        }",
+    ),
+    Part::new(
         "falling-loop",
         "$integer i = $count;
         $(for (; i $above 1; i--) $touch($b[i - 1]) ~ while (i--) $touch($b[i $nudge])

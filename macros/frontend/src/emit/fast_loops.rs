@@ -74,6 +74,10 @@ impl<'a> Emitter<'a> {
             self.line(format_args!("ulong base{id} = {base};"));
             self.require_of(id, &format!("(base{id} < room{id}) & (base{id} / {scale} >> 31 == 0)"), "0");
             self.line(format_args!("uint most{id} = clk__most((room{id} - 1 - base{id} % {scale}) / {scale});"));
+            if let Some(reach) = fast.neighbours.get(&id).map(|neighbour| neighbour.reach) {
+                let code = format!("fits &= most{id} >= {reach}; most{id} -= {reach};");
+                self.line(format_args!("{}", self.checked(access.bounds, &code)));
+            }
         }
     }
 
@@ -126,6 +130,7 @@ impl<'a> Emitter<'a> {
             return false;
         };
         let (split, repeat) = (copy.fast.clamped.get(&id), format!("repeat{}", copy.id));
+        let neighbour = copy.fast.neighbours.get(&id);
         let offset = self.offset(&memory.address);
         self.line(format_args!("ulong at{id} = {offset};"));
         let Some(split) = split else {
@@ -136,16 +141,21 @@ impl<'a> Emitter<'a> {
             return true;
         };
         let (index, scale, is_int) = match split.as_ref().map(|(_, term)| &memory.address.terms[*term]) {
-            Some(term) => (self.expr(term.unlimited()), term.scale, index_type(term.unlimited()) == IndexType::Int),
+            Some(term) => {
+                let index = neighbour.map_or(term.unlimited(), |neighbour| &neighbour.index);
+                (self.expr(index), term.scale, index_type(index) == IndexType::Int)
+            }
             None => (format!("at{id}"), 1, false),
         };
         // The sum of an `int` and a number below 2^31 cannot wrap from outside the object into it.
         let high = if is_int { String::new() } else { format!("CLK__EXPECT_ZERO(sum >> 32, {repeat}) ") };
         // A proof that the access is aligned says nothing of where it is clamped to.
         let mask = if scale.cast_unsigned() % memory.align == 0 { -1 } else { -memory.align.cast_signed() };
+        let distance = neighbour.map_or(0, |neighbour| neighbour.distance);
         let clamp = format!(
             "{{ ulong sum = base{id} / {scale} + (ulong){index}; uint index = sum; {high}\
-             CLK__EXPECT_AT_MOST(index, most{id}, {repeat}) at{id} = (base{id} % {scale} + (ulong)index * {scale}) & {mask}L; }}"
+             CLK__EXPECT_AT_MOST(index, most{id}, {repeat}) \
+             at{id} = (base{id} % {scale} + ((ulong)index + {distance}) * {scale}) & {mask}L; }}"
         );
         let expect_aligned = format!("CLK__EXPECT_ZERO(at{id} & {}, {repeat})", memory.align - 1);
         // This comes last, since the clamp builds on a base that may be misaligned.

@@ -6,6 +6,7 @@
 
 mod body;
 mod linear;
+mod neighbours;
 
 pub(crate) use linear::Stays;
 
@@ -18,6 +19,7 @@ use crate::typed::integer_range;
 use body::Round;
 use cl_kernels_description::Table;
 use linear::{Linear, Values, combined, converted};
+use neighbours::Neighbour;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -38,6 +40,8 @@ pub(crate) struct FastLoop {
     pub ranges: BTreeMap<AccessId, Linear>,
     /// Those that are clamped. Where only one index changes, with the rest of the offset and that term's position.
     pub clamped: BTreeMap<AccessId, Option<(Expr, usize)>>,
+    /// The clamped accesses that can share a clamp.
+    pub neighbours: BTreeMap<AccessId, Neighbour>,
     /// The variables to set back, if an access was clamped.
     pub restored: Vec<VariableId>,
     /// The accesses that some form tests. With none of their checks on, the copy is left out.
@@ -140,6 +144,7 @@ impl Finder<'_> {
             step,
             conditions,
             ranges,
+            neighbours: neighbours::find(module, &clamped),
             clamped,
             restored,
             guarded,
