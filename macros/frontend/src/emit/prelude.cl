@@ -102,7 +102,8 @@ CLK__INLINE int clk__test(__private clk__state *state, int holds, clk__key key, 
     clk__key old_key = state->key;
     uint old_low = state->low;
     state->low = old_key ? old_low : low;
-    state->key = (old_key != 0) | holds ? old_key : key;
+    /* Not one select on an `|`, which NVIDIA's assembler can turn into an `&` in a chain of these tests. */
+    state->key = old_key ? old_key : holds ? 0 : key;
 #else
     if (__builtin_expect(!holds, 0) && !state->key) {
         state->key = key;
