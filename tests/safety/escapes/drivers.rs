@@ -139,3 +139,13 @@ fn later_rows_of_a_nested_array_are_in_bounds() {
                 output[item] = shared[15][2] + (int)own[item % 4][1].w;";
     assert_eq!(Case::new("", body).output(ITEMS), each(ITEMS, |item| item / 16 * 16 + 17 + (item % 4 * 2 + 1) * N));
 }
+
+#[test]
+fn an_id_that_is_scaled_in_fixed_point_keeps_its_scale() {
+    for (id, count) in [("get_global_id(0)", ITEMS), ("get_local_id(0)", 16)] {
+        let case = Case::new("", &format!("long at = {id} * (4L << 32); vstore2((int2)(1), at >> 32, output);"));
+        let len = 8 * count - 6;
+        assert_eq!(case.output(len), each(len, |index| (index % 8 < 2).into()), "{id}");
+        assert_eq!(case.output(len - 1), None, "{id}");
+    }
+}

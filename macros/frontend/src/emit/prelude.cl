@@ -40,6 +40,15 @@ typedef struct {
 #define CLK__CARRIED
 #endif
 
+/* It takes `(long)(id << 34) >> 32` for the id itself, so a guard can test another place than its access uses.
+   Optimisers make such shifts out of casts too. Adding a zero that they cannot know keeps the id apart from any shift. */
+#if !CLK__AVOIDS_BRANCHES && !CLK__UNCONDITIONAL_BARRIERS
+#ifndef get_global_id
+#define get_global_id(axis) (get_global_id(axis) + (get_work_dim() >> 2))
+#endif
+#define get_local_id(axis) (get_local_id(axis) + (get_work_dim() >> 2))
+#endif
+
 /* The roles of those whose first fault is that their group parted. */
 #define CLK__ABSENTEE 1
 #define CLK__BYSTANDER 2
