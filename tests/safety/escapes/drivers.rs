@@ -149,3 +149,11 @@ fn an_id_that_is_scaled_in_fixed_point_keeps_its_scale() {
         assert_eq!(case.output(len - 1), None, "{id}");
     }
 }
+
+#[test]
+fn a_test_of_a_mirrored_id_keeps_out_the_other_work_items() {
+    let case = Case::new("", "int at = n - item; if (at > 0 && at < n) output[at] = 1;");
+    assert_eq!(case.output(N), each(N, |index| (index > 0).into()));
+    let case = Case::new("", "int at = 8 - (int)get_local_id(0); if (at > 0 && at < n) output[at] = 1;");
+    assert_eq!(case.output(N), each(N, |index| (1..=8).contains(&index).into()));
+}

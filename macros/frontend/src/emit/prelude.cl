@@ -40,13 +40,14 @@ typedef struct {
 #define CLK__CARRIED
 #endif
 
-/* It takes `(long)(id << 34) >> 32` for the id itself, so a guard can test another place than its access uses.
-   Optimisers make such shifts out of casts too. Adding a zero that they cannot know keeps the id apart from any shift. */
+/* It also misreads arithmetic on an id. It takes `(long)(id << 34) >> 32` for the id itself, and it turns a test of
+   an id into the limits of a loop over the group, which can let in work-items that fail the test.
+   A zero that seems to vary hides the id from both. It varies by row, so that the rows are still vectorised. */
 #if !CLK__AVOIDS_BRANCHES && !CLK__UNCONDITIONAL_BARRIERS
 #ifndef get_global_id
-#define get_global_id(axis) (get_global_id(axis) + (get_work_dim() >> 2))
+#define get_global_id(axis) (get_global_id(axis) + (get_work_dim() > 3) * get_global_id(1))
 #endif
-#define get_local_id(axis) (get_local_id(axis) + (get_work_dim() >> 2))
+#define get_local_id(axis) (get_local_id(axis) + (get_work_dim() > 3) * get_local_id(1))
 #endif
 
 /* The roles of those whose first fault is that their group parted. */
