@@ -143,10 +143,15 @@ fn later_rows_of_a_nested_array_are_in_bounds() {
 #[test]
 fn an_id_that_is_scaled_in_fixed_point_keeps_its_scale() {
     for (id, count) in [("get_global_id(0)", ITEMS), ("get_local_id(0)", 16)] {
-        let case = Case::new("", &format!("long at = {id} * (4L << 32); vstore2((int2)(1), at >> 32, output);"));
+        let start = format!("barrier(CLK_LOCAL_MEM_FENCE); long at = {id} * (4L << 32);");
+        let case = Case::new("", &format!("{start} output[item] = (at >> 32) * n >> 1;"));
+        assert_eq!(case.output(ITEMS), each(ITEMS, |item| item % count * 2 * N), "{id}");
+        let case = Case::new("", &format!("{start} vstore2((int2)(1), at >> 32, output);"));
         let len = 8 * count - 6;
         assert_eq!(case.output(len), each(len, |index| (index % 8 < 2).into()), "{id}");
-        assert_eq!(case.output(len - 1), None, "{id}");
+        for short in [len - 1, 2 * count] {
+            assert_eq!(case.output(short), None, "{id}");
+        }
     }
 }
 
