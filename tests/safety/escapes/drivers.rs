@@ -139,3 +139,26 @@ fn later_rows_of_a_nested_array_are_in_bounds() {
                 output[item] = shared[15][2] + (int)own[item % 4][1].w;";
     assert_eq!(Case::new("", body).output(ITEMS), each(ITEMS, |item| item / 16 * 16 + 17 + (item % 4 * 2 + 1) * N));
 }
+
+#[test]
+fn an_id_that_is_scaled_in_fixed_point_keeps_its_scale() {
+    for (id, count) in [("get_global_id(0)", ITEMS), ("get_local_id(0)", 16)] {
+        let start = format!("barrier(CLK_LOCAL_MEM_FENCE); long at = {id} * (4L << 32);");
+        let case = Case::new("", &format!("{start} output[item] = (at >> 32) * n >> 1;"));
+        assert_eq!(case.output(ITEMS), each(ITEMS, |item| item % count * 2 * N), "{id}");
+        let case = Case::new("", &format!("{start} vstore2((int2)(1), at >> 32, output);"));
+        let len = 8 * count - 6;
+        assert_eq!(case.output(len), each(len, |index| (index % 8 < 2).into()), "{id}");
+        for short in [len - 1, 2 * count] {
+            assert_eq!(case.output(short), None, "{id}");
+        }
+    }
+}
+
+#[test]
+fn a_test_of_a_mirrored_id_keeps_out_the_other_work_items() {
+    let case = Case::new("", "int at = n - item; if (at > 0 && at < n) output[at] = 1;");
+    assert_eq!(case.output(N), each(N, |index| (index > 0).into()));
+    let case = Case::new("", "int at = 8 - (int)get_local_id(0); if (at > 0 && at < n) output[at] = 1;");
+    assert_eq!(case.output(N), each(N, |index| (1..=8).contains(&index).into()));
+}
