@@ -40,6 +40,8 @@ quirks! {
     shares_loop_results,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
+    /// The vectorised loop in which it runs a group can get tests of ids wrong, and crash its compiler.
+    miscompiles_group_loops,
     /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
     drops_loop_exits,
     /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
@@ -95,6 +97,7 @@ impl Quirks {
             miscompiles_conditional_barriers: is_pocl,
             shares_loop_results: is_pocl && major < Some(5),
             has_stale_global_ids: is_pocl && major >= Some(7),
+            miscompiles_group_loops: device.platform.starts_with("Intel") && device.kind != DeviceKind::Gpu,
             drops_loop_exits: is_rusticl,
             hides_image_functions: is_pocl,
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
@@ -148,6 +151,8 @@ mod tests {
         assert!(pocl("3.1+debian").loads_kernels_for_binaries && !pocl("3.1+debian").races_on_sub_buffers);
         assert!(pocl("7.1").races_on_sub_buffers && !pocl("7.1").truncates_ids);
         assert!(of("Intel(R) OpenCL Graphics", "25.18", 0x8086, DeviceKind::Gpu).truncates_ids);
+        assert!(of("Intel(R) OpenCL", "2026.2", 0x8086, DeviceKind::Cpu).miscompiles_group_loops);
+        assert!(!pocl("7.1").miscompiles_group_loops);
         let amd = of("AMD Accelerated Parallel Processing", "3649.0", 0x1002, DeviceKind::Gpu);
         assert_eq!(amd, Quirks { branches_slowly: true, ..Quirks::default() });
     }

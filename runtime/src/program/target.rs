@@ -122,6 +122,9 @@ impl Target {
         if device.quirks().shares_loop_results {
             source.insert_str(0, "#define CLK__SHARES_LOOP_RESULTS\n");
         }
+        if device.quirks().miscompiles_group_loops {
+            source.insert_str(0, "#define CLK__MISCOMPILES_GROUP_LOOPS\n");
+        }
         if device.quirks().drops_loop_exits {
             source.insert_str(0, OPAQUE_CONDITIONS);
         }

@@ -27,14 +27,14 @@ typedef struct {
 #define CLK__NOWHERE ~1u
 
 /* Intel's vectoriser gets some work-items wrong once an optimiser has followed differing goals through the jumps. */
-#if defined(CLK__MAY_PART) && !CLK__AVOIDS_BRANCHES && !CLK__UNCONDITIONAL_BARRIERS
+#if defined(CLK__MAY_PART) && defined(CLK__MISCOMPILES_GROUP_LOOPS)
 #define CLK__GOAL volatile uint
 #else
 #define CLK__GOAL uint
 #endif
 
 /* It can also crash on a counter that runs on through a nest of loops, if that may end up in a fault's record. */
-#if CLK__CAN_FAULT && !CLK__AVOIDS_BRANCHES && !CLK__UNCONDITIONAL_BARRIERS
+#if CLK__CAN_FAULT && defined(CLK__MISCOMPILES_GROUP_LOOPS)
 #define CLK__CARRIED volatile
 #else
 #define CLK__CARRIED
@@ -43,7 +43,7 @@ typedef struct {
 /* It also misreads arithmetic on an id. It takes `(long)(id << 34) >> 32` for the id itself, and it turns a test of
    an id into the limits of a loop over the group, which can let in work-items that fail the test.
    A zero that seems to vary hides the id from both. It varies by row, so that the rows are still vectorised. */
-#if !CLK__AVOIDS_BRANCHES && !CLK__UNCONDITIONAL_BARRIERS
+#ifdef CLK__MISCOMPILES_GROUP_LOOPS
 #ifndef get_global_id
 #define get_global_id(axis) (get_global_id(axis) + (get_work_dim() > 3) * get_global_id(1))
 #endif
