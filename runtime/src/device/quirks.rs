@@ -103,7 +103,7 @@ impl Quirks {
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
             recompiles_for_binaries: is_pocl,
             loads_kernels_for_binaries: is_pocl && major < Some(7),
-            mishandles_empty_values: is_remote || is_pocl && major < Some(5),
+            mishandles_empty_values: is_remote || is_pocl && major < Some(6),
             frees_samplers_in_use: is_pocl,
             confuses_mappings: is_pocl,
             races_on_sub_buffers: is_pocl && major >= Some(7),

@@ -162,3 +162,27 @@ fn a_test_of_a_mirrored_id_keeps_out_the_other_work_items() {
     let case = Case::new("", "int at = 8 - (int)get_local_id(0); if (at > 0 && at < n) output[at] = 1;");
     assert_eq!(case.output(N), each(N, |index| (1..=8).contains(&index).into()));
 }
+
+#[test]
+fn a_return_after_a_barrier_that_the_group_may_skip_is_obeyed() {
+    let middles = [
+        "",
+        "for (int at = 0; at < (n & 3) + 2; at++) sum += input[at];",
+        "int moved[2] = {1, 2}; moved[item & 1] = n / 2; sum += input[moved[1]];",
+        "if (item & 1) sum = tile[0];
+         for (int at = 0; at < (n & 3) + 2; at++) sum += input[at];
+         int moved[2] = {1, 2}; moved[item & 1] = n / 2; sum += input[moved[1]];",
+    ];
+    for middle in middles {
+        let body = format!(
+            "local int tile[16]; int sum = 1;
+             if (n == 7) return;
+             tile[get_local_id(0)] = item;
+             barrier(CLK_LOCAL_MEM_FENCE);
+             {middle}
+             if (item >= n - 5) return;
+             output[item] = sum > -n;"
+        );
+        assert_eq!(Case::new("", &body).output(N - 5), each(N - 5, |_| 1), "{middle}");
+    }
+}
