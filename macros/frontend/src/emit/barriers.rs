@@ -64,8 +64,6 @@ impl<'a> Emitter<'a> {
         });
         if goals.is_empty() {
             self.unconditionally(body, &mut goals);
-            // With no barrier at which they meet again, PoCL sends all work-items to the end the way that the first went.
-            self.line(format_args!("CLK__DRIVER_BARRIER"));
         } else {
             // A work-item that jumps back over a barrier walks to the end, and then the group starts again.
             self.rounds("again", |emitter| {
