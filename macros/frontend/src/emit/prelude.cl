@@ -27,8 +27,9 @@ typedef struct {
 #define CLK__NOWHERE ~1u
 
 /* Intel's vectoriser gets some work-items wrong once an optimiser has followed differing goals through the jumps.
-   And once PoCL can see that a group shares its goal, it can ignore a later `return` of some work-items. */
-#if CLK__UNCONDITIONAL_BARRIERS || defined(CLK__MAY_PART) && defined(CLK__MISCOMPILES_GROUP_LOOPS)
+   And once PoCL can see that a group shares its goal, it can ignore a later `return` of some work-items.
+   Where the group may part, PoCL 7 gets a volatile goal wrong instead. */
+#if defined(CLK__MAY_PART) ? defined(CLK__MISCOMPILES_GROUP_LOOPS) : CLK__UNCONDITIONAL_BARRIERS
 #define CLK__GOAL volatile uint
 #else
 #define CLK__GOAL uint
