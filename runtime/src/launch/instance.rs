@@ -25,6 +25,8 @@ pub(super) struct Instance {
 pub(super) struct Ready<'a> {
     pub object: &'a mut KernelObject,
     pub origin: &'a Arc<Origin>,
+    #[cfg(feature = "sanitize")]
+    pub forms: &'a Forms,
 }
 
 /// What must be built before a launch can go on.
@@ -51,7 +53,12 @@ impl Instance {
                 &mut self.safe[position].1
             }
         };
-        Ok(Ready { object, origin: &self.origin })
+        Ok(Ready {
+            object,
+            origin: &self.origin,
+            #[cfg(feature = "sanitize")]
+            forms: &self.forms,
+        })
     }
 
     #[inline]

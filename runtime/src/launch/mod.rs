@@ -96,18 +96,29 @@ impl Kernels {
         if let (Some(extra), Checking::On) = (request.queue.sanitize(), checking) {
             return self.twin().run(request, &grid, extra, event);
         }
+        self.with_form(request, &grid, checking, |Ready { object, origin, .. }| {
+            object.prepare(request, &grid)?;
+            // SAFETY: the form has every check that this launch needs, or the caller vouches for it.
+            unsafe { submit::submit(request, object, origin, event, |_| Ok(())) }
+        })
+    }
+
+    /// Lends `launch` the form that a request needs.
+    #[inline]
+    fn with_form(
+        self: &Arc<Self>,
+        request: &Request<'_>,
+        grid: &Grid,
+        checking: Checking,
+        launch: impl FnOnce(Ready<'_>) -> Result<()>,
+    ) -> Result<()> {
         // Only a first launch goes round again, after building what it found missing.
         loop {
             let mut instances = self.instances(request.kernel, request.queue);
-            let missing = match instances.get(request.queue.device(), request.constants) {
-                None => Missing::Instance,
-                Some(instance) => match instance.select(request, &grid, checking) {
-                    Err(missing) => missing,
-                    Ok(Ready { object, origin }) => {
-                        // SAFETY: the form has every check that this launch needs, or the caller vouches for it.
-                        return unsafe { submit::submit(request, object, origin, &grid, event, |_| Ok(())) };
-                    }
-                },
+            let instance = instances.get(request.queue.device(), request.constants).ok_or(Missing::Instance);
+            let missing = match instance.and_then(|instance| instance.select(request, grid, checking)) {
+                Ok(ready) => return launch(ready),
+                Err(missing) => missing,
             };
             drop(instances);
             build::add(self, request, missing)?;

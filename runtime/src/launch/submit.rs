@@ -11,26 +11,23 @@ use crate::fault::{Origin, Record};
 use crate::memory::Command;
 use crate::plan;
 use crate::profile::Work;
-use crate::range::Grid;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-/// Plans and enqueues a launch whose arguments have been checked, and fills in `event` if there is one.
+/// Enqueues the launch that `object` was last prepared for, and fills in `event` if there is one.
 /// If the launch has a fault record, `conclude` enqueues whatever else may write to it.
 ///
 /// # Safety
 ///
-/// Over this grid, with these arguments, the kernel must have no undefined behaviour.
+/// That must be `request`, with its arguments checked. Over its grid, the kernel must have no undefined behaviour.
 #[inline]
 pub(super) unsafe fn submit(
     request: &Request<'_>,
     object: &mut KernelObject,
     origin: &Arc<Origin>,
-    grid: &Grid,
     event: Option<&mut Option<Event>>,
     conclude: impl Fn(&Record) -> Result<()>,
 ) -> Result<()> {
-    object.prepare(request, grid)?;
     let quirks = request.queue.device().quirks();
     // Where freeing a sub-buffer races with other commands on its parent, this keeps the parent until it has done so.
     let is_alone = quirks.races_on_sub_buffers && needs_sub_buffers(request);

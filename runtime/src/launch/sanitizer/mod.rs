@@ -8,10 +8,10 @@ mod layout;
 mod needs;
 mod shadow;
 
-use super::instance::{Missing, Ready};
+use super::instance::Ready;
 use super::kernels::Kernels;
 use super::request::{Checking, Request};
-use super::{build, submit};
+use super::submit;
 use crate::error::{Result, unsupported};
 use crate::event::Event;
 use crate::range::Grid;
@@ -77,20 +77,7 @@ impl Twin {
         event: Option<&mut Option<Event>>,
     ) -> Result<()> {
         let device = request.queue.device();
-        loop {
-            let mut instances = self.kernels.instances(request.kernel, request.queue);
-            let instance = instances.get(device, request.constants).map(|instance| (instance.forms.clone(), instance));
-            let ready = instance
-                .ok_or(Missing::Instance)
-                .and_then(|(forms, instance)| Ok((forms, instance.select(request, grid, Checking::On)?)));
-            let (forms, Ready { object, origin }) = match ready {
-                Ok(ready) => ready,
-                Err(missing) => {
-                    drop(instances);
-                    build::add(&self.kernels, request, missing)?;
-                    continue;
-                }
-            };
+        self.kernels.with_form(request, grid, Checking::On, |Ready { object, origin, forms }| {
             let form = &self.forms[forms.branch];
             let Some(kernel) = form.kernels.get(request.kernel).and_then(Option::as_ref) else {
                 unsupported!("its description has safe code, but no sanitized form");
@@ -103,9 +90,7 @@ impl Twin {
             object.set_shadow(request, shadow.memory())?;
             // SAFETY: the form has every check that this launch needs. Its probes follow those checks, and
             // touch only the cells that the layout has for the launch's own memory.
-            return unsafe {
-                submit::submit(request, object, origin, grid, event, |record| shadow.conclude(origin, record))
-            };
-        }
+            unsafe { submit::submit(request, object, origin, event, |record| shadow.conclude(origin, record)) }
+        })
     }
 }
