@@ -37,13 +37,14 @@ impl<'a> SafeForm<'a> {
         let dialect = Dialect {
             unconditional_barriers: device.platform().contains("Portable Computing Language"),
             avoids_branches: device.kind() == DeviceKind::Gpu,
+            hinders_vectoriser: device.platform().starts_with("Intel") && device.kind() != DeviceKind::Gpu,
         };
         Ok(Self { code: &branch.code, kernel, on: Evaluator::new(kernel).needed(kernel, &inputs).clone(), dialect })
     }
 
     /// Lets a GPU's source be read on a machine that has none.
     pub fn suit_gpu(&mut self) {
-        self.dialect = Dialect { unconditional_barriers: false, avoids_branches: true };
+        self.dialect = Dialect { avoids_branches: true, ..Dialect::default() };
     }
 
     pub fn source(&self) -> String {

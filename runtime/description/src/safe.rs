@@ -127,6 +127,8 @@ pub struct Dialect {
     pub unconditional_barriers: bool,
     /// A branch costs more than a few selects do, as on a GPU.
     pub avoids_branches: bool,
+    /// Ids, counters and loops must be hidden from the driver's vectoriser.
+    pub hinders_vectoriser: bool,
 }
 
 impl SafeKernel {
@@ -150,6 +152,7 @@ impl SafeKernel {
             ("CLK__CAN_FAULT", self.can_fault(on)),
             ("CLK__UNCONDITIONAL_BARRIERS", dialect.unconditional_barriers),
             ("CLK__AVOIDS_BRANCHES", dialect.avoids_branches),
+            ("CLK__HINDERS_VECTORISER", dialect.hinders_vectoriser),
         ];
         for (name, is_set) in flags {
             let _ = writeln!(text, "#define {name} {}", u8::from(is_set));

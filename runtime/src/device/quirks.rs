@@ -34,13 +34,11 @@ macro_rules! quirks {
 }
 
 quirks! {
-    /// Past a barrier that a group may skip, it can send every work-item down the first one's branch.
+    /// Past a barrier that a group may skip, such as those that it adds to loops, all can take the first one's branch.
     miscompiles_conditional_barriers,
-    /// Past a barrier, it can give every work-item what the last one computed in a loop.
-    shares_loop_results,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
-    /// The vectorised loop in which it runs a group can get tests of ids wrong, and crash its compiler.
+    /// Its vectorisers can get tests of ids and the rounds of loops wrong, and crash.
     miscompiles_group_loops,
     /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
     drops_loop_exits,
@@ -95,7 +93,6 @@ impl Quirks {
         let is_intel = device.vendor_id == INTEL || device.platform.starts_with("Intel");
         Self {
             miscompiles_conditional_barriers: is_pocl,
-            shares_loop_results: is_pocl && major < Some(5),
             has_stale_global_ids: is_pocl && major >= Some(7),
             miscompiles_group_loops: device.platform.starts_with("Intel") && device.kind != DeviceKind::Gpu,
             drops_loop_exits: is_rusticl,

@@ -114,16 +114,11 @@ impl Target {
         let dialect = Dialect {
             unconditional_barriers: device.quirks().miscompiles_conditional_barriers,
             avoids_branches: device.quirks().branches_slowly,
+            hinders_vectoriser: device.quirks().miscompiles_group_loops,
         };
         let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
         if device.quirks().has_stale_global_ids {
             source.insert_str(0, GLOBAL_ID);
-        }
-        if device.quirks().shares_loop_results {
-            source.insert_str(0, "#define CLK__SHARES_LOOP_RESULTS\n");
-        }
-        if device.quirks().miscompiles_group_loops {
-            source.insert_str(0, "#define CLK__MISCOMPILES_GROUP_LOOPS\n");
         }
         if device.quirks().drops_loop_exits {
             source.insert_str(0, OPAQUE_CONDITIONS);

@@ -186,3 +186,50 @@ fn a_return_after_a_barrier_that_the_group_may_skip_is_obeyed() {
         assert_eq!(Case::new("", &body).output(N - 5), each(N - 5, |_| 1), "{middle}");
     }
 }
+
+/// PoCL puts barriers of its own in a loop that it thinks the whole group runs.
+#[test]
+fn work_items_go_their_own_ways_after_a_loop_that_they_share() {
+    let shapes = [
+        "if (n > 3) { for (int at = 0; at < (n & 3) + 2; at++) sum += input[at]; if (item < 20) output[item] = sum > 0; }",
+        "if (n > 3) { for (int at = 0; at < (n & 3) + 2; at++) sum += input[at]; if (item < 20 && sum) output[item] = 1; }",
+        "for (int at = 0; at < n; at++) sum += input[at] * (item < 20); if (sum > 0) output[item] = 1;",
+        "if (n == 7 || item < 20) { for (int at = 0; at < n; at++) sum += input[at]; output[item] = sum > 0; }",
+        "if (input[1] == 7 || item < 20) { for (int at = 0; at < (n & 3) + 2; at++) sum += input[at]; output[item] = sum > 0; }",
+        "if (n > 3) { int at = 0; back: sum += input[at]; if (++at < n) goto back; if (item < 20) output[item] = sum > 0; }",
+        "if (n > 3) { sum = total(input, n); if (item < 20) output[item] = sum > 0; }",
+    ];
+    let helper =
+        "int total(global const int *from, int n) { int sum = 0; do sum += from[--n]; while (n); return sum; }";
+    for start in ["", "barrier(CLK_LOCAL_MEM_FENCE);", "if (item == n + 99) return; barrier(CLK_LOCAL_MEM_FENCE);"] {
+        for shape in shapes {
+            let case = Case::new(helper, &format!("int sum = 0; {start} {shape}"));
+            assert_eq!(case.output(20), each(20, |_| 1), "{start} {shape}");
+        }
+    }
+}
+
+#[test]
+fn a_narrow_counter_stops_at_its_limit() {
+    let loops = [
+        "for (uchar at = 0; at <= n; at++) output[item * n + at] = 1;",
+        "uchar at = 0; back: if (at <= n) { output[item * n + at] = 1; at++; goto back; }",
+    ];
+    for looped in loops {
+        // The atomics keep Intel's compiler from vectorising the group's loop, so it turns to the kernel's own.
+        let body = format!(
+            "{looped}
+             switch ((input[item % 8] + item) & 3) {{
+                 case 0: atomic_or(output + 1, 1);
+                 case 1: atomic_or(output + item, 1); break;
+                 case 2: break;
+                 default: atomic_or(output + n, 1);
+             }}"
+        );
+        let case = Case::new("", &body);
+        for n in [3, 11, 24, 40] {
+            let len = ITEMS * n + 1;
+            assert_eq!(case.outcome(Form::Safe, len, n), Ok(vec![1; len as usize]), "{n}: {looped}");
+        }
+    }
+}

@@ -159,6 +159,27 @@ typedef struct { char tag; int value; short last; } Packed$k;
     )
     .with(Effect::SkippedBarrier),
     Part::new(
+        "shared-loop",
+        "int sum = 0, taken = 0, own = $(me < 2 ~ me > 1 ~ me & 1 ~ x < n), all = $(1 ~ 1 ~ n > 3 ~ in[1] > 2);
+        int rounds = $(n ~ m ~ (n & 3) + 2 ~ 40), either = $(0 ~ 0 ~ own);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (all || either) {
+            $(for (int i = 0; i < rounds; i++) sum |= own << (in[i & 63] & 7);
+            ~ int i = 0; again$k: if (i < rounds) { sum |= own << (in[i++ & 63] & 7); goto again$k; }
+            ~ sum = spread$k(in, own, rounds);)
+            if ($(sum > 0 ~ own && rounds > 0)) { taken = 1; $touch($b[x $nudge]) }
+        }
+        $expect(taken == ((all || either) && own && rounds > 0))",
+    )
+    .after(
+        "int spread$k(global const int *in, int own, int rounds) {
+    int sum = 0;
+    while (rounds > 0) sum |= own << (in[--rounds & 63] & 7);
+    return sum;
+}",
+    )
+    .with(Effect::SkippedBarrier),
+    Part::new(
         "barrier-loop",
         "int sum = 0, rounds = $(n & 3 ~ 2 ~ group % 3 ~ in[1] & 3), taken = 0;
         for (int i = 0; i < $(rounds ~ rounds ~ 9); i++) {

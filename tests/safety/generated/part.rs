@@ -20,7 +20,7 @@ pub enum Effect {
     /// Any work-items may return, so no barrier may follow.
     DivergentReturn,
     Barrier,
-    /// A barrier that a whole group may skip.
+    /// A barrier that a whole group may skip, or a loop to which PoCL adds one.
     SkippedBarrier,
     /// The file is built with `-cl-fast-relaxed-math`.
     FastMath,

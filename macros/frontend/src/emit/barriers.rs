@@ -31,6 +31,19 @@ impl<'a> Emitter<'a> {
         Some(format!("{{ skip = {}; goto past{}; }}", self.goal(label), run.mark))
     }
 
+    /// The statements before the first one that synchronises, and the rest.
+    pub(super) fn split_run(&self, block: &'a [Stmt]) -> (&'a [Stmt], &'a [Stmt]) {
+        block.split_at(block.iter().position(|stmt| self.synchronises(stmt)).unwrap_or(block.len()))
+    }
+
+    /// Starts a run with a jump that no work-item makes, and returns the number of the `past` label that must end it.
+    pub(super) fn bypass(&mut self) -> usize {
+        self.frame.marks += 1;
+        let mark = self.frame.marks;
+        self.line(format_args!("CLK__BYPASS(past{mark})"));
+        mark
+    }
+
     pub(super) fn synchronises(&self, stmt: &Stmt) -> bool {
         self.analysis.synchronises(std::slice::from_ref(stmt))
     }
@@ -78,8 +91,7 @@ impl<'a> Emitter<'a> {
     /// `goals` are the labels that `skip` may name by now.
     fn unconditionally(&mut self, mut block: &'a [Stmt], goals: &mut FxHashSet<LabelId>) {
         while !block.is_empty() {
-            let (run, rest) =
-                block.split_at(block.iter().position(|stmt| self.synchronises(stmt)).unwrap_or(block.len()));
+            let (run, rest) = self.split_run(block);
             self.run(run, goals);
             match rest.first() {
                 Some(Stmt::If(branch)) => self.both_arms(branch, goals),
@@ -128,14 +140,13 @@ impl<'a> Emitter<'a> {
         if targets.iter().any(|target| !labels.contains(target)) || labels.iter().any(|label| goals.contains(label)) {
             self.frame.last_meeting = None;
         }
+        let mark = self.bypass();
         self.hub(run);
         for &label in labels.iter().filter(|label| goals.contains(label)) {
             self.frame.targeted.insert(label);
             self.line(format_args!("if (skip == {}) {{ skip = 0; goto l{label}; }}", self.goal(label)));
         }
         goals.extend(targets);
-        self.frame.marks += 1;
-        let mark = self.frame.marks;
         self.line(format_args!("if (skip) goto past{mark};"));
         self.frame.run = Some(Run { labels: labels.iter().chain(&self.frame.behind).copied().collect(), mark });
         self.frame.behind.extend(labels.into_iter().filter(|&label| self.module.labels[label].is_irregular));

@@ -15,6 +15,8 @@ use std::fmt::{Arguments, Write};
 #[derive(Default)]
 pub(super) struct Frame<'a> {
     pub text: String,
+    /// It is a kernel as the driver launches it.
+    pub is_entry: bool,
     /// How many braces are open.
     pub depth: usize,
     /// How a loop that is made with jumps ends after a fault.
@@ -66,6 +68,7 @@ impl<'a> Emitter<'a> {
         let mut frame = Frame {
             stop: self.plan.layout.jump_stops.get(&id).copied(),
             end: Some(function.end),
+            is_entry,
             bypassed: self.bypassed(function, body),
             ..Frame::default()
         };

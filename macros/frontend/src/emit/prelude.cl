@@ -26,17 +26,15 @@ typedef struct {
 #define CLK__RETURNED ~0u
 #define CLK__NOWHERE ~1u
 
-/* Intel's vectoriser gets some work-items wrong once an optimiser has followed differing goals through the jumps.
-   And once PoCL can see that a group shares its goal, it can ignore a later `return` of some work-items.
-   Where the group may part, PoCL 7 gets a volatile goal wrong instead. */
-#if defined(CLK__MAY_PART) ? defined(CLK__MISCOMPILES_GROUP_LOOPS) : CLK__UNCONDITIONAL_BARRIERS
+/* Intel's vectoriser gets some work-items wrong once an optimiser has followed differing goals through the jumps. */
+#if defined(CLK__MAY_PART) && CLK__HINDERS_VECTORISER
 #define CLK__GOAL volatile uint
 #else
 #define CLK__GOAL uint
 #endif
 
 /* It can also crash on a counter that runs on through a nest of loops, if that may end up in a fault's record. */
-#if CLK__CAN_FAULT && defined(CLK__MISCOMPILES_GROUP_LOOPS)
+#if CLK__CAN_FAULT && CLK__HINDERS_VECTORISER
 #define CLK__CARRIED volatile
 #else
 #define CLK__CARRIED
@@ -45,11 +43,20 @@ typedef struct {
 /* It also misreads arithmetic on an id. It takes `(long)(id << 34) >> 32` for the id itself, and it turns a test of
    an id into the limits of a loop over the group, which can let in work-items that fail the test.
    A zero that seems to vary hides the id from both. It varies by row, so that the rows are still vectorised. */
-#ifdef CLK__MISCOMPILES_GROUP_LOOPS
+#if CLK__HINDERS_VECTORISER
 #ifndef get_global_id
 #define get_global_id(axis) (get_global_id(axis) + (get_work_dim() > 3) * get_global_id(1))
 #endif
 #define get_local_id(axis) (get_local_id(axis) + (get_work_dim() > 3) * get_local_id(1))
+#endif
+
+/* Where it leaves the group's loop alone, it can vectorise one of the kernel's, and run a narrow counter too far. */
+#if CLK__HINDERS_VECTORISER
+#define CLK__LOOP_HINT _Pragma("clang loop vectorize(disable)")
+#define CLK__IN_LOOP_OF_JUMPS { volatile int hindrance = 0; }
+#else
+#define CLK__LOOP_HINT
+#define CLK__IN_LOOP_OF_JUMPS ;
 #endif
 
 /* The roles of those whose first fault is that their group parted. */
@@ -77,26 +84,18 @@ typedef struct {
 #define CLK__ANY_FAULTED \
     (CLK__CAN_FAULT && (state->key || ++state->polls >= 256 && (state->record->is_filled || (state->polls = 0))))
 
-/* An exit that is never taken, but shows PoCL that work-items may leave a loop at different times. */
-#if CLK__UNCONDITIONAL_BARRIERS
-#define CLK__BEFORE_UNEVEN_LOOP(id) volatile uint id = get_local_id(0);
-#define CLK__IN_UNEVEN_LOOP(id) if (id == ~0u) break;
-#else
-#define CLK__BEFORE_UNEVEN_LOOP(id)
-#define CLK__IN_UNEVEN_LOOP(id)
-#endif
-
 #if CLK__UNCONDITIONAL_BARRIERS
 #define CLK__THROUGH_HUB(id, number, label) { spoke##id = number; goto hub##id; }
 #else
 #define CLK__THROUGH_HUB(id, number, label) goto label;
 #endif
 
-/* A jump that is never made, but shows an older PoCL that a loop's results may differ between work-items. */
-#ifdef CLK__SHARES_LOOP_RESULTS
-#define CLK__BYPASS(jump) { volatile uint own = get_local_id(0); if (own == ~0u) jump }
+/* PoCL puts barriers of its own in a loop that it thinks the whole group runs, and they can stand under a condition.
+   This jump is never made, but leaves it in doubt about all that follows. It goes once the ids' range is known. */
+#if CLK__UNCONDITIONAL_BARRIERS
+#define CLK__BYPASS(label) if (get_local_id(0) == ~0u) goto label;
 #else
-#define CLK__BYPASS(jump)
+#define CLK__BYPASS(label)
 #endif
 
 /* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends. */
@@ -172,9 +171,6 @@ CLK__INLINE int clk__count(long distance, long step, __private int *last) {
 /* Whether `first`, and that plus each multiple of `step` up to `last`, are among the `count` numbers from `low`. */
 CLK__INLINE int clk__stays(long first, long step, uint last, long low, ulong count) {
     ulong start = (ulong)first - low;
-    /* After a barrier, Intel's compiler can pass a step that is too long, if it sees it grow with the id. */
-    CLK__CARRIED long hidden = step;
-    step = hidden;
     return (start < count) & (start + (long)(int)step * (int)last < count) & (step == (int)step);
 }
 

@@ -15,12 +15,21 @@ impl<'a> Emitter<'a> {
     }
 
     /// A function's body. One with a barrier past a label that needs a hub is not printed in this way.
-    pub(super) fn as_written(&mut self, body: &'a [Stmt]) {
-        let (start, rest) = body.split_at(body.iter().rposition(|stmt| self.synchronises(stmt)).map_or(0, |at| at + 1));
+    pub(super) fn as_written(&mut self, mut body: &'a [Stmt]) {
         self.frame.spokes.clear();
-        self.block(start);
-        self.hub(rest);
-        self.block(rest);
+        // A helper with no barrier lies within its caller's bypass.
+        let needs_bypass = self.frame.is_entry || self.analysis.synchronises(body);
+        while !body.is_empty() {
+            let (run, rest) = self.split_run(body);
+            let mark = (needs_bypass && !run.is_empty()).then(|| self.bypass());
+            if rest.is_empty() {
+                self.hub(run);
+            }
+            self.block(run);
+            mark.into_iter().for_each(|mark| self.line(format_args!("past{mark}:;")));
+            rest.first().into_iter().for_each(|stmt| self.statement(stmt));
+            body = rest.get(1..).unwrap_or_default();
+        }
     }
 
     pub(super) fn nested(&mut self, block: &'a [Stmt]) {
@@ -33,9 +42,6 @@ impl<'a> Emitter<'a> {
         match stmt {
             Stmt::If(branch) => self.branch(branch),
             Stmt::Loop(looped) => {
-                if self.plan.uneven_loops.all.contains(&looped.id) {
-                    self.bypass(looped.exit);
-                }
                 self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
                 let again = self.through_hub(Spoke::Round(looped.id));
                 match again {
@@ -89,9 +95,8 @@ impl<'a> Emitter<'a> {
             }
             // A jump backwards makes a loop, which must end after a fault like any other.
             Stmt::Label(label) if self.module.labels[*label].is_irregular => {
-                self.frame.stop.into_iter().for_each(|stop| self.bypass(stop.target));
                 let stop = self.frame.stop.map(|stop| self.stop_text(stop)).unwrap_or_default();
-                self.line(format_args!("l{label}: {stop}"));
+                self.line(format_args!("l{label}: CLK__IN_LOOP_OF_JUMPS {stop}"));
             }
             Stmt::Label(label) if self.frame.targeted.contains(label) => {
                 self.line(format_args!("{}:;", self.label(*label)))
@@ -112,12 +117,6 @@ impl<'a> Emitter<'a> {
             Some(copy) if !copy.labels.contains(&label) => self.leave_copy(copy, jump),
             _ => jump,
         }
-    }
-
-    /// Prints a jump past a loop that no work-item makes, for a driver that must think that some could.
-    fn bypass(&mut self, label: LabelId) {
-        let jump = self.jump(label);
-        self.line(format_args!("CLK__BYPASS({jump})"));
     }
 
     fn label(&self, label: LabelId) -> String {
@@ -153,17 +152,8 @@ impl<'a> Emitter<'a> {
 
     /// Prints the start of a `for` with these clauses.
     pub(super) fn open_loop(&mut self, looped: &Loop, clauses: &str) {
-        let is_uneven = self.plan.uneven_loops.inner.contains(&looped.id);
-        self.frame.marks += 1;
-        let mark = self.frame.marks;
-        if is_uneven {
-            self.line(format_args!("CLK__BEFORE_UNEVEN_LOOP(own{mark})"));
-        }
         self.unroll_hint(looped);
-        self.line(format_args!("for ({clauses}) {{"));
-        if is_uneven {
-            self.line(format_args!("CLK__IN_UNEVEN_LOOP(own{mark})"));
-        }
+        self.line(format_args!("CLK__LOOP_HINT for ({clauses}) {{"));
     }
 
     fn unroll_hint(&mut self, looped: &Loop) {

@@ -4,7 +4,6 @@
 mod counters;
 mod fast_loops;
 mod layout;
-mod nests;
 mod prove;
 
 pub(crate) use fast_loops::{FastLoop, Stays};
@@ -14,7 +13,6 @@ use crate::analysis::Analysis;
 use crate::ir::*;
 use cl_kernels_description::proof::{Formula, Proof, StepId};
 use cl_kernels_description::{Switch, Table};
-use nests::UnevenLoops;
 use prove::Setting;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,8 +28,6 @@ pub(crate) struct Plan {
     pub layout: Layout,
     pub decisions: Table<CheckId, Decision>,
     pub fast_loops: FxHashMap<BranchId, FastLoop>,
-    /// The loops that a driver must not run in step across a group.
-    pub uneven_loops: UnevenLoops,
     /// The variables that a driver must not follow through a nest of loops.
     pub carried_counters: FxHashSet<VariableId>,
     pub programs: Vec<ProgramPlan>,
@@ -88,16 +84,7 @@ pub(crate) fn plan(module: &Module, analysis: &Analysis, safe: &[FunctionId]) ->
     let programs = programs.collect();
     let memory = module.kernels.iter().map(|&kernel| (kernel, prove::memory_use(&setting, kernel))).collect();
     let fast_loops = fast_loops::Finder { module, analysis, layout: &layout, decisions: &decisions }.find();
-    let uneven_loops = nests::find(module, analysis, &layout);
-    Plan {
-        layout,
-        decisions,
-        fast_loops,
-        uneven_loops,
-        carried_counters: counters::find_carried(module),
-        programs,
-        memory,
-    }
+    Plan { layout, decisions, fast_loops, carried_counters: counters::find_carried(module), programs, memory }
 }
 
 fn prove_program(
