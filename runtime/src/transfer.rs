@@ -69,7 +69,7 @@ impl<H> Transfer<H> {
     ) -> Result<Self> {
         // SAFETY: the command stores an event.
         let enqueue = || (!is_empty).then(|| unsafe { RawEvent::of(command) }).transpose();
-        let event = Command::new(queue).admit([access], false).and_then(|ordered| {
+        let event = Command::new(queue).admit([access]).and_then(|ordered| {
             let event = ordered.run(enqueue)?;
             Event::new(ordered, [None, event])
         });

@@ -132,6 +132,19 @@ fn stress_slices_of_many_sizes_lose_no_write() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_is_launched_on_more_slices_than_it_keeps() -> Result<()> {
+    let queue = queue();
+    let step = queue.device().slice_alignment() / 4;
+    let (input, mut rows) = (Buffer::filled(&queue, step, 5)?, Buffer::zeroed(&queue, 150 * step)?);
+    for row in 0..150 {
+        let mut output = rows.slice_mut(row * step..(row + 1) * step)?;
+        Add::new(&queue).input(&input).amount(row as u32).output(&mut output).launch(Global::new([step])?)?;
+    }
+    assert_eq!(rows.to_vec()?, Vec::from_iter((0..150 * step).map(|index| (index / step + 5) as u32)));
+    Ok(())
+}
+
+#[test]
 fn copies_stand_in_for_every_slice_where_sub_buffers_are_broken() {
     let test = "launches::overlapping_slices_are_read_and_written_in_place";
     pass(child(test).env("CL_KERNELS_QUIRKS", "ignores_sub_buffer_origins"));

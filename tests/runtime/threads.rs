@@ -84,3 +84,33 @@ fn stress_sixteen_threads_map_launch_and_read_shared_buffers() -> Result<()> {
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
 }
+
+/// Some drivers crash if a sub-buffer is freed while the rest of its buffer is in use.
+#[test]
+fn stress_threads_launch_on_many_slices_of_shared_and_short_lived_buffers() -> Result<()> {
+    let home = queue();
+    let step = home.device().slice_alignment() / 4;
+    let counting = Vec::from_iter(0..200 * step as u32);
+    let shared = Buffer::from_slice(&home, &counting)?;
+    let work = |seed| {
+        let queue = if seed % 2 == 0 { home.clone() } else { queue() };
+        let (mut random, mut own) = (fastrand::Rng::with_seed(seed), Buffer::zeroed(&queue, step)?);
+        for round in 0..60 {
+            let brief = (round % 4 == 0).then(|| Buffer::from_slice(&queue, &counting)).transpose()?;
+            let starts = [(); 4].map(|()| step * random.usize(..200));
+            for start in starts {
+                let part = brief.as_ref().unwrap_or(&shared).slice(start..start + step)?;
+                Add::new(&queue).input(&part).amount(0).output(&mut own).launch(Global::new([step])?)?;
+            }
+            drop(brief);
+            let seen =
+                if random.bool() { own.to_vec()? } else { shared.slice(starts[3]..starts[3] + step)?.to_vec()? };
+            assert_eq!(seen, counting[starts[3]..][..step]);
+        }
+        queue.finish()
+    };
+    thread::scope(|scope| {
+        let threads: Vec<_> = (0..8).map(|seed| scope.spawn(move || work(seed))).collect();
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+    })
+}

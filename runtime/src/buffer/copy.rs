@@ -80,7 +80,7 @@ impl<T: Pod> Buffer<T> {
         let (from, to) = (&source.view, &self.view);
         let accesses = [from.memory.reading(), to.memory.writing()];
         let (mut command, mut event) = (Command::new(&to.queue), None);
-        command.admit(accesses, false)?.run(|| to.copy(from, Some(&mut event)))?;
+        command.admit(accesses)?.run(|| to.copy(from, Some(&mut event)))?;
         Event::new(&command, [None, event])
     }
 

@@ -104,11 +104,11 @@ impl View {
             // This holds the memory's lock, so the users of its other parts wait, where a `HostAccess` refuses them.
             return enqueue(&self.queue, [access], transfer);
         }
-        let host = match access.writes {
+        let _host = match access.writes {
             true => HostAccess::new(&self.queue, access)?,
             false => HostAccess::after_faults(&self.queue, access)?,
         };
-        host.transfer(transfer)
+        transfer()
     }
 
     /// # Safety

@@ -109,9 +109,22 @@ impl View {
 
     /// An OpenCL buffer for just these bytes, or `None` if the memory's own will do.
     pub fn sub_buffer(&self) -> Result<Option<RawMemory>> {
-        if self.len == self.memory.len || self.len == 0 {
-            return Ok(None);
+        self.needs_sub_buffer().then(|| self.new_sub_buffer()).transpose()
+    }
+
+    /// The same for a launch that is being enqueued, which may drop it at once.
+    pub fn sub_buffer_for_launch(&self) -> Result<Option<RawMemory>> {
+        if !self.needs_sub_buffer() || !self.queue.device().quirks().races_on_sub_buffers {
+            return self.sub_buffer();
         }
+        self.memory.kept_sub_buffer(self.offset..self.offset + self.len, || self.new_sub_buffer()).map(Some)
+    }
+
+    fn needs_sub_buffer(&self) -> bool {
+        self.len != self.memory.len && self.len != 0
+    }
+
+    fn new_sub_buffer(&self) -> Result<RawMemory> {
         let ((root, origin), device) = (self.in_root(), self.queue.device());
         if !self.can_be_sub_buffer() {
             unsupported!(
@@ -124,9 +137,7 @@ impl View {
         let region = cl3::types::cl_buffer_region { origin, size: self.len };
         let region = (&raw const region).cast();
         // SAFETY: the buffer is live, the region is what this type of call reads, and the result is ours.
-        unsafe {
-            Ok(Some(RawMemory::own(create!(clCreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, region))?)))
-        }
+        unsafe { Ok(RawMemory::own(create!(clCreateSubBuffer(root.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, region))?)) }
     }
 }
 

@@ -3,14 +3,12 @@
 use super::argument::Argument;
 use super::request::Request;
 use crate::buffer::View;
-use crate::driver::{RawEvent, RawMemory, query};
+use crate::driver::{RawEvent, RawMemory};
 use crate::error::Result;
 use crate::plan::{self, Binding, Region};
 use crate::queue::Queue;
 use cl_kernels_description::ParameterKind;
-use cl3::memory::CL_MEM_REFERENCE_COUNT;
 use std::ffi::c_void;
-use std::time::{Duration, Instant};
 
 /// An object that serves for one launch.
 pub(super) struct Temporary {
@@ -45,10 +43,6 @@ pub(super) fn has_slices(request: &Request<'_>) -> bool {
         .any(|argument| matches!(argument, Argument::Buffer { view, .. } if view.len != view.memory.len))
 }
 
-pub(super) fn needs_sub_buffers(request: &Request<'_>) -> bool {
-    regions(request).any(|region| matches!(plan::binding(&region, regions(request)), Binding::Part(_)))
-}
-
 /// The object for the buffer argument at `position`, or `None` if its memory's own will do.
 pub(super) fn stand_in(
     request: &Request<'_>,
@@ -63,7 +57,7 @@ pub(super) fn stand_in(
     }
     let object = match binding {
         Binding::Whole => None,
-        Binding::Part(_) => view.sub_buffer()?,
+        Binding::Part(_) => view.sub_buffer_for_launch()?,
         Binding::Copy(_) => Some(copy(request.queue, view)?),
     };
     let handle = object.as_ref().map(RawMemory::get);
@@ -101,19 +95,5 @@ pub(super) fn release(queue: &Queue, made: &mut Vec<Temporary>) {
         if let Binding::Copy(_) = binding {
             queue.spares().give_back(queue.raw(), object, len);
         }
-    }
-}
-
-/// Waits until the driver has let go of the sub-buffers, so that this thread frees them.
-pub(super) fn wait_until_released(queue: &Queue, made: &[Temporary]) {
-    let _ = queue.raw().finish();
-    let is_shared = |Temporary { binding, object, .. }: &Temporary| {
-        // SAFETY: the object is live.
-        let count = unsafe { query!(clGetMemObjectInfo(object.get(), CL_MEM_REFERENCE_COUNT)) };
-        matches!(binding, Binding::Part(_)) && count.is_ok_and(|count| count.value::<u32>() > 1)
-    };
-    let start = Instant::now();
-    while made.iter().any(is_shared) && start.elapsed() < Duration::from_secs(1) {
-        std::thread::yield_now();
     }
 }

@@ -1,7 +1,7 @@
 //! Handing a planned launch to the driver.
 
 use super::argument::Argument;
-use super::buffers::{copy_back, needs_sub_buffers, release, wait_until_released};
+use super::buffers::{copy_back, has_slices, release};
 use super::object::KernelObject;
 use super::request::Request;
 use crate::driver::{RawEvent, call, profiler};
@@ -28,11 +28,11 @@ pub(super) unsafe fn submit(
     event: Option<&mut Option<Event>>,
     conclude: impl Fn(&Record) -> Result<()>,
 ) -> Result<()> {
-    let quirks = request.queue.device().quirks();
-    // Where freeing a sub-buffer races with other commands on its parent, this keeps the parent until it has done so.
-    let is_alone = quirks.races_on_sub_buffers && needs_sub_buffers(request);
+    if request.queue.device().quirks().races_on_sub_buffers && has_slices(request) {
+        request.arguments.iter().filter_map(Argument::access).try_for_each(|used| used.memory.limit_sub_buffers())?;
+    }
     let mut command = Command::new(request.queue);
-    command.admit(request.arguments.iter().filter_map(Argument::access), is_alone)?;
+    command.admit(request.arguments.iter().filter_map(Argument::access))?;
     let (can_fault, has_event, mut parts, mut end) = (object.form.can_fault, event.is_some(), [None, None], None);
     let mut launch = |record: Option<&Record>| {
         object.set_arguments(request, record.map(|record| (origin.number, record)))?;
@@ -49,9 +49,6 @@ pub(super) unsafe fn submit(
         false => command.run(|| launch(None)),
     };
     if !object.temporaries.is_empty() {
-        if is_alone {
-            wait_until_released(request.queue, &object.temporaries);
-        }
         release(request.queue, &mut object.temporaries);
     }
     result?;

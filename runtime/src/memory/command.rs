@@ -52,7 +52,7 @@ pub(crate) fn enqueue<'a, T>(
     accesses: impl IntoIterator<Item = Access<'a>>,
     command: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    Command::new(queue).admit(accesses, false)?.run(command)
+    Command::new(queue).admit(accesses)?.run(command)
 }
 
 impl<'a> Command<'a> {
@@ -62,9 +62,9 @@ impl<'a> Command<'a> {
     }
 
     /// Locks the memory, refuses what conflicts with the host's use of it, and orders the queue after
-    /// what conflicts on other queues. With `is_alone`, even other readers are kept out.
+    /// what conflicts on other queues.
     #[inline]
-    pub fn admit(&mut self, accesses: impl IntoIterator<Item = Access<'a>>, is_alone: bool) -> Result<&mut Self> {
+    pub fn admit(&mut self, accesses: impl IntoIterator<Item = Access<'a>>) -> Result<&mut Self> {
         for access in accesses {
             let after = self.uses.iter().rposition(|known| known.access.memory.id <= access.memory.id);
             match after.map(|position| &mut self.uses[position].access) {
@@ -77,7 +77,7 @@ impl<'a> Command<'a> {
             }
         }
         for Use { access, lock } in &mut self.uses {
-            let usage = lock.insert(lock_for(self.queue, *access, is_alone)?);
+            let usage = lock.insert(lock_for(self.queue, *access)?);
             admit(self.queue, usage, access.writes)?;
         }
         Ok(self)
@@ -194,8 +194,8 @@ impl<'a> Command<'a> {
 }
 
 #[inline]
-fn lock_for<'a>(queue: &Queue, Access { memory, writes }: Access<'a>, is_alone: bool) -> Result<Lock<'a>> {
-    if !writes && !is_alone {
+fn lock_for<'a>(queue: &Queue, Access { memory, writes }: Access<'a>) -> Result<Lock<'a>> {
+    if !writes {
         let usage = read(&memory.usage);
         if queue.id() == memory.home.id() || (usage.history.is_some() && queue.device() == memory.home.device()) {
             return Ok(Lock::Shared(usage));

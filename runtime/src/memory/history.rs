@@ -33,6 +33,11 @@ impl History {
         conflicts.filter(|mark| mark.queue != queue.id()).try_for_each(|mark| queue.raw().wait_for(&mark.event))
     }
 
+    /// Waits for every command so far.
+    pub fn wait(&self) -> Result<()> {
+        lock(&self.reads).iter().chain([&self.write]).try_for_each(|mark| mark.event.wait())
+    }
+
     pub fn note_write(&mut self, queue: &Queue, event: RawEvent) {
         self.write = Mark { queue: queue.id(), event };
         lock(&self.reads).clear();

@@ -5,7 +5,7 @@ use super::command::{admit, lock_exclusively};
 use crate::error::Result;
 use crate::fault::{Dependencies, report_read};
 use crate::queue::Queue;
-use crate::sync::{read, write};
+use crate::sync::write;
 
 /// While this lasts, whatever conflicts with it is refused, so the host can wait without a lock.
 /// If it is forgotten, it lasts for ever.
@@ -41,18 +41,12 @@ impl<'a> HostAccess<'a> {
         Ok((Self { queue, access, mapped: None }, dependencies))
     }
 
-    /// Runs a blocking transfer.
-    pub fn transfer<T>(&self, transfer: impl FnOnce() -> T) -> T {
-        let _usage = self.queue.device().quirks().races_on_sub_buffers.then(|| read(&self.access.memory.usage));
-        transfer()
-    }
-
     /// Maps some bytes for as long as this lasts.
     pub fn map(&mut self, offset: usize, len: usize) -> Result<*mut u8> {
         use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
         let (Access { memory, writes }, quirks) = (self.access, self.queue.device().quirks());
         let flags = CL_MAP_READ | if writes { CL_MAP_WRITE } else { 0 };
-        let held = (quirks.confuses_mappings || quirks.races_on_sub_buffers).then(|| write(&memory.usage));
+        let held = quirks.confuses_mappings.then(|| write(&memory.usage));
         let start = self.queue.raw().map(&memory.raw, flags, offset, len)?;
         let address = *self.mapped.insert(start.expose_provenance());
         held.unwrap_or_else(|| write(&memory.usage)).mappings.push(address);

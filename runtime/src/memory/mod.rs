@@ -3,6 +3,7 @@
 mod command;
 mod history;
 mod host;
+mod sub_buffers;
 
 pub(crate) use command::{Command, enqueue};
 pub(crate) use host::HostAccess;
@@ -13,7 +14,8 @@ use crate::fault::{Dependencies, report_read};
 use crate::queue::Queue;
 use crate::sync::{read, unique_id, write};
 use history::History;
-use std::sync::RwLock;
+use std::sync::{Mutex, RwLock};
+use sub_buffers::SubBuffer;
 
 /// An initialised OpenCL memory object.
 pub(crate) struct Memory {
@@ -31,6 +33,7 @@ pub(crate) struct Memory {
     pub kernels_may_write: bool,
     /// A command holds this while it is enqueued: shared if it only reads the memory.
     usage: RwLock<Usage>,
+    sub_buffers: Mutex<Vec<SubBuffer>>,
 }
 
 #[derive(Default)]
@@ -63,6 +66,7 @@ impl Memory {
             alignment: home.device().slice_alignment(),
             kernels_may_write: true,
             usage: RwLock::default(),
+            sub_buffers: Mutex::default(),
         }
     }
 
@@ -84,8 +88,11 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        let usage = write(&self.usage);
+        // A wait fails only once the commands have ended too.
+        let _ = self.free_sub_buffers(&usage);
         // These mappings' guards were forgotten.
-        for &address in &write(&self.usage).mappings {
+        for &address in &usage.mappings {
             let start = std::ptr::with_exposed_provenance_mut(address);
             // SAFETY: the mapping's guard borrowed this memory, so it can no longer be used.
             let _ = unsafe { self.home.raw().unmap(&self.raw, start) };
