@@ -1,0 +1,1 @@
+This file is left out, so it need not compile.
