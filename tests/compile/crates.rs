@@ -35,25 +35,24 @@ __kernel void square(__global const float *input, __global float *output, uint c
 }
 ";
 
-#[test]
-fn the_first_program_runs_without_its_sources() {
-    let scratch = Scratch::package("first", "2024", "");
+fn build_first_program(name: &str) -> Scratch {
+    let scratch = Scratch::package(name, "2024", "");
     scratch.write("src/main.rs", FIRST_PROGRAM);
     scratch.write("kernels/square.cl", SQUARE);
     scratch.succeed(&["build"]);
-    drop(scratch);
+    scratch
+}
 
+#[test]
+fn the_first_program_runs_without_its_sources() {
+    drop(build_first_program("first"));
     let output = Command::new(scratch::target().join("debug/first")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]
 fn without_its_feature_the_sanitizer_is_an_error_and_is_not_in_the_program() {
-    let scratch = Scratch::package("unsanitized", "2024", "");
-    scratch.write("src/main.rs", FIRST_PROGRAM);
-    scratch.write("kernels/square.cl", SQUARE);
-    scratch.succeed(&["build"]);
-
+    let _scratch = build_first_program("unsanitized");
     let program = scratch::target().join("debug/unsanitized");
     let output = Command::new(&program).env("CL_KERNELS_SANITIZE", "1").output().unwrap();
     let error = String::from_utf8_lossy(&output.stderr);
