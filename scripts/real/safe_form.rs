@@ -34,8 +34,10 @@ impl<'a> SafeForm<'a> {
             grid: proof::Grid { global: widen(launch.global), offset: [0; 3], local },
         };
         // This repeats the runtime's choice.
+        let is_pocl = device.platform().contains("Portable Computing Language");
         let dialect = Dialect {
-            unconditional_barriers: device.platform().contains("Portable Computing Language"),
+            unconditional_barriers: is_pocl,
+            exports_helpers: is_pocl,
             avoids_branches: device.kind() == DeviceKind::Gpu,
             hinders_vectoriser: device.platform().starts_with("Intel") && device.kind() != DeviceKind::Gpu,
         };

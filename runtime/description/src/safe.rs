@@ -129,6 +129,8 @@ pub struct Dialect {
     pub avoids_branches: bool,
     /// Ids, counters and loops must be hidden from the driver's vectoriser.
     pub hinders_vectoriser: bool,
+    /// A function that may stay out of line must not be `static`.
+    pub exports_helpers: bool,
 }
 
 impl SafeKernel {
@@ -153,6 +155,7 @@ impl SafeKernel {
             ("CLK__UNCONDITIONAL_BARRIERS", dialect.unconditional_barriers),
             ("CLK__AVOIDS_BRANCHES", dialect.avoids_branches),
             ("CLK__HINDERS_VECTORISER", dialect.hinders_vectoriser),
+            ("CLK__EXPORTS_HELPERS", dialect.exports_helpers),
         ];
         for (name, is_set) in flags {
             let _ = writeln!(text, "#define {name} {}", u8::from(is_set));

@@ -36,6 +36,8 @@ macro_rules! quirks {
 quirks! {
     /// Past a barrier that a group may skip, such as those that it adds to loops, all can take the first one's branch.
     miscompiles_conditional_barriers,
+    /// A `static` function that is always passed one `__local` variable gets other memory, which all groups share.
+    loses_locals_in_helpers,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
     /// Its vectorisers can get tests of ids and the rounds of loops wrong, and crash.
@@ -93,6 +95,7 @@ impl Quirks {
         let is_intel = device.vendor_id == INTEL || device.platform.starts_with("Intel");
         Self {
             miscompiles_conditional_barriers: is_pocl,
+            loses_locals_in_helpers: is_pocl,
             has_stale_global_ids: is_pocl && major >= Some(7),
             miscompiles_group_loops: device.platform.starts_with("Intel") && device.kind != DeviceKind::Gpu,
             drops_loop_exits: is_rusticl,

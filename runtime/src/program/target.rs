@@ -115,6 +115,7 @@ impl Target {
             unconditional_barriers: device.quirks().miscompiles_conditional_barriers,
             avoids_branches: device.quirks().branches_slowly,
             hinders_vectoriser: device.quirks().miscompiles_group_loops,
+            exports_helpers: device.quirks().loses_locals_in_helpers,
         };
         let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
         if device.quirks().has_stale_global_ids {

@@ -233,3 +233,20 @@ fn a_narrow_counter_stops_at_its_limit() {
         }
     }
 }
+
+#[test]
+fn a_helper_that_is_not_inlined_reads_the_kernels_local_array() {
+    let window = "int sum = 0; for (int at = 0; at < count; at++) sum += tile[(from + at * at) % 8] * at; return sum;";
+    let sum = |item: i32, count: i32| (0..count).map(|at| (item / 16 * 16 + (item + at * at) % 8) * at).sum::<i32>();
+    for linkage in ["", "static", "__attribute__((noinline))", "static __attribute__((noinline))"] {
+        let case = Case::new(
+            &format!("{linkage} int window(local int *tile, int from, int count) {{ {window} }}"),
+            "local int tile[16];
+             tile[get_local_id(0)] = item;
+             barrier(CLK_LOCAL_MEM_FENCE);
+             output[item] = window(tile, item, n) + window(tile, item, n + 1) - window(tile, item, input[3]);",
+        );
+        let expected = each(ITEMS, |item| sum(item, N) + sum(item, N + 1) - sum(item, 7));
+        assert_eq!(case.output(ITEMS), expected, "{linkage}");
+    }
+}

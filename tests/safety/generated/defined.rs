@@ -159,6 +159,22 @@ typedef struct { char tag; int value; short last; } Packed$k;
     )
     .with(Effect::SkippedBarrier),
     Part::new(
+        "local-helper",
+        "tile$k[flat] = x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int v = peek$k(tile$k, flat ^ 1, n) $(~ + peek$k(tile$k, flat, m) - x);
+        $expect(v == (x ^ 1))
+        $use",
+    )
+    .after(
+        "$(~ __attribute__((noinline))) int peek$k(local int *tile, int at, int rounds) {
+    int seen = tile[at];
+    for (int i = 0; i < (rounds & 7); i++) { seen = max(seen, tile[at] - i); $(~ barrier(CLK_LOCAL_MEM_FENCE);) }
+    return seen;
+}",
+    )
+    .with(Effect::SkippedBarrier),
+    Part::new(
         "shared-loop",
         "int sum = 0, taken = 0, own = $(me < 2 ~ me > 1 ~ me & 1 ~ x < n), all = $(1 ~ 1 ~ n > 3 ~ in[1] > 2);
         int rounds = $(n ~ m ~ (n & 3) + 2 ~ 40), either = $(0 ~ 0 ~ own);

@@ -127,7 +127,7 @@ impl<'a> Emitter<'a> {
         text.extend(self.module.extensions.iter().map(|name| format!("#pragma OPENCL EXTENSION {name} : enable\n")));
         // OpenCL C has had `static` since 1.2.
         let linkage = if self.module.version < 120 { "" } else { "static inline" };
-        text + &format!("#define CLK__HELPER {linkage}\n") + &self.faults.key_definitions() + include_str!("prelude.cl")
+        text + &format!("#define CLK__STATIC {linkage}\n") + &self.faults.key_definitions() + include_str!("prelude.cl")
     }
 
     fn program(&mut self, program: &ProgramPlan, mut roots: Vec<PieceId>) -> Vec<(FunctionId, SafeKernel)> {

@@ -1,4 +1,11 @@
-#define CLK__INLINE CLK__HELPER __attribute__((always_inline))
+#define CLK__INLINE CLK__STATIC __attribute__((always_inline))
+
+/* An optimiser can move the address of a `__local` variable into a static function, where PoCL does not look for it. */
+#if CLK__EXPORTS_HELPERS
+#define CLK__HELPER
+#else
+#define CLK__HELPER CLK__STATIC
+#endif
 
 typedef struct {
     uint is_filled, launch, site, object;

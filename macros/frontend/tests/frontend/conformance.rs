@@ -9,7 +9,12 @@ fn safe_programs(program: &description::Program) -> impl Iterator<Item = String>
     let branch = &program.branches[0];
     branch.kernels.iter().flatten().flat_map(|facts| &facts.safe).flat_map(move |safe| {
         let constants = program.constants.map(|constant| constant.default);
-        let other = Dialect { unconditional_barriers: true, avoids_branches: true, hinders_vectoriser: true };
+        let other = Dialect {
+            unconditional_barriers: true,
+            avoids_branches: true,
+            hinders_vectoriser: true,
+            exports_helpers: true,
+        };
         [(Switches::all(safe), Dialect::default()), (Switches::fewest(safe), other)]
             .map(|(on, dialect)| safe.source(&branch.code, &on, &constants, dialect))
     })
