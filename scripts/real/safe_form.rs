@@ -35,9 +35,12 @@ impl<'a> SafeForm<'a> {
         };
         // This repeats the runtime's choice.
         let is_pocl = device.platform().contains("Portable Computing Language");
+        let version = device.to_opencl3().driver_version()?;
+        let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
         let dialect = Dialect {
             unconditional_barriers: is_pocl,
             exports_helpers: is_pocl,
+            pins_loads: is_pocl && major >= Some(7),
             avoids_branches: device.kind() == DeviceKind::Gpu,
             hinders_vectoriser: device.platform().starts_with("Intel") && device.kind() != DeviceKind::Gpu,
         };

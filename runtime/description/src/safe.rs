@@ -131,6 +131,8 @@ pub struct Dialect {
     pub hinders_vectoriser: bool,
     /// A function that may stay out of line must not be `static`.
     pub exports_helpers: bool,
+    /// A load must be kept from being made again after a barrier.
+    pub pins_loads: bool,
 }
 
 impl SafeKernel {
@@ -156,6 +158,7 @@ impl SafeKernel {
             ("CLK__AVOIDS_BRANCHES", dialect.avoids_branches),
             ("CLK__HINDERS_VECTORISER", dialect.hinders_vectoriser),
             ("CLK__EXPORTS_HELPERS", dialect.exports_helpers),
+            ("CLK__PINS_LOADS", dialect.pins_loads),
         ];
         for (name, is_set) in flags {
             let _ = writeln!(text, "#define {name} {}", u8::from(is_set));

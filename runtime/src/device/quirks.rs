@@ -38,6 +38,8 @@ quirks! {
     miscompiles_conditional_barriers,
     /// A `static` function that is always passed one `__local` variable gets other memory, which all groups share.
     loses_locals_in_helpers,
+    /// After a barrier, it loads a value again in place of keeping it, though the memory may have changed.
+    repeats_loads,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
     /// Its vectorisers can get tests of ids and the rounds of loops wrong, and crash.
@@ -96,6 +98,7 @@ impl Quirks {
         Self {
             miscompiles_conditional_barriers: is_pocl,
             loses_locals_in_helpers: is_pocl,
+            repeats_loads: is_pocl && major >= Some(7),
             has_stale_global_ids: is_pocl && major >= Some(7),
             miscompiles_group_loops: device.platform.starts_with("Intel") && device.kind != DeviceKind::Gpu,
             drops_loop_exits: is_rusticl,

@@ -116,6 +116,7 @@ impl Target {
             avoids_branches: device.quirks().branches_slowly,
             hinders_vectoriser: device.quirks().miscompiles_group_loops,
             exports_helpers: device.quirks().loses_locals_in_helpers,
+            pins_loads: device.quirks().repeats_loads,
         };
         let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
         if device.quirks().has_stale_global_ids {

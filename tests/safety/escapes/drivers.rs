@@ -250,3 +250,30 @@ fn a_helper_that_is_not_inlined_reads_the_kernels_local_array() {
         assert_eq!(case.output(ITEMS), expected, "{linkage}");
     }
 }
+
+#[test]
+fn a_loaded_value_outlasts_a_later_write_to_its_place() {
+    let helper = "int share(local int *tile, int value) {
+                      tile[get_local_id(0)] = value; barrier(CLK_LOCAL_MEM_FENCE);
+                      int first = tile[0]; barrier(CLK_LOCAL_MEM_FENCE);
+                      return first;
+                  }";
+    let reads = [
+        "int first = share(tile, item); share(tile, 2050);",
+        "tile[me] = item; WAIT; int first = tile[0]; WAIT; tile[me] = 2050; WAIT;",
+        "tile[me] = item; WAIT; int first = vload2(0, tile).x; WAIT; tile[me] = 2050; WAIT;",
+        "output[item] = item; WAIT; int first = output[get_group_id(0) * 16]; WAIT; output[item] = 2050; WAIT;",
+    ];
+    for read in reads {
+        let read = read.replace("WAIT", "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
+        let body = format!("local int tile[16]; int me = get_local_id(0); {read} output[first + me] = first;");
+        assert_eq!(Case::new(helper, &body).output(ITEMS), each(ITEMS, |item| item / 16 * 16), "{read}");
+    }
+}
+
+#[test]
+fn nested_helpers_with_a_barrier_get_each_work_items_own_arguments() {
+    let helpers = "__attribute__((noinline)) int inner(int value) { barrier(CLK_LOCAL_MEM_FENCE); return value * 3; }
+                   __attribute__((noinline)) int outer(int value) { return inner(value) + 1; }";
+    assert_eq!(Case::new(helpers, "output[item] = outer(item);").output(ITEMS), each(ITEMS, |item| item * 3 + 1));
+}

@@ -175,6 +175,25 @@ typedef struct { char tag; int value; short last; } Packed$k;
     )
     .with(Effect::SkippedBarrier),
     Part::new(
+        "reused-tile",
+        "int v = $(share$k ~ relay$k)(tile$k, flat, x), later = $(share$k ~ relay$k)(tile$k, flat, 5000);
+        $expect(v == x - me && later == 5000)
+        $touch($b[$(v + me ~ (v + me) & 63)])",
+    )
+    .after(
+        "$(~ __attribute__((noinline))) int share$k(local int *tile, int flat, int value) {
+    tile[flat] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int first = $(tile[0] ~ tile[0] ~ vload2(0, tile).x);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return first;
+}
+$(~ __attribute__((noinline))) int relay$k(local int *tile, int flat, int value) {
+    return share$k(tile, flat, value + 1) - 1;
+}",
+    )
+    .with(Effect::SkippedBarrier),
+    Part::new(
         "shared-loop",
         "int sum = 0, taken = 0, own = $(me < 2 ~ me > 1 ~ me & 1 ~ x < n), all = $(1 ~ 1 ~ n > 3 ~ in[1] > 2);
         int rounds = $(n ~ m ~ (n & 3) + 2 ~ 40), either = $(0 ~ 0 ~ own);

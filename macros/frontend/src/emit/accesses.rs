@@ -9,6 +9,11 @@ use crate::model::{AddressSpace, Scalar};
 /// Indices stay within 2^40, so a sum of multiples up to this cannot wrap.
 const MOST_SCALE: u64 = 1 << 20;
 
+/// What follows the address of a read, so that no driver makes it again once the memory has changed.
+pub(super) fn read_once(memory: &Memory) -> &'static str {
+    if matches!(memory.space, AddressSpace::Private | AddressSpace::Constant) { "" } else { " CLK__ONCE" }
+}
+
 impl<'a> Emitter<'a> {
     /// The offset of an access in bytes, as a `ulong`.
     pub(super) fn tested_offset(&mut self, id: AccessId, memory: &'a Memory) -> String {
@@ -45,15 +50,15 @@ impl<'a> Emitter<'a> {
         format!("({} + {index})", self.start_of(origin, memory.space, pointee))
     }
 
-    /// What a load reads and a store writes.
-    fn place(&mut self, id: AccessId, memory: &'a Memory) -> String {
+    /// What a load reads and a store writes. `addend` follows its address.
+    fn place(&mut self, id: AccessId, memory: &'a Memory, addend: &str) -> String {
         // C's rules on aliasing help with buffers, where breaking them gives at worst an old value.
         let is_private = matches!(memory.space, AddressSpace::Private | AddressSpace::Generic);
         let may_alias = is_private || self.module.records.values().any(|record| record.is_union);
         let ty = if self.is_stored_pointer(id) { &Type::ULONG } else { &memory.ty };
         let ty = self.access_name(ty, memory.align, may_alias);
         let ty = if memory.is_volatile { format!("volatile {ty}") } else { ty };
-        format!("(*{})", self.pointer_to(id, memory, &ty, self.module.fixed_size(&memory.ty)))
+        format!("(*({}{addend}))", self.pointer_to(id, memory, &ty, self.module.fixed_size(&memory.ty)))
     }
 
     /// Each lane of a vector, with the test that `index` chooses it. A compiler may index a vector
@@ -71,12 +76,13 @@ impl<'a> Emitter<'a> {
         let ty = &self.module.variables[result].ty;
         let value = match (&self.module.accesses[id].target, ty) {
             (Target::Memory(memory), &Type::Pointer { space, to_const }) if self.is_stored_pointer(id) => {
-                let stored = self.place(id, memory);
+                let stored = self.place(id, memory, read_once(memory));
                 let stored = self.or_zero(self.verdict(id), stored, &Type::ULONG);
                 self.loaded_pointer(&stored, space, to_const)
             }
             (Target::Memory(memory), _) => {
-                let value = self.place(id, memory) + if matches!(ty, Type::Number(_, 3)) { ".s012" } else { "" };
+                let value = self.place(id, memory, read_once(memory))
+                    + if matches!(ty, Type::Number(_, 3)) { ".s012" } else { "" };
                 self.or_zero(self.verdict(id), value, ty)
             }
             (Target::Lane { vector, index, .. }, _) => {
@@ -114,7 +120,7 @@ impl<'a> Emitter<'a> {
                     _ => self.expr(value),
                 };
                 let (place, condition) =
-                    (self.place(id, memory), self.verdict(id).map(|verdict| format!("if ({verdict}) ")));
+                    (self.place(id, memory, ""), self.verdict(id).map(|verdict| format!("if ({verdict}) ")));
                 self.mark_access(id);
                 self.line(format_args!("{}{place}{} = {text};", condition.unwrap_or_default(), lanes_suffix(lanes)));
             }

@@ -3,6 +3,7 @@
 //! With `may_idle`, an idle work-item makes the call too, for its barriers, and passes zeros.
 
 use super::Emitter;
+use super::accesses::read_once;
 use super::pointers::space_of;
 use crate::builtins::Effect;
 use crate::ir::*;
@@ -67,7 +68,8 @@ impl<'a> Emitter<'a> {
             (Argument::Pointer(id, pointee), _) => {
                 let Some(memory) = self.module.accesses[*id].memory() else { return "0".to_owned() };
                 let size = self.module.fixed_size(&memory.ty).filter(|_| memory.ty.lanes().is_some());
-                let pointer = self.pointer_to(*id, memory, pointee, size);
+                let addend = if call.collective().is_some() { "" } else { read_once(memory) };
+                let pointer = self.pointer_to(*id, memory, pointee, size) + addend;
                 let start = self.start_of(self.origin(memory.address.base), memory.space, pointee);
                 emptied.as_ref().map_or(pointer.clone(), |condition| format!("{condition} ? {pointer} : {start}"))
             }

@@ -83,6 +83,7 @@ impl<'a> Emitter<'a> {
         // rusticl crashes on a conditional read of an image in a function that is not inlined.
         let attributes =
             if takes_images { " __attribute__((always_inline))".to_owned() } else { self.attributes(function, true) };
+        let attributes = if synchronises { format!(" CLK__WITH_BARRIER({attributes})") } else { attributes };
         let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         format!(
             "{}CLK__HELPER{attributes} {ty} {name}({parameters}) {{\n{}{declarations}{body}{ending}{result}}}\n",

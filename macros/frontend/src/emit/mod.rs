@@ -107,13 +107,15 @@ impl<'a> Emitter<'a> {
         let loads = self.pieces.add(format!("#define CLK__KNOWN_OBJECTS{}\n", self.known_members()));
         let parts = self.pieces.add("#define CLK__MAY_PART\n".to_owned());
         let wakes = self.pieces.add("#define CLK__WAKES_OTHERS\n".to_owned());
+        let barriers = self.pieces.add("#define CLK__HAS_BARRIERS\n".to_owned());
         let prelude = self.pieces.add(self.prelude());
         let mut kernels = FxHashMap::default();
         for program in &plan.programs {
             let waits = program.functions.iter().any(|&id| self.has_stop(id, |stop| stop.waits));
             let has_known = |&id: &FunctionId| analysis.summaries[id].loads_pointers || self.has_known_object(id);
             let loads = program.functions.iter().any(has_known).then_some(loads);
-            let roots = [loads, program.may_part.then_some(parts), waits.then_some(wakes), Some(prelude)];
+            let barriers = program.kernels.iter().any(|&id| analysis.summaries[id].synchronises).then_some(barriers);
+            let roots = [loads, barriers, program.may_part.then_some(parts), waits.then_some(wakes), Some(prelude)];
             kernels.extend(self.program(program, roots.into_iter().flatten().collect()));
         }
         let Faults { sites, objects, .. } = &mut self.faults;

@@ -66,6 +66,21 @@ typedef struct {
 #define CLK__IN_LOOP_OF_JUMPS ;
 #endif
 
+/* And it mixes up the work-items' arguments when a helper with a barrier calls another. */
+#if CLK__HINDERS_VECTORISER
+#define CLK__WITH_BARRIER(attributes) __attribute__((always_inline))
+#else
+#define CLK__WITH_BARRIER(attributes) attributes
+#endif
+
+/* PoCL 7 keeps no value across a barrier that it can compute again, even by a load, unless that is volatile. */
+#if CLK__PINS_LOADS && defined(CLK__HAS_BARRIERS)
+__constant int clk__zero = 0;
+#define CLK__ONCE + *(volatile __constant int *)&clk__zero
+#else
+#define CLK__ONCE
+#endif
+
 /* The roles of those whose first fault is that their group parted. */
 #define CLK__ABSENTEE 1
 #define CLK__BYSTANDER 2
