@@ -127,7 +127,7 @@ typedef struct { char tag; int value; short last; } Packed$k;
         $expect(ran == wanted * ((x ^ 1) + 1))
         if (x $below n) $touch($b[x + 1])",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
     Part::new(
         "tile-edge",
         "int width = get_local_size(0), other = 0;
@@ -147,7 +147,7 @@ typedef struct { char tag; int value; short last; } Packed$k;
         }
         $expect(other == (x ^ 1))",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
     Part::new(
         "barrier-after-return",
         "if ($(group * 4 >= n ~ m == 7 ~ group == step)) return;
@@ -157,7 +157,7 @@ typedef struct { char tag; int value; short last; } Packed$k;
         if (me & 1) { odd = tile$k[flat - 1] + 1; $touch($b[$small]) }
         $expect(odd == (me & 1) * x)",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
     Part::new(
         "local-helper",
         "tile$k[flat] = x;
@@ -173,7 +173,7 @@ typedef struct { char tag; int value; short last; } Packed$k;
     return seen;
 }",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
     Part::new(
         "reused-tile",
         "int v = $(share$k ~ relay$k)(tile$k, flat, x), later = $(share$k ~ relay$k)(tile$k, flat, 5000);
@@ -192,7 +192,7 @@ $(~ __attribute__((noinline))) int relay$k(local int *tile, int flat, int value)
     return share$k(tile, flat, value + 1) - 1;
 }",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
     Part::new(
         "shared-loop",
         "int sum = 0, taken = 0, own = $(me < 2 ~ me > 1 ~ me & 1 ~ x < n), all = $(1 ~ 1 ~ n > 3 ~ in[1] > 2);
@@ -213,7 +213,7 @@ $(~ __attribute__((noinline))) int relay$k(local int *tile, int flat, int value)
     return sum;
 }",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
     Part::new(
         "barrier-loop",
         "int sum = 0, rounds = $(n & 3 ~ 2 ~ group % 3 ~ in[1] & 3), taken = 0;
@@ -228,7 +228,7 @@ $(~ __attribute__((noinline))) int relay$k(local int *tile, int flat, int value)
         if (me > 1) { taken = 1; $touch($b[me]) }
         $expect(sum == rounds * (x ^ 1) && taken == (me > 1))",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
     Part::new(
         "reduction",
         "int size = get_local_size(0) * get_local_size(1);
@@ -241,5 +241,5 @@ $(~ __attribute__((noinline))) int relay$k(local int *tile, int flat, int value)
         $expect(tile$k[0] == size * (size - 1) / 2)
         if (flat == 0) $touch($b[group $nudge])",
     )
-    .with(Effect::SkippedBarrier),
+    .with(Effect::RiskyBarrier),
 ];

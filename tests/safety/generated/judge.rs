@@ -148,8 +148,9 @@ impl Judge<'_> {
     /// Whether the source as written is a reference. In a tight buffer, a pointer may be stepped past the end.
     fn is_defined(&self, arguments: &Arguments) -> bool {
         let Launcher { kernel, queue, .. } = self.launcher;
-        // PoCL miscompiles what follows a barrier that a group may skip. The kernels' expectations cover those.
-        let is_miscompiled = kernel.may_skip_barrier && queue.device().platform() == "Portable Computing Language";
+        // These drivers miscompile such a kernel as written, so its own expectations must do.
+        let is_miscompiled = kernel.has_risky_barrier
+            && matches!(queue.device().platform(), "Portable Computing Language" | "Intel(R) OpenCL");
         kernel.is_defined && arguments.is_tame && arguments.lens.iter().all(|&len| len == ROOMY) && !is_miscompiled
     }
 

@@ -27,7 +27,7 @@ pub struct Kernel {
     pub parts: Vec<(&'static str, Mode)>,
     /// With tame arguments and no access out of bounds, C gives it one meaning.
     pub is_defined: bool,
-    pub may_skip_barrier: bool,
+    pub has_risky_barrier: bool,
     /// One size for all its launches, since PoCL compiles again for each.
     pub global: [usize; 3],
     pub local: [usize; 3],
@@ -61,7 +61,7 @@ impl Kernel {
             flags: Vec::from_iter(has(Effect::FastMath).then(|| "-cl-fast-relaxed-math".to_owned())),
             parts: parts.iter().map(|part| part.name).zip(modes).collect(),
             is_defined,
-            may_skip_barrier: has(Effect::SkippedBarrier),
+            has_risky_barrier: has(Effect::RiskyBarrier),
             global: [width, height, 1],
             local: [4 << rng.u8(..3), height.min(1 << rng.u8(..2)), 1],
         }
@@ -84,7 +84,7 @@ fn choose_parts(rng: &mut Rng, lists: &[&[Part]]) -> Vec<Part> {
         list[rng.usize(..list.len())]
     }));
     rng.shuffle(&mut parts);
-    let has_barrier = |effect| matches!(effect, Effect::Barrier | Effect::SkippedBarrier | Effect::ReturnBeforeBarrier);
+    let has_barrier = |effect| matches!(effect, Effect::Barrier | Effect::RiskyBarrier | Effect::ReturnBeforeBarrier);
     if parts.iter().any(|part| has_barrier(part.effect)) {
         parts.sort_by_key(|part| (part.effect == Effect::DivergentReturn, part.effect == Effect::ReturnBeforeBarrier));
     }

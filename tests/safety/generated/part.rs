@@ -20,8 +20,8 @@ pub enum Effect {
     /// Any work-items may return, so no barrier may follow.
     DivergentReturn,
     Barrier,
-    /// A barrier that a whole group may skip, or a loop to which PoCL adds one.
-    SkippedBarrier,
+    /// A barrier that CPU drivers can miscompile: one that a group may skip, in a helper, or beside a loop.
+    RiskyBarrier,
     /// The file is built with `-cl-fast-relaxed-math`.
     FastMath,
 }
