@@ -35,6 +35,7 @@ impl<'a> SafeForm<'a> {
         };
         // This repeats the runtime's choice.
         let is_pocl = device.platform().contains("Portable Computing Language");
+        let is_intel_cpu = device.platform().starts_with("Intel") && device.kind() != DeviceKind::Gpu;
         let version = device.to_opencl3().driver_version()?;
         let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
         let dialect = Dialect {
@@ -42,7 +43,8 @@ impl<'a> SafeForm<'a> {
             exports_helpers: is_pocl,
             pins_loads: is_pocl && major >= Some(7),
             avoids_branches: device.kind() == DeviceKind::Gpu,
-            hinders_vectoriser: device.platform().starts_with("Intel") && device.kind() != DeviceKind::Gpu,
+            hinders_vectoriser: is_intel_cpu,
+            inlines_barriers: is_intel_cpu || device.platform() == "rusticl",
         };
         Ok(Self { code: &branch.code, kernel, on: Evaluator::new(kernel).needed(kernel, &inputs).clone(), dialect })
     }

@@ -133,6 +133,8 @@ pub struct Dialect {
     pub exports_helpers: bool,
     /// A load must be kept from being made again after a barrier.
     pub pins_loads: bool,
+    /// A function with a barrier must be inlined.
+    pub inlines_barriers: bool,
 }
 
 impl SafeKernel {
@@ -159,6 +161,7 @@ impl SafeKernel {
             ("CLK__HINDERS_VECTORISER", dialect.hinders_vectoriser),
             ("CLK__EXPORTS_HELPERS", dialect.exports_helpers),
             ("CLK__PINS_LOADS", dialect.pins_loads),
+            ("CLK__INLINES_BARRIERS", dialect.inlines_barriers),
         ];
         for (name, is_set) in flags {
             let _ = writeln!(text, "#define {name} {}", u8::from(is_set));

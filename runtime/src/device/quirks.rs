@@ -44,6 +44,8 @@ quirks! {
     has_stale_global_ids,
     /// Its vectorisers can get tests of ids and the rounds of loops wrong, and crash.
     miscompiles_group_loops,
+    /// It goes wrong when a function with a barrier calls another, unless they are inlined.
+    miscompiles_barrier_calls,
     /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
     drops_loop_exits,
     /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
@@ -95,12 +97,14 @@ impl Quirks {
         let is_rusticl = device.platform == "rusticl";
         let is_nvidia = device.platform == "NVIDIA CUDA";
         let is_intel = device.vendor_id == INTEL || device.platform.starts_with("Intel");
+        let is_intel_cpu = device.platform.starts_with("Intel") && device.kind != DeviceKind::Gpu;
         Self {
             miscompiles_conditional_barriers: is_pocl,
             loses_locals_in_helpers: is_pocl,
             repeats_loads: is_pocl && major >= Some(7),
             has_stale_global_ids: is_pocl && major >= Some(7),
-            miscompiles_group_loops: device.platform.starts_with("Intel") && device.kind != DeviceKind::Gpu,
+            miscompiles_group_loops: is_intel_cpu,
+            miscompiles_barrier_calls: is_intel_cpu || is_rusticl,
             drops_loop_exits: is_rusticl,
             hides_image_functions: is_pocl,
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),

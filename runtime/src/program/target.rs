@@ -117,6 +117,7 @@ impl Target {
             hinders_vectoriser: device.quirks().miscompiles_group_loops,
             exports_helpers: device.quirks().loses_locals_in_helpers,
             pins_loads: device.quirks().repeats_loads,
+            inlines_barriers: device.quirks().miscompiles_barrier_calls,
         };
         let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
         if device.quirks().has_stale_global_ids {

@@ -150,7 +150,7 @@ impl Judge<'_> {
         let Launcher { kernel, queue, .. } = self.launcher;
         // These drivers miscompile such a kernel as written, so its own expectations must do.
         let is_miscompiled = kernel.has_risky_barrier
-            && matches!(queue.device().platform(), "Portable Computing Language" | "Intel(R) OpenCL");
+            && matches!(queue.device().platform(), "Portable Computing Language" | "Intel(R) OpenCL" | "rusticl");
         kernel.is_defined && arguments.is_tame && arguments.lens.iter().all(|&len| len == ROOMY) && !is_miscompiled
     }
 

@@ -66,8 +66,8 @@ typedef struct {
 #define CLK__IN_LOOP_OF_JUMPS ;
 #endif
 
-/* And it mixes up the work-items' arguments when a helper with a barrier calls another. */
-#if CLK__HINDERS_VECTORISER
+/* When a helper with a barrier calls another, Intel's compiler mixes up their arguments, and rusticl crashes. */
+#if CLK__INLINES_BARRIERS
 #define CLK__WITH_BARRIER(attributes) __attribute__((always_inline))
 #else
 #define CLK__WITH_BARRIER(attributes) attributes
