@@ -41,6 +41,7 @@ impl<'a> SafeForm<'a> {
         let dialect = Dialect {
             unconditional_barriers: is_pocl,
             exports_helpers: is_pocl,
+            hides_selectors: is_pocl && major < Some(7),
             pins_loads: is_pocl && major >= Some(7),
             avoids_branches: device.kind() == DeviceKind::Gpu,
             hinders_vectoriser: is_intel_cpu,

@@ -133,6 +133,8 @@ pub struct Dialect {
     pub exports_helpers: bool,
     /// A load must be kept from being made again after a barrier.
     pub pins_loads: bool,
+    /// No `switch` may be seen to cover every value.
+    pub hides_selectors: bool,
     /// A function with a barrier must be inlined.
     pub inlines_barriers: bool,
 }
@@ -161,6 +163,7 @@ impl SafeKernel {
             ("CLK__HINDERS_VECTORISER", dialect.hinders_vectoriser),
             ("CLK__EXPORTS_HELPERS", dialect.exports_helpers),
             ("CLK__PINS_LOADS", dialect.pins_loads),
+            ("CLK__HIDES_SELECTORS", dialect.hides_selectors),
             ("CLK__INLINES_BARRIERS", dialect.inlines_barriers),
         ];
         for (name, is_set) in flags {

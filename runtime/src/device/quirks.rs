@@ -40,6 +40,10 @@ quirks! {
     loses_locals_in_helpers,
     /// After a barrier, it loads a value again in place of keeping it, though the memory may have changed.
     repeats_loads,
+    /// It crashes, or takes the wrong case, if a `switch` has a case for every value that it can get.
+    miscompiles_full_switches,
+    /// If the axis of `get_num_groups` or its kin varies, it fails to load the kernel, and runs other code.
+    needs_fixed_axes,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
     /// Its vectorisers can get tests of ids and the rounds of loops wrong, and crash.
@@ -102,6 +106,8 @@ impl Quirks {
             miscompiles_conditional_barriers: is_pocl,
             loses_locals_in_helpers: is_pocl,
             repeats_loads: is_pocl && major >= Some(7),
+            miscompiles_full_switches: is_pocl && major < Some(7),
+            needs_fixed_axes: is_pocl && major >= Some(7),
             has_stale_global_ids: is_pocl && major >= Some(7),
             miscompiles_group_loops: is_intel_cpu,
             miscompiles_barrier_calls: is_intel_cpu || is_rusticl,

@@ -15,10 +15,19 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 /// The global id, worked out from the values that the driver does keep right.
 const GLOBAL_ID: &str = "\
-size_t clk__fresh_global_id(uint axis) {
-    return get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis);
-}
-#define get_global_id clk__fresh_global_id
+#undef get_global_id
+#define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis))
+";
+
+/// Keeps the optimiser from merging calls for different axes into one whose axis varies.
+const FIXED_AXES: &str = "\
+#define CLK__APART(call) ({ size_t clk__value; __attribute__((nomerge)) clk__value = call; clk__value; })
+#define get_num_groups(axis) CLK__APART(get_num_groups(axis))
+#define get_global_size(axis) CLK__APART(get_global_size(axis))
+#define get_local_size(axis) CLK__APART(get_local_size(axis))
+#define get_global_id(axis) CLK__APART(get_global_id(axis))
+#define get_group_id(axis) CLK__APART(get_group_id(axis))
+#define get_local_id(axis) CLK__APART(get_local_id(axis))
 ";
 
 /// Mixes into every condition a zero that the optimiser cannot know, so that it counts no loop's rounds.
@@ -117,11 +126,15 @@ impl Target {
             hinders_vectoriser: device.quirks().miscompiles_group_loops,
             exports_helpers: device.quirks().loses_locals_in_helpers,
             pins_loads: device.quirks().repeats_loads,
+            hides_selectors: device.quirks().miscompiles_full_switches,
             inlines_barriers: device.quirks().miscompiles_barrier_calls,
         };
         let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
         if device.quirks().has_stale_global_ids {
             source.insert_str(0, GLOBAL_ID);
+        }
+        if device.quirks().needs_fixed_axes {
+            source.insert_str(0, FIXED_AXES);
         }
         if device.quirks().drops_loop_exits {
             source.insert_str(0, OPAQUE_CONDITIONS);

@@ -277,3 +277,36 @@ fn nested_helpers_with_a_barrier_get_each_work_items_own_arguments() {
                    __attribute__((noinline)) int outer(int value) { return inner(value) + 1; }";
     assert_eq!(Case::new(helpers, "output[item] = outer(item);").output(ITEMS), each(ITEMS, |item| item * 3 + 1));
 }
+
+#[test]
+fn every_case_of_a_choice_that_covers_all_values_is_taken() {
+    let cases = ["output[item] = 1;", "output[item] = n;", "output[item] = input[3];", "atomic_add(output + item, 5);"];
+    let listed = |form: fn(usize, &str) -> String| String::from_iter((0..4).map(|at| form(at, cases[at])));
+    let choices = [
+        format!("switch (chosen) {{ {} }}", listed(|at, case| format!("case {at}: {case} break;"))),
+        listed(|at, case| format!("if (chosen == {at}) {case}")),
+    ];
+    for (choice, start) in choices.iter().flat_map(|choice| [(choice, ""), (choice, "barrier(CLK_LOCAL_MEM_FENCE);")]) {
+        let case = Case::new("", &format!("{start} uint chosen = input[item % 8] & 3; {choice}"));
+        assert_eq!(case.output(ITEMS), each(ITEMS, |item| [1, N, 7, 5][item as usize % 4]), "{start} {choice}");
+    }
+}
+
+#[test]
+fn sizes_and_ids_are_read_along_any_axis() {
+    let queries = [
+        ("get_num_groups", (|_| ITEMS / 16) as fn(i32) -> i32, 1),
+        ("get_global_size", |_| ITEMS, 1),
+        ("get_local_size", |_| 16, 1),
+        ("get_global_id", |item| item, 0),
+        ("get_group_id", |item| item / 16, 0),
+        ("get_local_id", |item| item % 16, 0),
+    ];
+    for (query, first, others) in queries {
+        for read in ["QUERY(item % 3)", "item % 3 ? QUERY(1) : QUERY(0)"].map(|read| read.replace("QUERY", query)) {
+            let case = Case::new("", &format!("output[item] = ({read}) + get_global_offset(item % 3);"));
+            let expected = each(ITEMS, |item| if item % 3 == 0 { first(item) } else { others });
+            assert_eq!(case.output(ITEMS), expected, "{read}");
+        }
+    }
+}

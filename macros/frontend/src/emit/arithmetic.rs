@@ -21,6 +21,11 @@ impl Emitter<'_> {
         let (may_overflow, is_narrow) = (is_chosen || !scalar.is_unsigned(), lanes == 1 && scalar.size() < 4);
         let needed = |emitter: &Self, code: &str| check.map_or(code.to_owned(), |check| emitter.checked(check, code));
         let text = match (op, lanes) {
+            // An optimiser makes a `switch` out of such tests.
+            (Equal | NotEqual, 1) if left.is_constant != right.is_constant && !self.in_constant => {
+                let (selector, case) = if right.is_constant { (&a, &b) } else { (&b, &a) };
+                format!("(({selector} CLK__HIDDEN) {symbol} {case})")
+            }
             _ if op.compares() || op.is_logical() || check.is_some_and(|check| self.is_off(check)) => plain(),
             // A compiler evaluates a constant itself, and refuses one that is undefined.
             (_, 2..) if self.in_constant => plain(),

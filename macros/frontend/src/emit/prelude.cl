@@ -81,6 +81,13 @@ __constant int clk__zero = 0;
 #define CLK__ONCE
 #endif
 
+/* Older PoCLs go wrong once an optimiser has seen that a `switch` never takes its default. This zero could be anything. */
+#if CLK__HIDES_SELECTORS
+#define CLK__HIDDEN ^ (int)(get_work_dim() >> 2)
+#else
+#define CLK__HIDDEN
+#endif
+
 /* The roles of those whose first fault is that their group parted. */
 #define CLK__ABSENTEE 1
 #define CLK__BYSTANDER 2

@@ -15,6 +15,7 @@ fn safe_programs(program: &description::Program) -> impl Iterator<Item = String>
             hinders_vectoriser: true,
             exports_helpers: true,
             pins_loads: true,
+            hides_selectors: true,
             inlines_barriers: true,
         };
         [(Switches::all(safe), Dialect::default()), (Switches::fewest(safe), other)]
