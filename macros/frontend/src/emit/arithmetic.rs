@@ -24,7 +24,7 @@ impl Emitter<'_> {
             // An optimiser makes a `switch` out of such tests.
             (Equal | NotEqual, 1) if left.is_constant != right.is_constant && !self.in_constant => {
                 let (selector, case) = if right.is_constant { (&a, &b) } else { (&b, &a) };
-                format!("(({selector} CLK__HIDDEN) {symbol} {case})")
+                format!("(CLK__HIDDEN({selector}) {symbol} {case})")
             }
             _ if op.compares() || op.is_logical() || check.is_some_and(|check| self.is_off(check)) => plain(),
             // A compiler evaluates a constant itself, and refuses one that is undefined.

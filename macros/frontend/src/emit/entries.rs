@@ -39,6 +39,17 @@ impl Emitter<'_> {
         kernel
     }
 
+    /// Whether a kernel has a barrier, if only the one that follows the clearing of its `__local` memory.
+    pub(super) fn has_barrier(&self, id: FunctionId) -> bool {
+        let (module, function) = (self.module, &self.module.functions[id]);
+        let is_local = |parameter: &Parameter| {
+            matches!(module.variables[parameter.variable].ty, Type::Pointer { space: AddressSpace::Local, .. })
+        };
+        self.analysis.summaries[id].synchronises
+            || function.parameters.iter().any(is_local)
+            || function.objects.iter().any(|&id| module.objects[id].space == AddressSpace::Local)
+    }
+
     fn votes(&self, id: FunctionId) -> bool {
         let body = self.module.functions[id].body.as_deref().unwrap_or_default();
         self.has_stop(id, |stop| stop.is_voted)

@@ -114,7 +114,7 @@ impl<'a> Emitter<'a> {
             let waits = program.functions.iter().any(|&id| self.has_stop(id, |stop| stop.waits));
             let has_known = |&id: &FunctionId| analysis.summaries[id].loads_pointers || self.has_known_object(id);
             let loads = program.functions.iter().any(has_known).then_some(loads);
-            let barriers = program.kernels.iter().any(|&id| analysis.summaries[id].synchronises).then_some(barriers);
+            let barriers = program.kernels.iter().any(|&id| self.has_barrier(id)).then_some(barriers);
             let roots = [loads, barriers, program.may_part.then_some(parts), waits.then_some(wakes), Some(prelude)];
             kernels.extend(self.program(program, roots.into_iter().flatten().collect()));
         }

@@ -1,7 +1,7 @@
 #define CLK__INLINE CLK__STATIC __attribute__((always_inline))
 
 /* An optimiser can move the address of a `__local` variable into a static function, where PoCL does not look for it. */
-#if CLK__EXPORTS_HELPERS
+#if CLK__EXPORTS_HELPERS && defined(CLK__HAS_BARRIERS)
 #define CLK__HELPER
 #else
 #define CLK__HELPER CLK__STATIC
@@ -82,10 +82,11 @@ __constant int clk__zero = 0;
 #endif
 
 /* Older PoCLs go wrong once an optimiser has seen that a `switch` never takes its default. This zero could be anything. */
-#if CLK__HIDES_SELECTORS
-#define CLK__HIDDEN ^ (int)(get_work_dim() >> 2)
+#if CLK__HIDES_SELECTORS && defined(CLK__HAS_BARRIERS)
+#define CLK__HIDDEN(value) \
+    ({ __auto_type own = value; __builtin_constant_p(own) ? own : own ^ (int)(get_work_dim() >> 2); })
 #else
-#define CLK__HIDDEN
+#define CLK__HIDDEN(value) value
 #endif
 
 /* The roles of those whose first fault is that their group parted. */

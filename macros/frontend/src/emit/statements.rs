@@ -80,7 +80,7 @@ impl<'a> Emitter<'a> {
             Stmt::Builtin(call) => self.builtin(call, false),
             Stmt::Switch { value, cases, default } => {
                 let value = self.expr(value);
-                self.line(format_args!("switch ({value} CLK__HIDDEN) {{"));
+                self.line(format_args!("switch (CLK__HIDDEN({value})) {{"));
                 for (values, label) in cases {
                     let values: Vec<String> = values.iter().map(|value| self.constant(value)).collect();
                     let jump = self.jump(*label);
