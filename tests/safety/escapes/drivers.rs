@@ -310,3 +310,15 @@ fn sizes_and_ids_are_read_along_any_axis() {
         }
     }
 }
+
+#[test]
+fn a_fault_at_a_narrow_counter_is_reported() {
+    let body = "for (short at = 0; at <= n; at += 7) { if (!(item & 1)) continue; output[at - 1] = 1; }
+                uchar at = get_local_id(0);
+                for (int row = 0; row <= 6; row++) {
+                    for (int column = 0; column < n; column++) atomic_or(output + ++at, 1 << (item & 15));
+                    at += n;
+                }";
+    let fault = Case::new("", body).outcome(Form::Safe, 256, 13).unwrap_err();
+    assert!(fault.contains("`output[-1]`"), "{fault}");
+}

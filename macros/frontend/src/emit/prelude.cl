@@ -40,7 +40,7 @@ typedef struct {
 #define CLK__GOAL uint
 #endif
 
-/* It can also crash on a counter that runs on through a nest of loops, if that may end up in a fault's record. */
+/* It can also go wrong on a counter that is narrow, or runs on through a nest of loops, if a fault may record it. */
 #if CLK__CAN_FAULT && CLK__HINDERS_VECTORISER
 #define CLK__CARRIED volatile
 #else

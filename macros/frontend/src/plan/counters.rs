@@ -1,6 +1,7 @@
-//! Counters that an inner loop steps evenly, and that keep their value from one round of an outer loop to the next.
+//! Counters that an inner loop steps evenly, and that keep their value from one round of an outer loop to the next;
+//! and counters that are narrower than an `int`.
 //!
-//! Intel's vectoriser can overflow its stack on one that a fault's record may take.
+//! If a fault's record may take one, Intel's vectoriser can overflow its stack, or lose the fault.
 
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -57,6 +58,9 @@ fn read<'a>(module: &Module, block: &'a [Stmt], changes: &mut Changes<'a>, carri
                 let mut inner = Changes::default();
                 read(module, &looped.body, &mut inner, carried);
                 carried.extend(inner.counters.difference(&inner.reset));
+                let is_narrow =
+                    |id: &VariableId| matches!(module.variables[*id].ty, Type::Number(scalar, 1) if scalar.size() < 4);
+                carried.extend(inner.steps.iter().map(|step| step.0).filter(is_narrow));
                 let is_even = |(own, value): &&(VariableId, &Expr)| {
                     !value.reads(&|read| inner.original(read) != *own && inner.assigned.contains(&read))
                 };
