@@ -19,7 +19,7 @@ impl<T: Pod> Buffer<T> {
     /// Borrows a range of elements.
     ///
     /// It may start anywhere. Unless that is a multiple of [`Device::slice_alignment`](crate::Device::slice_alignment)
-    /// bytes, a launch copies it on the device, and back again if the kernel writes it.
+    /// bytes, a launch copies it on the device, and back again if the kernel writes it. On NVIDIA it always does.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
         Ok(Slice(self.part(range)?, PhantomData))
     }

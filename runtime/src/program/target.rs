@@ -21,13 +21,13 @@ const GLOBAL_ID: &str = "\
 
 /// Keeps the optimiser from merging calls for different axes into one whose axis varies.
 const FIXED_AXES: &str = "\
-#define CLK__APART(call) ({ size_t clk__value; __attribute__((nomerge)) clk__value = call; clk__value; })
-#define get_num_groups(axis) CLK__APART(get_num_groups(axis))
-#define get_global_size(axis) CLK__APART(get_global_size(axis))
-#define get_local_size(axis) CLK__APART(get_local_size(axis))
-#define get_global_id(axis) CLK__APART(get_global_id(axis))
-#define get_group_id(axis) CLK__APART(get_group_id(axis))
-#define get_local_id(axis) CLK__APART(get_local_id(axis))
+#define CLK__UNMERGED(call) ({ size_t clk__value; __attribute__((nomerge)) clk__value = call; clk__value; })
+#define get_num_groups(axis) CLK__UNMERGED(get_num_groups(axis))
+#define get_global_size(axis) CLK__UNMERGED(get_global_size(axis))
+#define get_local_size(axis) CLK__UNMERGED(get_local_size(axis))
+#define get_global_id(axis) CLK__UNMERGED(get_global_id(axis))
+#define get_group_id(axis) CLK__UNMERGED(get_group_id(axis))
+#define get_local_id(axis) CLK__UNMERGED(get_local_id(axis))
 ";
 
 /// Mixes into every condition a zero that the optimiser cannot know, so that it counts no loop's rounds.
