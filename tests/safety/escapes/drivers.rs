@@ -280,14 +280,19 @@ fn nested_helpers_with_a_barrier_get_each_work_items_own_arguments() {
 
 #[test]
 fn every_case_of_a_choice_that_covers_all_values_is_taken() {
+    // The two bits lie far apart, since Oclgrind misreads a `switch` that can be narrowed to them.
+    fn spread(at: usize) -> usize {
+        (at % 2) | (at / 2) << 31
+    }
     let cases = ["output[item] = 1;", "output[item] = n;", "output[item] = input[3];", "atomic_add(output + item, 5);"];
     let listed = |form: fn(usize, &str) -> String| String::from_iter((0..4).map(|at| form(at, cases[at])));
     let choices = [
-        format!("switch (chosen) {{ {} }}", listed(|at, case| format!("case {at}: {case} break;"))),
-        listed(|at, case| format!("if (chosen == {at}) {case}")),
+        format!("switch (chosen) {{ {} }}", listed(|at, case| format!("case {}u: {case} break;", spread(at)))),
+        listed(|at, case| format!("if (chosen == {}u) {case}", spread(at))),
     ];
     for (choice, start) in choices.iter().flat_map(|choice| [(choice, ""), (choice, "barrier(CLK_LOCAL_MEM_FENCE);")]) {
-        let case = Case::new("", &format!("{start} uint chosen = input[item % 8] & 3; {choice}"));
+        let case =
+            Case::new("", &format!("{start} uint chosen = input[item % 8] * 0x40000001u & 0x80000001; {choice}"));
         assert_eq!(case.output(ITEMS), each(ITEMS, |item| [1, N, 7, 5][item as usize % 4]), "{start} {choice}");
     }
 }
