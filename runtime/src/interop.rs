@@ -105,7 +105,7 @@ impl<T: Pod> Buffer<T> {
         if self.is_empty() {
             invalid!("an empty buffer has no OpenCL object");
         }
-        let raw = self.view().sub_buffer()?.unwrap_or_else(|| self.view().memory.raw.clone());
+        let raw = self.view().exported_sub_buffer()?.unwrap_or_else(|| self.view().memory.raw.clone());
         Ok(opencl3::memory::Buffer::new(ManuallyDrop::new(raw).get()))
     }
 }

@@ -145,6 +145,34 @@ fn a_buffer_is_launched_on_more_slices_than_it_keeps() -> Result<()> {
 }
 
 #[test]
+fn nested_slices_outlive_each_other_in_any_order() -> Result<()> {
+    let queue = queue();
+    let step = queue.device().slice_alignment() / 4;
+    let mut output = Buffer::zeroed(&queue, step)?;
+    let mut first_of = |slice: &Buffer<u32>| {
+        Add::new(&queue).input(slice).amount(0).output(&mut output).launch(Global::new([step])?)?;
+        Ok::<usize, Error>(output.to_vec()?[0] as usize / step)
+    };
+    for drops_the_export_first in [false, true] {
+        let buffer = Buffer::from_slice(&queue, &Vec::from_iter(0..200 * step as u32))?;
+        assert_eq!(first_of(&*buffer.slice(step..)?)?, 1);
+        let mut exported = Some(buffer.slice(2 * step..)?.to_opencl3()?);
+        for start in 2..150 {
+            assert_eq!(first_of(&*buffer.slice(start * step..)?)?, start);
+            exported.take_if(|_| drops_the_export_first && start == 10);
+        }
+        drop(buffer);
+        if let Some(exported) = exported {
+            let mut first = [0];
+            // SAFETY: the read blocks, and nothing writes the buffer.
+            unsafe { queue.to_opencl3().enqueue_read_buffer(&exported, 1, 0, &mut first, &[]) }.unwrap();
+            assert_eq!(first, [2 * step as u32]);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn copies_stand_in_for_every_slice_where_sub_buffers_are_broken() {
     let test = "launches::overlapping_slices_are_read_and_written_in_place";
     pass(child(test).env("CL_KERNELS_QUIRKS", "ignores_sub_buffer_origins"));

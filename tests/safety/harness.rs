@@ -249,7 +249,7 @@ impl Loaded {
         });
         let mut wholes = wholes.collect::<Result<Vec<_>>>()?;
         let held = arguments().zip(&mut wholes).map(|((parameter, bytes), whole)| match whole {
-            Some(whole) => Held::in_place(whole.slice_mut(margin.len()..margin.len() + bytes.len())?),
+            Some(whole) => whole.slice_mut(margin.len()..margin.len() + bytes.len()).map(Held::Slice),
             None => Held::new(queue, &parameter.kind, bytes),
         });
         let mut held = held.collect::<Result<Vec<_>>>()?;
@@ -292,17 +292,6 @@ impl Loaded {
         }
         by_count!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37)?;
         queue.finish()
-    }
-}
-
-impl<'b> Held<'b> {
-    /// A launch on NVIDIA would copy a slice, and so hide a stray write from its canaries.
-    fn in_place(slice: SliceMut<'b, u8>) -> Result<Self> {
-        if slice.is_empty() || slice.queue().device().kind() != cl_kernels::DeviceKind::Gpu {
-            return Ok(Self::Slice(slice));
-        }
-        // SAFETY: the sub-buffer is initialised, and its parent is not used until it has been dropped.
-        unsafe { Buffer::from_opencl3(slice.queue(), &slice.to_opencl3()?) }.map(Self::Buffer)
     }
 }
 

@@ -19,7 +19,7 @@ impl<T: Pod> Buffer<T> {
     /// Borrows a range of elements.
     ///
     /// It may start anywhere. Unless that is a multiple of [`Device::slice_alignment`](crate::Device::slice_alignment)
-    /// bytes, a launch copies it on the device, and back again if the kernel writes it. On NVIDIA it always does.
+    /// bytes, a launch copies it on the device, and back again if the kernel writes it.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
         Ok(Slice(self.part(range)?, PhantomData))
     }
@@ -107,21 +107,30 @@ impl View {
         self.in_root().1.is_multiple_of(self.queue.device().slice_alignment())
     }
 
-    /// An OpenCL buffer for just these bytes, or `None` if the memory's own will do.
-    pub fn sub_buffer(&self) -> Result<Option<RawMemory>> {
-        self.needs_sub_buffer().then(|| self.new_sub_buffer()).transpose()
+    /// An OpenCL buffer for just these bytes, for the user to keep, or `None` if the memory's own will do.
+    pub fn exported_sub_buffer(&self) -> Result<Option<RawMemory>> {
+        // It may outlive the memory, which must then have no older one left to free.
+        if self.len != self.memory.len {
+            self.memory.try_free_sub_buffers()?;
+        }
+        self.sub_buffer(true)
     }
 
     /// The same for a launch that is being enqueued, which may drop it at once.
     pub fn sub_buffer_for_launch(&self) -> Result<Option<RawMemory>> {
-        if !self.needs_sub_buffer() || !self.queue.device().quirks().races_on_sub_buffers {
-            return self.sub_buffer();
-        }
-        self.memory.kept_sub_buffer(self.offset..self.offset + self.len, || self.new_sub_buffer()).map(Some)
+        self.sub_buffer(false)
     }
 
-    fn needs_sub_buffer(&self) -> bool {
-        self.len != self.memory.len && self.len != 0
+    fn sub_buffer(&self, is_exported: bool) -> Result<Option<RawMemory>> {
+        if self.len == self.memory.len || self.len == 0 {
+            return Ok(None);
+        }
+        if !self.queue.device().quirks().races_on_sub_buffers {
+            return self.new_sub_buffer().map(Some);
+        }
+        self.memory
+            .kept_sub_buffer(self.offset..self.offset + self.len, is_exported, || self.new_sub_buffer())
+            .map(Some)
     }
 
     fn new_sub_buffer(&self) -> Result<RawMemory> {

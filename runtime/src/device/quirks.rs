@@ -68,8 +68,6 @@ quirks! {
     confuses_mappings,
     /// It crashes if a sub-buffer is freed while a command uses the parent, or another part of it.
     races_on_sub_buffers,
-    /// It crashes if a sub-buffer is freed beside its own threads' work, and can if overlapping ones are kept.
-    crashes_on_sub_buffers,
     /// It gives a kernel the start of a sub-buffer's parent in place of the sub-buffer.
     ignores_sub_buffer_origins,
     /// An image array that is made with its pixels gets only the first layer of them.
@@ -121,8 +119,7 @@ impl Quirks {
             mishandles_empty_values: is_remote || is_pocl && major < Some(6),
             frees_samplers_in_use: is_pocl,
             confuses_mappings: is_pocl,
-            crashes_on_sub_buffers: is_nvidia,
-            races_on_sub_buffers: is_pocl && major >= Some(7),
+            races_on_sub_buffers: is_nvidia || is_pocl && major >= Some(7),
             ignores_sub_buffer_origins: is_remote,
             truncates_image_arrays: is_remote,
             misplaces_image_copies: is_rusticl,

@@ -19,8 +19,7 @@ pub(super) struct Temporary {
 
 fn regions(request: &Request<'_>) -> impl Iterator<Item = Region> + Clone {
     let all = request.arguments.iter().zip(request.signature.parameters.iter()).enumerate();
-    let quirks = request.queue.device().quirks();
-    let has_sub_buffers = !quirks.ignores_sub_buffer_origins && !quirks.crashes_on_sub_buffers;
+    let has_sub_buffers = !request.queue.device().quirks().ignores_sub_buffer_origins;
     all.filter_map(move |(position, (argument, parameter))| {
         let &Argument::Buffer { view, writes } = argument else { return None };
         Some(Region {

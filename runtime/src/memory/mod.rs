@@ -89,8 +89,7 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         let usage = write(&self.usage);
-        // A wait fails only once the commands have ended too.
-        let _ = self.free_sub_buffers(&usage);
+        let _ = self.free_sub_buffers(&usage, true);
         // These mappings' guards were forgotten.
         for &address in &usage.mappings {
             let start = std::ptr::with_exposed_provenance_mut(address);

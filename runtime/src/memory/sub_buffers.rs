@@ -1,4 +1,6 @@
 //! The sub-buffers that a memory keeps, on drivers that crash if one is freed while any command uses the rest.
+//!
+//! They are freed newest first, since NVIDIA also crashes if one is freed before a newer one that lies in it.
 
 use super::{Memory, Usage};
 use crate::driver::{RawMemory, query};
@@ -14,45 +16,60 @@ const MOST_KEPT: usize = 64;
 pub(super) struct SubBuffer {
     bytes: Range<usize>,
     raw: RawMemory,
+    /// The user was given it, and may hold it for any time.
+    is_exported: bool,
 }
 
 impl Memory {
-    /// The sub-buffer for these bytes, from `make` if there is none yet. The caller must be enqueueing a command on it.
-    pub fn kept_sub_buffer(&self, bytes: Range<usize>, make: impl FnOnce() -> Result<RawMemory>) -> Result<RawMemory> {
+    /// The sub-buffer for these bytes, from `make` if there is none yet.
+    /// Unless it `is_exported`, the caller must be enqueueing a command on it.
+    pub fn kept_sub_buffer(
+        &self,
+        bytes: Range<usize>,
+        is_exported: bool,
+        make: impl FnOnce() -> Result<RawMemory>,
+    ) -> Result<RawMemory> {
         let mut kept = lock(&self.sub_buffers);
-        if let Some(known) = kept.iter().find(|known| known.bytes == bytes) {
+        if let Some(known) = kept.iter_mut().find(|known| known.bytes == bytes) {
+            known.is_exported |= is_exported;
             return Ok(known.raw.clone());
         }
         let raw = make()?;
-        kept.push(SubBuffer { bytes, raw: raw.clone() });
+        kept.push(SubBuffer { bytes, raw: raw.clone(), is_exported });
         Ok(raw)
     }
 
-    /// If it keeps too many, waits for its commands and frees them all.
+    /// If it keeps too many, waits for its commands and frees them.
     pub fn limit_sub_buffers(&self) -> Result<()> {
-        if lock(&self.sub_buffers).len() <= MOST_KEPT {
-            return Ok(());
-        }
-        let usage = write(&self.usage);
-        // The host holds no lock while it transfers or makes a mapping, so then a later launch must try again.
-        let is_busy = usage.host_writes || usage.host_readers > usage.mappings.len();
-        if is_busy { Ok(()) } else { self.free_sub_buffers(&usage) }
+        let newest = lock(&self.sub_buffers).iter().rev().take_while(|kept| !kept.is_exported).count();
+        if newest > MOST_KEPT { self.try_free_sub_buffers() } else { Ok(()) }
     }
 
+    /// The host holds no lock while it transfers or makes a mapping, so then a later call must try again.
+    pub fn try_free_sub_buffers(&self) -> Result<()> {
+        let usage = write(&self.usage);
+        let is_busy = usage.host_writes || usage.host_readers > usage.mappings.len();
+        if is_busy { Ok(()) } else { self.free_sub_buffers(&usage, false) }
+    }
+
+    /// Unless it frees `all`, it stops at one that the user holds.
     /// `usage` must be locked exclusively, so that no command is enqueued meanwhile.
-    pub(super) fn free_sub_buffers(&self, usage: &Usage) -> Result<()> {
+    pub(super) fn free_sub_buffers(&self, usage: &Usage, all: bool) -> Result<()> {
         let mut kept = lock(&self.sub_buffers);
-        if kept.is_empty() {
+        let can_go = |newest: &mut SubBuffer| all || !newest.is_exported || !newest.is_shared();
+        if !kept.last_mut().is_some_and(can_go) {
             return Ok(());
         }
-        usage.history.as_ref().map_or_else(|| self.home.raw().finish(), |history| history.wait())?;
-        // A driver's thread that lets go last would free one later, while new commands run.
+        let waited = usage.history.as_ref().map_or_else(|| self.home.raw().finish(), |history| history.wait());
         let start = Instant::now();
-        while kept.iter().any(SubBuffer::is_shared) && start.elapsed() < Duration::from_secs(1) {
-            std::thread::yield_now();
+        while let Some(newest) = kept.pop_if(can_go) {
+            // A driver's thread that lets go last would free it later, while new commands run.
+            while !newest.is_exported && newest.is_shared() && start.elapsed() < Duration::from_secs(1) {
+                std::thread::yield_now();
+            }
         }
-        kept.clear();
-        Ok(())
+        // A wait fails only once the commands have ended too.
+        waited
     }
 }
 
