@@ -5,7 +5,7 @@ use crate::argument::Argument;
 use crate::binaries::build;
 use crate::launcher::Launcher;
 use crate::launches::Launch;
-use cl_kernels::{Device, DeviceKind};
+use cl_kernels::Device;
 use cl_kernels_frontend::description::proof::{self, Evaluator};
 use cl_kernels_frontend::description::{
     ConstantId, Dialect, Id, KernelId, ParameterId, Program, SafeCode, SafeKernel, Switches,
@@ -33,20 +33,7 @@ impl<'a> SafeForm<'a> {
             alignment: device.slice_alignment() as u64,
             grid: proof::Grid { global: widen(launch.global), offset: [0; 3], local },
         };
-        // This repeats the runtime's choice.
-        let is_pocl = device.platform().contains("Portable Computing Language");
-        let is_intel_cpu = device.platform().starts_with("Intel") && device.kind() != DeviceKind::Gpu;
-        let version = device.to_opencl3().driver_version()?;
-        let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-        let dialect = Dialect {
-            unconditional_barriers: is_pocl,
-            exports_helpers: is_pocl,
-            hides_selectors: is_pocl && major < Some(7),
-            pins_loads: is_pocl && major >= Some(7),
-            avoids_branches: device.kind() == DeviceKind::Gpu,
-            hinders_vectoriser: is_intel_cpu,
-            inlines_barriers: is_intel_cpu || device.platform() == "rusticl",
-        };
+        let dialect = cl_kernels::__private::dialect(device);
         Ok(Self { code: &branch.code, kernel, on: Evaluator::new(kernel).needed(kernel, &inputs).clone(), dialect })
     }
 

@@ -35,8 +35,8 @@ pub struct SafeCode {
 pub struct SafeKernel {
     /// Its name in the program.
     pub entry: String,
-    /// The pieces that make up its program, in order. Kernels that share a program-scope variable
-    /// have the same pieces and no switches, and must run from one built program.
+    /// The pieces that make up its program, in order. The first redefines built-ins, so added code goes after it.
+    /// Kernels that share a program-scope variable have the same pieces and no switches, and must run from one built program.
     pub pieces: Vec<PieceId>,
     /// The steps that decide the switches.
     pub proof: Proof,
@@ -120,23 +120,48 @@ impl Switches {
     }
 }
 
-/// What the code must suit in a device and its driver.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Dialect {
+macro_rules! dialect {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// What the code must suit in a device and its driver. Each field is a macro there: `CLK__` and its name in capitals.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub struct Dialect {
+            $($(#[$doc])* pub $name: bool,)*
+        }
+
+        impl Dialect {
+            /// With every field set.
+            pub const ALL: Self = Self { $($name: true),* };
+
+            fn fields(self) -> impl Iterator<Item = (&'static str, bool)> {
+                [$((stringify!($name), self.$name)),*].into_iter()
+            }
+        }
+    };
+}
+
+dialect! {
     /// No barrier may stand under a condition. A group that would skip one walks to it, doing nothing on the way.
-    pub unconditional_barriers: bool,
+    unconditional_barriers,
     /// A branch costs more than a few selects do, as on a GPU.
-    pub avoids_branches: bool,
+    avoids_branches,
     /// Ids, counters and loops must be hidden from the driver's vectoriser.
-    pub hinders_vectoriser: bool,
+    hinders_vectoriser,
     /// A function that may stay out of line must not be `static`.
-    pub exports_helpers: bool,
+    exports_helpers,
     /// A load must be kept from being made again after a barrier.
-    pub pins_loads: bool,
+    pins_loads,
     /// No `switch` may be seen to cover every value.
-    pub hides_selectors: bool,
+    hides_selectors,
     /// A function with a barrier must be inlined.
-    pub inlines_barriers: bool,
+    inlines_barriers,
+    /// Branches must not join at a barrier.
+    separates_joins,
+    /// The global id must be worked out from the group and local ids.
+    computes_global_ids,
+    /// The axis of an id or a size must stay a constant.
+    fixes_axes,
+    /// No loop may be seen to make a known number of rounds.
+    hides_conditions,
 }
 
 impl SafeKernel {
@@ -156,18 +181,8 @@ impl SafeKernel {
     /// The program of one form. `constants` has a value for each of the file's run-time constants.
     pub fn source(&self, code: &SafeCode, on: &Switches, constants: &[Number], dialect: Dialect) -> String {
         let mut text = String::new();
-        let flags = [
-            ("CLK__CAN_FAULT", self.can_fault(on)),
-            ("CLK__UNCONDITIONAL_BARRIERS", dialect.unconditional_barriers),
-            ("CLK__AVOIDS_BRANCHES", dialect.avoids_branches),
-            ("CLK__HINDERS_VECTORISER", dialect.hinders_vectoriser),
-            ("CLK__EXPORTS_HELPERS", dialect.exports_helpers),
-            ("CLK__PINS_LOADS", dialect.pins_loads),
-            ("CLK__HIDES_SELECTORS", dialect.hides_selectors),
-            ("CLK__INLINES_BARRIERS", dialect.inlines_barriers),
-        ];
-        for (name, is_set) in flags {
-            let _ = writeln!(text, "#define {name} {}", u8::from(is_set));
+        for (name, is_set) in dialect.fields().chain([("can_fault", self.can_fault(on))]) {
+            let _ = writeln!(text, "#define CLK__{} {}", name.to_ascii_uppercase(), u8::from(is_set));
         }
         for (index, value) in constants.iter().enumerate() {
             let _ = writeln!(text, "#define {} {value}", ConstantId::at(index).macro_name());

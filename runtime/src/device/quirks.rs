@@ -2,6 +2,7 @@
 
 use super::DeviceKind;
 use crate::error::{Result, invalid};
+use cl_kernels_description::Dialect;
 
 /// Who a device says that it is.
 pub(super) struct Identity<'a> {
@@ -42,6 +43,8 @@ quirks! {
     repeats_loads,
     /// It crashes, or takes the wrong case, if a `switch` has a case for every value that it can get.
     miscompiles_full_switches,
+    /// It crashes if the arms of nested branches all join at a barrier in a loop.
+    miscompiles_nested_joins,
     /// If the axis of `get_num_groups` or its kin varies, it fails to load the kernel, and runs other code.
     needs_fixed_axes,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
@@ -107,6 +110,7 @@ impl Quirks {
             loses_locals_in_helpers: is_pocl,
             repeats_loads: is_pocl && major >= Some(7),
             miscompiles_full_switches: is_pocl && major < Some(7),
+            miscompiles_nested_joins: is_pocl && major == Some(5),
             needs_fixed_axes: is_pocl && major >= Some(7),
             has_stale_global_ids: is_pocl && major >= Some(7),
             miscompiles_group_loops: is_intel_cpu,
@@ -131,6 +135,23 @@ impl Quirks {
             understates_kernel_groups: is_nvidia,
             chooses_groups_slowly: is_nvidia,
             branches_slowly: device.kind == DeviceKind::Gpu,
+        }
+    }
+
+    /// The work-arounds that go in a safe launch's code.
+    pub fn dialect(&self) -> Dialect {
+        Dialect {
+            unconditional_barriers: self.miscompiles_conditional_barriers,
+            avoids_branches: self.branches_slowly,
+            hinders_vectoriser: self.miscompiles_group_loops,
+            exports_helpers: self.loses_locals_in_helpers,
+            pins_loads: self.repeats_loads,
+            hides_selectors: self.miscompiles_full_switches,
+            inlines_barriers: self.miscompiles_barrier_calls,
+            separates_joins: self.miscompiles_nested_joins,
+            computes_global_ids: self.has_stale_global_ids,
+            fixes_axes: self.needs_fixed_axes,
+            hides_conditions: self.drops_loop_exits,
         }
     }
 

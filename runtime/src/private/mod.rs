@@ -100,3 +100,8 @@ pub use data::{Data, from_lanes, lanes, zeroed};
 pub use half;
 pub use program::Program;
 pub use typestate::{AnyDimensions, Char, Dimensions, HasValue, Kept, Same, Set, TakesValue, Unset};
+
+/// The dialect of a device's safe launches, for the benchmarks that print and build their code.
+pub fn dialect(device: &crate::Device) -> cl_kernels_description::Dialect {
+    device.quirks().dialect()
+}

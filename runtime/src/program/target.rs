@@ -7,34 +7,11 @@ use crate::driver::RawProgram;
 use crate::error::{Error, Result, unsupported};
 use crate::sync::lock;
 use cl_kernels_description::{
-    Branch, Dialect, Feature, KernelFacts, KernelId, Need, Number, ParameterKind, Program, SafeKernel, Switches,
+    Branch, Feature, KernelFacts, KernelId, Need, Number, ParameterKind, Program, SafeKernel, Switches,
 };
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::{Arc, Mutex, OnceLock};
-
-/// The global id, worked out from the values that the driver does keep right.
-const GLOBAL_ID: &str = "\
-#undef get_global_id
-#define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis))
-";
-
-/// Keeps the optimiser from merging calls for different axes into one whose axis varies.
-const FIXED_AXES: &str = "\
-#define CLK__UNMERGED(call) ({ size_t clk__value; __attribute__((nomerge)) clk__value = call; clk__value; })
-#define get_num_groups(axis) CLK__UNMERGED(get_num_groups(axis))
-#define get_global_size(axis) CLK__UNMERGED(get_global_size(axis))
-#define get_local_size(axis) CLK__UNMERGED(get_local_size(axis))
-#define get_global_id(axis) CLK__UNMERGED(get_global_id(axis))
-#define get_group_id(axis) CLK__UNMERGED(get_group_id(axis))
-#define get_local_id(axis) CLK__UNMERGED(get_local_id(axis))
-";
-
-/// Mixes into every condition a zero that the optimiser cannot know, so that it counts no loop's rounds.
-const OPAQUE_CONDITIONS: &str = "\
-#define if(condition) if (!(condition) == (get_work_dim() > 3))
-#define switch(value) switch ((value) + (get_work_dim() > 3))
-";
 
 /// The missing overload, as empty as the driver's own, since its copies block. At the end, it moves no line.
 const WAIT_GROUP_EVENTS: &str =
@@ -120,25 +97,7 @@ impl Target {
         kernel: &SafeKernel,
         on: &Switches,
     ) -> Result<RawProgram> {
-        let dialect = Dialect {
-            unconditional_barriers: device.quirks().miscompiles_conditional_barriers,
-            avoids_branches: device.quirks().branches_slowly,
-            hinders_vectoriser: device.quirks().miscompiles_group_loops,
-            exports_helpers: device.quirks().loses_locals_in_helpers,
-            pins_loads: device.quirks().repeats_loads,
-            hides_selectors: device.quirks().miscompiles_full_switches,
-            inlines_barriers: device.quirks().miscompiles_barrier_calls,
-        };
-        let mut source = kernel.source(&branch.code, on, &self.constants, dialect);
-        if device.quirks().has_stale_global_ids {
-            source.insert_str(0, GLOBAL_ID);
-        }
-        if device.quirks().needs_fixed_axes {
-            source.insert_str(0, FIXED_AXES);
-        }
-        if device.quirks().drops_loop_exits {
-            source.insert_str(0, OPAQUE_CONDITIONS);
-        }
+        let source = kernel.source(&branch.code, on, &self.constants, device.quirks().dialect());
         let options = quiet(&self.description.safe_options);
         #[cfg(feature = "sanitize")]
         let options = super::options::for_probes(options, kernel, &device.info().extensions);

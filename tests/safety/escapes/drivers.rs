@@ -327,3 +327,21 @@ fn a_fault_at_a_narrow_counter_is_reported() {
     let fault = Case::new("", body).outcome(Form::Safe, 256, 13).unwrap_err();
     assert!(fault.contains("`output[-1]`"), "{fault}");
 }
+
+#[test]
+fn nested_branches_may_join_at_a_barrier_in_a_loop() {
+    let body = "int kind = input[item % n], sum = 0;
+                for (int round = 0; round < n; round++) {
+                    if (kind & 1) { if (kind & 2) atomic_add(output + item, 2); else sum += input[round]; }
+                    else if (kind & 4) output[item] += 3;
+                    barrier(CLK_GLOBAL_MEM_FENCE);
+                }
+                output[item] += sum;";
+    let expected = each(ITEMS, |item| match (item + 4) % 8 {
+        3 | 7 => 2 * N,
+        1 | 5 => (4..N + 4).sum(),
+        4 | 6 => 3 * N,
+        _ => 0,
+    });
+    assert_eq!(Case::new("", body).output(ITEMS), expected);
+}

@@ -229,6 +229,21 @@ $(~ __attribute__((noinline))) int relay$k(local int *tile, int flat, int value)
         $expect(sum == rounds * (x ^ 1) && taken == (me > 1))",
     )
     .with(Effect::RiskyBarrier),
+    Part::new("own-flow", "int turn = n; $own_flow $own_flow"),
+    Part::new(
+        "group-flow",
+        "int turn = 0; tile$k[flat] = 0; $(~ for (int i = 0; i < (n & 3); i++)) { $group_flow $group_flow }",
+    )
+    .after(
+        "$(~ __attribute__((noinline))) int trade$k(local int *tile, int flat, int value) {
+    tile[flat] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    value = tile[flat ^ 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return value;
+}",
+    )
+    .with(Effect::RiskyBarrier),
     Part::new(
         "reduction",
         "int size = get_local_size(0) * get_local_size(1);

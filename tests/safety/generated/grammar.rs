@@ -102,6 +102,31 @@ const RULES: &[(&str, &str)] = &[
          ~ if (v + $positive > v) { $use } ~ for (int r = v; r <= v + 2; r++) { $fuel $touch($b[r & 31]) }
          ~ v = $(min(v, n) ~ (int)sqrt((float)v) ~ (int)abs(v) ~ rotate(v, 3)); $use",
     ),
+    // Statements of any shape with no barrier.
+    (
+        "own_flow",
+        "hash += $atom; ~ $touch($b[x $nudge]) ~ $touch($b[hash & 31]) ~ hash ^= $loaded; ~ $touch($b[$atom])
+         ~ if ($own_test) { $own_flow } ~ if ($own_test) { $own_flow } else { $own_flow }
+         ~ if ($own_test) { $own_flow } else { $own_flow }
+         ~ for ($integer j = 0; j < $((x & 3) ~ (m & 3) ~ 2); j++) { $(~ if ($own_test) $(break ~ continue);) $own_flow }
+         ~ switch ($(hash ~ x ~ n) & 3) { case 0: $own_flow $(break; ~) case 1: $own_flow }
+         ~ { int order[4] = {3, 1, 2, 0}, marks[$(4 ~ 9 ~ 32)] = {0}; marks[me & 3] = 9; $own_flow
+            $expect(order[x & 3] == (0x213 >> x % 4 * 4 & 15) && marks[x & 3] == 9) }",
+    ),
+    ("own_test", "x < n ~ me & 1 ~ hash & 4 ~ $loaded > 9 ~ flat == 0 ~ $group_test"),
+    ("group_test", "n > 20 ~ m & 1 ~ group & 1 ~ in[group] > 9 ~ turn & 1"),
+    // Statements of any shape that the whole group runs. `turn` counts the times that it shared the tile.
+    (
+        "group_flow",
+        "$own_flow barrier(CLK_GLOBAL_MEM_FENCE); ~ $own_flow barrier(CLK_LOCAL_MEM_FENCE); $own_flow
+         ~ tile$k[flat] = x + ++turn; barrier(CLK_LOCAL_MEM_FENCE); $expect(tile$k[flat ^ 1] == (x ^ 1) + turn)
+            $own_flow barrier(CLK_LOCAL_MEM_FENCE);
+         ~ { int got = trade$k(tile$k, flat, x + ++turn); $expect(got == (x ^ 1) + turn) }
+         ~ if ($group_test) { $group_flow } else { $(~ $own_flow ~ $group_flow) }
+         ~ for (int i = 0; i < $(2 ~ (m & 3) ~ (in[group] & 3)); i++) {
+            $group_flow $(~ ~ if ($group_test) $(break ~ continue); $group_flow) }
+         ~ switch ($(group ~ m ~ turn) & 3) { case 0: $own_flow $(break; ~) case 1: $group_flow break; default: $group_flow }",
+    ),
 ];
 
 /// Expands the templates of one part of a kernel.

@@ -152,7 +152,7 @@ impl<'a> Emitter<'a> {
         self.frame.behind.extend(labels.into_iter().filter(|&label| self.module.labels[label].is_irregular));
         self.block(run);
         self.frame.run = None;
-        self.line(format_args!("past{mark}:;"));
+        self.line(format_args!("past{mark}: CLK__JOIN"));
     }
 
     fn both_arms(&mut self, branch: &'a If, goals: &mut FxHashSet<LabelId>) {

@@ -41,13 +41,26 @@ impl Emitter<'_> {
 
     /// Whether a kernel has a barrier, if only the one that follows the clearing of its `__local` memory.
     pub(super) fn has_barrier(&self, id: FunctionId) -> bool {
-        let (module, function) = (self.module, &self.module.functions[id]);
-        let is_local = |parameter: &Parameter| {
-            matches!(module.variables[parameter.variable].ty, Type::Pointer { space: AddressSpace::Local, .. })
-        };
-        self.analysis.summaries[id].synchronises
-            || function.parameters.iter().any(is_local)
-            || function.objects.iter().any(|&id| module.objects[id].space == AddressSpace::Local)
+        self.analysis.summaries[id].synchronises || !self.local_memory(&self.module.functions[id]).is_empty()
+    }
+
+    /// A kernel's `__local` variables and arguments, each with the alignment that its start and size share.
+    fn local_memory(&self, function: &Function) -> Vec<(Origin, u64)> {
+        let shared = |align: u64, element_bytes: u64| align.min(1 << element_bytes.trailing_zeros());
+        let variables = function.objects.iter().filter_map(|&id| {
+            let object = &self.module.objects[id];
+            (object.space == AddressSpace::Local)
+                .then(|| (Origin::Object(id), shared(object.align, object.element_bytes)))
+        });
+        let arguments = function.parameters.iter().enumerate().filter_map(|(position, parameter)| {
+            let is_local = matches!(
+                self.module.variables[parameter.variable].ty,
+                Type::Pointer { space: AddressSpace::Local, .. }
+            );
+            let pointee = parameter.pointee.filter(|_| is_local)?;
+            Some((Origin::Parameter(position), shared(pointee.align, pointee.element_bytes)))
+        });
+        variables.chain(arguments).collect()
     }
 
     fn votes(&self, id: FunctionId) -> bool {
@@ -122,22 +135,9 @@ impl Emitter<'_> {
         if has_ballots {
             self.clear_local("ballot", &BALLOT_BYTES.to_string(), 4);
         }
-        for &id in function.objects.iter().filter(|&&id| self.module.objects[id].space == AddressSpace::Local) {
-            let (start, size) = (format!("&{}", self.object(id)), self.size_of(Origin::Object(id)));
-            let object = &self.module.objects[id];
-            self.clear_local(&start, &size, object.align.min(1 << object.element_bytes.trailing_zeros()));
-        }
-        for (position, parameter) in function.parameters.iter().enumerate() {
-            if let (Type::Pointer { space: AddressSpace::Local, .. }, Some(pointee)) =
-                (&self.module.variables[parameter.variable].ty, parameter.pointee)
-            {
-                let size = self.size_of(Origin::Parameter(position));
-                self.clear_local(
-                    &format!("p{position}"),
-                    &size,
-                    pointee.align.min(1 << pointee.element_bytes.trailing_zeros()),
-                );
-            }
+        for (origin, align) in self.local_memory(function) {
+            let (start, size) = (self.start_of(origin, AddressSpace::Local, "char"), self.size_of(origin));
+            self.clear_local(&start, &size, align);
         }
         if !self.frame.text.is_empty() {
             self.line(format_args!("barrier(CLK_LOCAL_MEM_FENCE);"));

@@ -25,7 +25,7 @@ pub(super) struct Frame<'a> {
     /// A kernel's pointers that stay at the start of their buffers.
     pub unmoved: FxHashSet<VariableId>,
     /// The objects that can be used after a jump past their declaration, or through a stored pointer.
-    pub bypassed: FxHashSet<ObjectId>,
+    pub hoisted: FxHashSet<ObjectId>,
     /// The parameters whose size the text has mentioned.
     pub sized: BTreeSet<usize>,
     /// For each variable of a type that only the driver knows, an expression of that type.
@@ -69,10 +69,10 @@ impl<'a> Emitter<'a> {
             stop: self.plan.layout.jump_stops.get(&id).copied(),
             end: Some(function.end),
             is_entry,
-            bypassed: self.bypassed(function, body),
+            hoisted: self.jumped_over(function, body),
             ..Frame::default()
         };
-        frame.bypassed.extend(function.objects.iter().filter(|id| self.known.private.contains(id)));
+        frame.hoisted.extend(function.objects.iter().filter(|id| self.known.private.contains(id)));
         frame.unmoved.extend(function.parameters.iter().filter(|_| is_entry).map(|parameter| parameter.variable));
         let has_foreign = function.variables.iter().any(|&id| module.variables[id].ty == Type::Foreign);
         walk(body, &mut |stmt| {
@@ -84,7 +84,7 @@ impl<'a> Emitter<'a> {
         self.frame = frame;
     }
 
-    fn bypassed(&self, function: &Function, body: &[Stmt]) -> FxHashSet<ObjectId> {
+    fn jumped_over(&self, function: &Function, body: &[Stmt]) -> FxHashSet<ObjectId> {
         let module = self.module;
         if function.objects.is_empty() {
             return FxHashSet::default();
@@ -94,13 +94,13 @@ impl<'a> Emitter<'a> {
         }
         // Each label that is still to come, with how many objects were declared before the first jump to it.
         let mut jumps: FxHashMap<LabelId, usize> = FxHashMap::default();
-        let (mut declared, mut skipped, mut bypassed) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        let (mut declared, mut skipped, mut used) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
         walk(body, &mut |stmt| {
             let mut mention = |base: Base| match base {
-                Base::Object(id) => bypassed.extend(skipped.get(&id)),
+                Base::Object(id) => used.extend(skipped.get(&id)),
                 Base::Variable(id) => {
                     let roots = self.analysis.roots[id].iter();
-                    bypassed.extend(
+                    used.extend(
                         roots.filter_map(|root| if let Root::Object(id) = root { skipped.get(id) } else { None }),
                     );
                 }
@@ -118,6 +118,6 @@ impl<'a> Emitter<'a> {
                 _ => stmt.targets().into_iter().for_each(|label| _ = jumps.entry(label).or_insert(declared.len())),
             }
         });
-        bypassed
+        used
     }
 }

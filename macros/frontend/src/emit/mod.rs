@@ -104,6 +104,7 @@ impl<'a> Emitter<'a> {
         }
         self.find_known_objects();
         self.find_users_of_state();
+        let redefinitions = self.pieces.add(include_str!("redefinitions.cl").to_owned());
         let loads = self.pieces.add(format!("#define CLK__KNOWN_OBJECTS{}\n", self.known_members()));
         let parts = self.pieces.add("#define CLK__MAY_PART\n".to_owned());
         let wakes = self.pieces.add("#define CLK__WAKES_OTHERS\n".to_owned());
@@ -115,8 +116,9 @@ impl<'a> Emitter<'a> {
             let has_known = |&id: &FunctionId| analysis.summaries[id].loads_pointers || self.has_known_object(id);
             let loads = program.functions.iter().any(has_known).then_some(loads);
             let barriers = program.kernels.iter().any(|&id| self.has_barrier(id)).then_some(barriers);
-            let roots = [loads, barriers, program.may_part.then_some(parts), waits.then_some(wakes), Some(prelude)];
-            kernels.extend(self.program(program, roots.into_iter().flatten().collect()));
+            let flags = [loads, barriers, program.may_part.then_some(parts), waits.then_some(wakes)];
+            kernels
+                .extend(self.program(program, flags.into_iter().flatten().chain([redefinitions, prelude]).collect()));
         }
         let Faults { sites, objects, .. } = &mut self.faults;
         let (sites, objects, pieces) = (take(sites), take(objects), take(&mut self.pieces).into_texts());

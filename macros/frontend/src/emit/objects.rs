@@ -89,9 +89,9 @@ impl Emitter<'_> {
         let (object, name) = (&self.module.objects[id], self.object(id));
         let initializer = self.initializer(&object.ty, &object.initial);
         if *object.ty.innermost() == Type::Event {
-            return self.declare_events(id, !self.frame.bypassed.contains(&id));
+            return self.declare_events(id, !self.frame.hoisted.contains(&id));
         }
-        if !self.frame.bypassed.contains(&id) {
+        if !self.frame.hoisted.contains(&id) {
             let declarator = self.declarator(id, &name);
             return self.line(format_args!("{declarator} = {initializer};"));
         }
@@ -117,9 +117,9 @@ impl Emitter<'_> {
             if object.space == AddressSpace::Local {
                 let declarator = self.declarator(id, &name);
                 self.line(format_args!("{declarator};"));
-            } else if self.frame.bypassed.contains(&id) && *object.ty.innermost() == Type::Event {
+            } else if self.frame.hoisted.contains(&id) && *object.ty.innermost() == Type::Event {
                 self.declare_events(id, true);
-            } else if self.frame.bypassed.contains(&id) {
+            } else if self.frame.hoisted.contains(&id) {
                 let declarator = self.declarator(id, &name);
                 self.line(format_args!("{declarator} = {};", self.zeros(&object.ty)));
             }

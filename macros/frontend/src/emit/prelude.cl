@@ -47,16 +47,6 @@ typedef struct {
 #define CLK__CARRIED
 #endif
 
-/* It also misreads arithmetic on an id. It takes `(long)(id << 34) >> 32` for the id itself, and it turns a test of
-   an id into the limits of a loop over the group, which can let in work-items that fail the test.
-   A zero that seems to vary hides the id from both. It varies by row, so that the rows are still vectorised. */
-#if CLK__HINDERS_VECTORISER
-#ifndef get_global_id
-#define get_global_id(axis) (get_global_id(axis) + (get_work_dim() > 3) * get_global_id(1))
-#endif
-#define get_local_id(axis) (get_local_id(axis) + (get_work_dim() > 3) * get_local_id(1))
-#endif
-
 /* Where it leaves the group's loop alone, it can vectorise one of the kernel's, and run a narrow counter too far. */
 #if CLK__HINDERS_VECTORISER
 #define CLK__LOOP_HINT _Pragma("clang loop vectorize(disable)")
@@ -73,10 +63,14 @@ typedef struct {
 #define CLK__WITH_BARRIER(attributes) attributes
 #endif
 
+#if CLK__PINS_LOADS || CLK__SEPARATES_JOINS
+__constant int clk__zero = 0;
+#define CLK__LOADED_ZERO *(volatile __constant int *)&clk__zero
+#endif
+
 /* PoCL 7 keeps no value across a barrier that it can compute again, even by a load, unless that is volatile. */
 #if CLK__PINS_LOADS && defined(CLK__HAS_BARRIERS)
-__constant int clk__zero = 0;
-#define CLK__ONCE + *(volatile __constant int *)&clk__zero
+#define CLK__ONCE + CLK__LOADED_ZERO
 #else
 #define CLK__ONCE
 #endif
@@ -126,6 +120,13 @@ __constant int clk__zero = 0;
 #define CLK__BYPASS(label) if (get_local_id(0) == ~0u) goto label;
 #else
 #define CLK__BYPASS(label)
+#endif
+
+/* PoCL 5 crashes if the arms of nested branches all join at a barrier in a loop. They join here first. */
+#if CLK__SEPARATES_JOINS && defined(CLK__HAS_BARRIERS)
+#define CLK__JOIN if (get_local_id(0) == ~1u) CLK__LOADED_ZERO;
+#else
+#define CLK__JOIN ;
 #endif
 
 /* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends. */

@@ -26,7 +26,7 @@ impl<'a> Emitter<'a> {
                 self.hub(run);
             }
             self.block(run);
-            mark.into_iter().for_each(|mark| self.line(format_args!("past{mark}:;")));
+            mark.into_iter().for_each(|mark| self.line(format_args!("past{mark}: CLK__JOIN")));
             rest.first().into_iter().for_each(|stmt| self.statement(stmt));
             body = rest.get(1..).unwrap_or_default();
         }

@@ -9,16 +9,7 @@ fn safe_programs(program: &description::Program) -> impl Iterator<Item = String>
     let branch = &program.branches[0];
     branch.kernels.iter().flatten().flat_map(|facts| &facts.safe).flat_map(move |safe| {
         let constants = program.constants.map(|constant| constant.default);
-        let other = Dialect {
-            unconditional_barriers: true,
-            avoids_branches: true,
-            hinders_vectoriser: true,
-            exports_helpers: true,
-            pins_loads: true,
-            hides_selectors: true,
-            inlines_barriers: true,
-        };
-        [(Switches::all(safe), Dialect::default()), (Switches::fewest(safe), other)]
+        [(Switches::all(safe), Dialect::default()), (Switches::fewest(safe), Dialect::ALL)]
             .map(|(on, dialect)| safe.source(&branch.code, &on, &constants, dialect))
     })
 }
