@@ -90,6 +90,7 @@ impl<T: Pod> Buffer<T> {
         if let Some(host) = host {
             memory.alignment = 1 << (host.value::<usize>() | memory.alignment).trailing_zeros();
         }
+        memory.place_on_device()?;
         Ok(Self::from_memory(memory))
     }
 

@@ -72,7 +72,7 @@ fn work_arounds_for_other_drivers_change_no_result() {
         ("truncates_image_arrays", "image_kernels::kernels_read_every_shape"),
         ("races_on_sub_buffers,confuses_mappings", "queues::random_work_on_two_queues_agrees_with_vectors"),
         ("races_on_sub_buffers", "slices::a_buffer_is_launched_on_more_slices_than_it_keeps"),
-        ("races_on_sub_buffers", "slices::nested_slices_outlive_each_other_in_any_order"),
+        ("races_on_sub_buffers,misplaces_early_sub_buffers", "slices::nested_slices_outlive_each_other_in_any_order"),
         ("has_stale_global_ids", "launches::every_work_item_of_an_awkward_size_runs_once"),
         ("drops_loop_exits", "launches::every_work_item_of_an_awkward_size_runs_once"),
         ("chooses_groups_slowly", "launches::every_work_item_of_an_awkward_size_runs_once"),

@@ -173,6 +173,25 @@ fn nested_slices_outlive_each_other_in_any_order() -> Result<()> {
 }
 
 #[test]
+fn random_aligned_slices_of_a_new_buffer_agree_with_a_vector() -> Result<()> {
+    let (queue, mut random) = (queue(), fastrand::Rng::with_seed(1));
+    let step = queue.device().slice_alignment() / 4;
+    for _ in 0..3 {
+        let mut expected = Vec::from_iter(0..40 * step as u32);
+        let mut buffer = Buffer::from_slice(&queue, &expected)?;
+        for amount in 0..scaled(250) as u32 {
+            let start = random.usize(1..40);
+            let mut part = buffer.slice_mut(start * step..random.usize(start + 1..=40) * step)?;
+            let (input, mut output) = part.in_place();
+            Add::new(&queue).input(&input).amount(amount).output(&mut output).launch(global![4])?;
+            expected[start * step..][..4].iter_mut().for_each(|value| *value += amount);
+        }
+        assert_eq!(buffer.to_vec()?, expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn copies_stand_in_for_every_slice_where_sub_buffers_are_broken() {
     let test = "launches::overlapping_slices_are_read_and_written_in_place";
     pass(child(test).env("CL_KERNELS_QUIRKS", "ignores_sub_buffer_origins"));

@@ -84,7 +84,9 @@ impl View {
         crate::trace::span!("upload", bytes = len);
         let upload = || RawMemory::with_bytes(queue.device().context()?, bytes);
         let raw = profiler::on_host(queue.raw(), Work::Transfer(Transfer::Upload, len), upload)?;
-        Ok(Self::whole(Memory::new(queue, raw, len)))
+        let memory = Memory::new(queue, raw, len);
+        memory.place_on_device()?;
+        Ok(Self::whole(memory))
     }
 
     /// A power of two that divides the address that a kernel sees: that of the memory, a sub-buffer or a copy.

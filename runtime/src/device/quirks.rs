@@ -71,6 +71,8 @@ quirks! {
     confuses_mappings,
     /// It crashes if a sub-buffer is freed while a command uses the parent, or another part of it.
     races_on_sub_buffers,
+    /// If sub-buffers are used before their parent has been, it can give one the bytes of another, or crash.
+    misplaces_early_sub_buffers,
     /// It gives a kernel the start of a sub-buffer's parent in place of the sub-buffer.
     ignores_sub_buffer_origins,
     /// An image array that is made with its pixels gets only the first layer of them.
@@ -124,6 +126,7 @@ impl Quirks {
             frees_samplers_in_use: is_pocl,
             confuses_mappings: is_pocl,
             races_on_sub_buffers: is_nvidia || is_pocl && major >= Some(7),
+            misplaces_early_sub_buffers: is_nvidia,
             ignores_sub_buffer_origins: is_remote,
             truncates_image_arrays: is_remote,
             misplaces_image_copies: is_rusticl,

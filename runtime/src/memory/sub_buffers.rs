@@ -21,6 +21,15 @@ pub(super) struct SubBuffer {
 }
 
 impl Memory {
+    /// Readies a new buffer for sub-buffers, if no command may have used it yet.
+    pub fn place_on_device(&self) -> Result<()> {
+        if self.home.device().quirks().misplaces_early_sub_buffers {
+            self.home.raw().migrate(&self.raw)
+        } else {
+            Ok(())
+        }
+    }
+
     /// The sub-buffer for these bytes, from `make` if there is none yet.
     /// Unless it `is_exported`, the caller must be enqueueing a command on it.
     pub fn kept_sub_buffer(

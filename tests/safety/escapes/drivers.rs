@@ -345,3 +345,22 @@ fn nested_branches_may_join_at_a_barrier_in_a_loop() {
     });
     assert_eq!(Case::new("", body).output(ITEMS), expected);
 }
+
+#[test]
+fn private_arrays_of_an_inner_block_have_their_own_memory() {
+    let body = "if (n > 0) {
+                    int cells[8] = {0};
+                    for (int at = 0; at < min(n, 8); at++) cells[at] = at;
+                    output[item] = cells[item % 8];
+                }
+                if (n > 1) {
+                    int steps[4] = {3, 1, 2, 0};
+                    Cursor cursor = { input, steps };
+                    global const int *starts[2] = { input, input + n / 2 };
+                    cursor.at = starts[item & 1];
+                    output[item] += cursor.at[cursor.steps[item & 3]];
+                }";
+    let case = Case::new("typedef struct { global const int *at; int *steps; } Cursor;", body);
+    let expected = each(ITEMS, |item| item % 8 + 4 + item % 2 * N / 2 + [3, 1, 2, 0][item as usize % 4]);
+    assert_eq!(case.output(ITEMS), expected);
+}
