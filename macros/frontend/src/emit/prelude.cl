@@ -132,7 +132,7 @@ __constant int clk__zero = 0;
 /* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends. */
 #if CLK__AVOIDS_BRANCHES
 #define CLK__EXPECT_ZERO(bits, repeat) stray |= bits;
-#define CLK__EXPECT_AT_MOST(index, most, repeat) stray |= index ^ min(index, most); index = min(index, most);
+#define CLK__EXPECT_AT_MOST(index, most, repeat) stray |= index > most; index = min(index, most);
 #else
 #define CLK__EXPECT_ZERO(bits, repeat) if (__builtin_expect((bits) != 0, 0)) goto repeat;
 #define CLK__EXPECT_AT_MOST(index, most, repeat) if (__builtin_expect(index > most, 0)) goto repeat;
