@@ -110,7 +110,7 @@ fn overloads_that_fit_equally_are_not_guessed() {
 
 #[test]
 fn a_counter_may_run_on_through_a_nest_of_loops() {
-    // Intel's vectoriser crashes on this form if it can follow `at`. Six groups each write every fourth element.
+    // Intel's vectoriser crashes on this form. Six groups each write every fourth element.
     let body = "int at = get_group_id(0), m = input[0];
         for (int row = 0; row < n; row++) {
             output[at] = 1;
@@ -120,9 +120,4 @@ fn a_counter_may_run_on_through_a_nest_of_loops() {
     let (case, len) = (Case::new("", body), 6 + 4 * (N - 1));
     assert_eq!(case.output(len), Some(vec![1; len as usize]));
     assert_eq!(case.output(len - 1), None);
-    let nest = "kernel void test(global int *p, int n) { int at = p[0], sum = 0;
-        for (int row = 0; row < n; row++) for (int i = 0; i < n; i++) sum += p[at++]; p[0] = sum; }";
-    let code = safe_code(nest);
-    let hidden = Vec::from_iter(code.lines().filter(|line| line.starts_with("CLK__CARRIED int")));
-    assert!(matches!(hidden[..], [only] if only.contains("_at ")), "{hidden:?}");
 }

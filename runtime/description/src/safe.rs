@@ -144,8 +144,14 @@ dialect! {
     unconditional_barriers,
     /// A branch costs more than a few selects do, as on a GPU.
     avoids_branches,
-    /// Ids, counters and loops must be hidden from the driver's vectoriser.
-    hinders_vectoriser,
+    /// The driver must vectorise nothing.
+    disables_vectoriser,
+    /// No test may be seen to be of an id alone.
+    hides_ids,
+    /// A loop must have only one way in.
+    single_entry_loops,
+    /// A loop must have a way out, even if it is endless.
+    keeps_loop_exits,
     /// A function that may stay out of line must not be `static`.
     exports_helpers,
     /// A load must be kept from being made again after a barrier.

@@ -49,8 +49,14 @@ quirks! {
     needs_fixed_axes,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
-    /// Its vectorisers can get tests of ids and the rounds of loops wrong, and crash.
+    /// It turns a test of an id into the limits of its loop over the group, and gets them wrong, or crashes.
     miscompiles_group_loops,
+    /// Its vectoriser can get conditions, ids and the rounds of loops wrong, and crash.
+    vectorises_wrongly,
+    /// It crashes on a loop with two ways in, or ends it early.
+    miscompiles_jumps_into_loops,
+    /// A loop with no way out breaks the whole kernel, even if no work-item enters it.
+    miscompiles_endless_loops,
     /// It goes wrong when a function with a barrier calls another, unless they are inlined.
     miscompiles_barrier_calls,
     /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
@@ -116,6 +122,9 @@ impl Quirks {
             needs_fixed_axes: is_pocl && major >= Some(7),
             has_stale_global_ids: is_pocl && major >= Some(7),
             miscompiles_group_loops: is_intel_cpu,
+            vectorises_wrongly: is_intel_cpu,
+            miscompiles_jumps_into_loops: is_pocl || is_rusticl,
+            miscompiles_endless_loops: is_pocl,
             miscompiles_barrier_calls: is_intel_cpu || is_rusticl,
             drops_loop_exits: is_rusticl,
             hides_image_functions: is_pocl,
@@ -146,7 +155,10 @@ impl Quirks {
         Dialect {
             unconditional_barriers: self.miscompiles_conditional_barriers,
             avoids_branches: self.branches_slowly,
-            hinders_vectoriser: self.miscompiles_group_loops,
+            disables_vectoriser: self.vectorises_wrongly,
+            hides_ids: self.miscompiles_group_loops,
+            single_entry_loops: self.miscompiles_jumps_into_loops,
+            keeps_loop_exits: self.miscompiles_endless_loops,
             exports_helpers: self.loses_locals_in_helpers,
             pins_loads: self.repeats_loads,
             hides_selectors: self.miscompiles_full_switches,
@@ -188,8 +200,8 @@ mod tests {
         assert!(pocl("3.1+debian").loads_kernels_for_binaries && !pocl("3.1+debian").races_on_sub_buffers);
         assert!(pocl("7.1").races_on_sub_buffers && !pocl("7.1").truncates_ids);
         assert!(of("Intel(R) OpenCL Graphics", "25.18", 0x8086, DeviceKind::Gpu).truncates_ids);
-        assert!(of("Intel(R) OpenCL", "2026.2", 0x8086, DeviceKind::Cpu).miscompiles_group_loops);
-        assert!(!pocl("7.1").miscompiles_group_loops);
+        assert!(of("Intel(R) OpenCL", "2026.2", 0x8086, DeviceKind::Cpu).vectorises_wrongly);
+        assert!(!pocl("7.1").vectorises_wrongly);
         let amd = of("AMD Accelerated Parallel Processing", "3649.0", 0x1002, DeviceKind::Gpu);
         assert_eq!(amd, Quirks { branches_slowly: true, ..Quirks::default() });
     }

@@ -364,3 +364,43 @@ fn private_arrays_of_an_inner_block_have_their_own_memory() {
     let expected = each(ITEMS, |item| item % 8 + 4 + item % 2 * N / 2 + [3, 1, 2, 0][item as usize % 4]);
     assert_eq!(case.output(ITEMS), expected);
 }
+
+#[test]
+fn an_endless_loop_that_nobody_enters_changes_nothing() {
+    let loops = [
+        "if (n == 999) for (;;);",
+        "while (me > n);",
+        "for (int at = 0; at < n - 48;) sum += input[at];",
+        "for (ushort at = me; at < me; at++) sum++;",
+        "if (n == 999) { back: goto back; }",
+        "spin(me > n);",
+    ];
+    let barrier = "barrier(CLK_GLOBAL_MEM_FENCE);";
+    for looped in loops {
+        for (before, after) in [("", barrier), (barrier, ""), ("", "")] {
+            let body = format!(
+                "int me = get_local_id(0), sum = 1; {before} {looped} if (me < 3) output[item + 1] = sum; {after}"
+            );
+            let case = Case::new("void spin(int spins) { while (spins); }", &body);
+            assert_eq!(case.output(ITEMS), each(ITEMS, |at| matches!(at % 16, 1..=3).into()), "{body}");
+            assert_eq!(case.output(ITEMS - 13), None, "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_sum_in_a_loop_keeps_its_condition() {
+    for counter in ["short", "int"] {
+        let body = format!("int sum = 0; for ({counter} at = 0; at < n; at++) if (item < n - 9) sum += input[at];");
+        let case = Case::new("", &format!("{body} output[item] = sum;"));
+        assert_eq!(case.output(ITEMS), each(ITEMS, |item| (4..N + 4).filter(|_| item < N - 9).sum()), "{counter}");
+    }
+}
+
+#[test]
+fn a_switch_may_jump_into_a_loop() {
+    let body = "int count = n - 41, rounds = (count + 3) / 4; global int *to = output + item * 7;
+                switch (count % 4) do { case 0: *to++ = 1; case 3: *to++ = 2; case 2: *to++ = 3; case 1: *to++ = 4; }
+                while (--rounds > 0);";
+    assert_eq!(Case::new("", body).output(7 * ITEMS), each(7 * ITEMS, |at| (at % 7 + 1) % 4 + 1));
+}

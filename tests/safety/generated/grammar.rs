@@ -102,13 +102,14 @@ const RULES: &[(&str, &str)] = &[
          ~ if (v + $positive > v) { $use } ~ for (int r = v; r <= v + 2; r++) { $fuel $touch($b[r & 31]) }
          ~ v = $(min(v, n) ~ (int)sqrt((float)v) ~ (int)abs(v) ~ rotate(v, 3)); $use",
     ),
-    // Statements of any shape with no barrier.
+    // Statements of any shape with no barrier. `items` is never 7, so no work-item enters the endless loops.
     (
         "own_flow",
         "hash += $atom; ~ $touch($b[x $nudge]) ~ $touch($b[hash & 31]) ~ hash ^= $loaded; ~ $touch($b[$atom])
          ~ if ($own_test) { $own_flow } ~ if ($own_test) { $own_flow } else { $own_flow }
          ~ if ($own_test) { $own_flow } else { $own_flow }
          ~ for ($integer j = 0; j < $((x & 3) ~ (m & 3) ~ 2); j++) { $(~ if ($own_test) $(break ~ continue);) $own_flow }
+         ~ $(if (items == 7) for (;;) ~ while (flat > items) ~ for (uchar j = 0; j < (items == 7) * 256; j++)) { $(~ $own_flow) }
          ~ switch ($(hash ~ x ~ n) & 3) { case 0: $own_flow $(break; ~) case 1: $own_flow }
          ~ { int order[4] = {3, 1, 2, 0}, marks[$(4 ~ 9 ~ 32)] = {0}; marks[me & 3] = 9; $own_flow
             $expect(order[x & 3] == (0x213 >> x % 4 * 4 & 15) && marks[x & 3] == 9) }",

@@ -4,16 +4,12 @@
 //! no effect until it comes there. This form serves kernels whose groups may part, and all kernels on
 //! PoCL. Past a barrier that a group may skip, that driver sends every work-item the way that the first
 //! one went, which drops the others' checks.
+//!
+//! A *run* is a stretch of statements with no barrier among them, which an idle work-item jumps over.
 
 use super::Emitter;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
-
-/// Statements with no barrier among them, which an idle work-item jumps over.
-pub(super) struct Run {
-    labels: FxHashSet<LabelId>,
-    mark: usize,
-}
 
 impl<'a> Emitter<'a> {
     /// The value of `skip` on the way to a label.
@@ -27,8 +23,9 @@ impl<'a> Emitter<'a> {
 
     /// The statement that goes to `label`, if that lies beyond the run that is being printed.
     pub(super) fn leave_run(&self, label: LabelId) -> Option<String> {
-        let run = self.frame.run.as_ref().filter(|run| !run.labels.contains(&label))?;
-        Some(format!("{{ skip = {}; goto past{}; }}", self.goal(label), run.mark))
+        let past =
+            self.frame.past.filter(|_| self.frame.run.as_ref().is_some_and(|within| !within.contains(&label)))?;
+        Some(format!("{{ skip = {}; goto past{past}; }}", self.goal(label)))
     }
 
     /// The statements before the first one that synchronises, and the rest.
@@ -36,12 +33,19 @@ impl<'a> Emitter<'a> {
         block.split_at(block.iter().position(|stmt| self.synchronises(stmt)).unwrap_or(block.len()))
     }
 
-    /// Starts a run with a jump that no work-item makes, and returns the number of the `past` label that must end it.
-    pub(super) fn bypass(&mut self) -> usize {
+    /// Has `print` print a run, given the number of the `past` label that ends it.
+    /// One that `needs_bypass` starts with a jump to there, which no work-item makes.
+    pub(super) fn in_run(&mut self, run: &[Stmt], needs_bypass: bool, print: impl FnOnce(&mut Self, usize)) {
         self.frame.marks += 1;
         let mark = self.frame.marks;
-        self.line(format_args!("CLK__BYPASS(past{mark})"));
-        mark
+        if needs_bypass {
+            self.line(format_args!("CLK__BYPASS(past{mark})"));
+        }
+        self.hub(run, mark);
+        self.frame.past = Some(mark);
+        print(self, mark);
+        self.frame.past = None;
+        self.line(format_args!("past{mark}: {}", if needs_bypass { "CLK__JOIN" } else { ";" }));
     }
 
     pub(super) fn synchronises(&self, stmt: &Stmt) -> bool {
@@ -63,7 +67,7 @@ impl<'a> Emitter<'a> {
     /// A helper that `may_be_idle` is passed its caller's `skip`.
     pub(super) fn declare_skip(&mut self, may_be_idle: bool) {
         let skip = if may_be_idle { "idle == CLK__RETURNED ? idle : idle ? CLK__NOWHERE : 0" } else { "0" };
-        self.line(format_args!("CLK__GOAL skip = {skip};"));
+        self.line(format_args!("uint skip = {skip};"));
     }
 
     pub(super) fn in_step(&mut self, body: &'a [Stmt], may_part: bool) {
@@ -140,19 +144,18 @@ impl<'a> Emitter<'a> {
         if targets.iter().any(|target| !labels.contains(target)) || labels.iter().any(|label| goals.contains(label)) {
             self.frame.last_meeting = None;
         }
-        let mark = self.bypass();
-        self.hub(run);
-        for &label in labels.iter().filter(|label| goals.contains(label)) {
-            self.frame.targeted.insert(label);
-            self.line(format_args!("if (skip == {}) {{ skip = 0; goto l{label}; }}", self.goal(label)));
-        }
-        goals.extend(targets);
-        self.line(format_args!("if (skip) goto past{mark};"));
-        self.frame.run = Some(Run { labels: labels.iter().chain(&self.frame.behind).copied().collect(), mark });
-        self.frame.behind.extend(labels.into_iter().filter(|&label| self.module.labels[label].is_irregular));
-        self.block(run);
-        self.frame.run = None;
-        self.line(format_args!("past{mark}: CLK__JOIN"));
+        self.in_run(run, true, |emitter, mark| {
+            for &label in labels.iter().filter(|label| goals.contains(label)) {
+                emitter.frame.targeted.insert(label);
+                emitter.line(format_args!("if (skip == {}) {{ skip = 0; goto l{label}; }}", emitter.goal(label)));
+            }
+            goals.extend(targets);
+            emitter.line(format_args!("if (skip) goto past{mark};"));
+            emitter.frame.run = Some(labels.iter().chain(&emitter.frame.behind).copied().collect());
+            emitter.frame.behind.extend(labels.into_iter().filter(|&label| emitter.module.labels[label].is_irregular));
+            emitter.block(run);
+            emitter.frame.run = None;
+        });
     }
 
     fn both_arms(&mut self, branch: &'a If, goals: &mut FxHashSet<LabelId>) {

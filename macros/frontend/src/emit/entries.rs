@@ -77,11 +77,11 @@ impl Emitter<'_> {
             let (variable, own) = (&self.module.variables[parameter.variable], self.variable(parameter.variable));
             parameters.push(match (&variable.ty, parameter.pointee) {
                 (Type::Pointer { space, .. }, Some(pointee)) => {
-                    let _ = writeln!(start, "{}ulong {own} = 0;", self.carried(parameter.variable));
+                    let _ = writeln!(start, "ulong {own} = 0;");
                     let restrict = if pointee.is_restrict { "restrict " } else { "" };
                     format!("{}{} *{restrict}p{position}", space.prefix(), aligned_type(pointee.align))
                 }
-                (ty, _) => format!("{}{} {own}", self.carried(parameter.variable), self.type_name(ty)),
+                (ty, _) => format!("{} {own}", self.type_name(ty)),
             });
             if matches!(variable.ty, Type::Pointer { .. } | Type::Image(_)) {
                 let element_bytes = parameter.pointee.map_or(1, |pointee| pointee.element_bytes);
@@ -121,7 +121,7 @@ impl Emitter<'_> {
         let (attributes, name, opening) = (self.attributes(function, false), &kernel.entry, self.opening(function));
         let line = self.directive(function.span);
         format!(
-            "{line}__kernel{attributes} void {name}({parameters}\n\
+            "{line}__kernel CLK__KERNEL_HINT{attributes} void {name}({parameters}\n\
              #if CLK__CAN_FAULT\n{comma} {for_guards}uint launch, __global clk__record *record\n#endif\n\
              ) {{\n{opening}\
              clk__state own_state = {{0}};\n__private clk__state *state = &own_state;\n{ballot}\

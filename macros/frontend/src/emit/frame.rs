@@ -1,7 +1,6 @@
 //! What the printing of one function needs to know about it.
 
 use super::Emitter;
-use super::barriers::Run;
 use super::fast_loops::Copy;
 use super::hubs::Spoke;
 use super::meetings::Excused;
@@ -32,8 +31,10 @@ pub(super) struct Frame<'a> {
     pub foreign: FxHashMap<VariableId, String>,
     /// The labels that the text has jumped to.
     pub targeted: FxHashSet<LabelId>,
-    /// The barrier-free statements that are being printed, where barriers are unconditional.
-    pub run: Option<Run>,
+    /// Where barriers are unconditional: the labels that the run being printed can jump straight to.
+    pub run: Option<FxHashSet<LabelId>>,
+    /// The number of the label that ends the run being printed.
+    pub past: Option<usize>,
     /// The fast copy of a loop that is being printed.
     pub copy: Option<Copy<'a>>,
     /// The irregular labels of the runs since the last barrier. A jump back to one skips none.

@@ -53,17 +53,13 @@ impl<'a> Emitter<'a> {
             let (size, object) = (format!("ulong size_p{position}"), format!("uint object_p{position}"));
             parameters.push(match ty {
                 Type::Pointer { space, .. } => {
-                    format!(
-                        "{}char *p{position}, {size}, {object}, {}ulong {own}",
-                        space.prefix(),
-                        self.carried(parameter.variable)
-                    )
+                    format!("{}char *p{position}, {size}, {object}, ulong {own}", space.prefix())
                 }
                 _ if ty.image_shape() == Some(ImageShape::Image1dBuffer) => {
                     format!("{} {own}, {object}, {size}", self.type_name(ty))
                 }
                 Type::Image(_) => format!("{} {own}, {object}", self.type_name(ty)),
-                _ => format!("{}{} {own}", self.carried(parameter.variable), self.type_name(ty)),
+                _ => format!("{} {own}", self.type_name(ty)),
             });
         }
         #[cfg(feature = "sanitize")]
@@ -148,19 +144,14 @@ impl<'a> Emitter<'a> {
         (declarations, statements + &forget)
     }
 
-    /// What goes before a variable's type, if it is a counter that drivers may have to be kept from following.
-    pub(super) fn carried(&self, id: VariableId) -> &'static str {
-        if self.plan.carried_counters.contains(&id) { "CLK__CARRIED " } else { "" }
-    }
-
     fn declare_variable(&mut self, function: &Function, id: VariableId) {
         let (variable, name) = (&self.module.variables[id], self.variable(id));
         let position = function.parameters.iter().position(|parameter| parameter.variable == id);
-        let volatile = if variable.is_opaque { "volatile " } else { self.carried(id) };
+        let volatile = if variable.is_opaque { "volatile " } else { "" };
         match &variable.ty {
             Type::Pointer { .. } => {
                 if position.is_none() {
-                    self.line(format_args!("{}ulong {name} = 0;", self.carried(id)));
+                    self.line(format_args!("ulong {name} = 0;"));
                 }
                 if self.origin(Base::Variable(id)) == Origin::Variable(id) {
                     let (origin, space) = (position.map_or(Origin::Null, Origin::Parameter), space_of(&variable.ty));

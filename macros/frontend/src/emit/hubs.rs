@@ -1,7 +1,7 @@
 //! Loops that are made with jumps, or entered by them, in a form with only one way in.
 //!
-//! Past a barrier, PoCL crashes on a loop with two entries. So there every way round such a loop
-//! goes through a *hub*: a `switch` ahead of it, on a number that the optimiser cannot follow.
+//! PoCL and rusticl go wrong on a loop with two entries. So there every way round such a loop goes through a *hub*:
+//! a `switch` ahead of it, on a number that the optimiser cannot follow. That also seems to be a way out of the loop.
 
 use super::Emitter;
 use crate::ir::*;
@@ -24,8 +24,8 @@ impl Spoke {
 }
 
 impl Emitter<'_> {
-    /// Prints the hub of a block with no barrier, if it needs one.
-    pub(super) fn hub(&mut self, block: &[Stmt]) {
+    /// Prints the hub of a run, if it needs one. `past` is the number of the label that ends the run.
+    pub(super) fn hub(&mut self, block: &[Stmt], past: usize) {
         let mut spokes = Vec::new();
         walk(block, &mut |stmt| match stmt {
             &Stmt::Label(label) if self.module.labels[label].is_irregular => spokes.push(Spoke::Label(label)),
@@ -37,13 +37,13 @@ impl Emitter<'_> {
         }
         self.frame.marks += 1;
         let hub = self.frame.marks;
-        self.line(format_args!("#if CLK__UNCONDITIONAL_BARRIERS\nvolatile uint spoke{hub} = 0;"));
+        self.line(format_args!("#if CLK__SINGLE_ENTRY_LOOPS\nvolatile uint spoke{hub} = 0;"));
         self.line(format_args!("hub{hub}: switch (spoke{hub}) {{"));
         for (number, spoke) in (1..).zip(spokes) {
             self.line(format_args!("case {number}: goto {};", spoke.label()));
             self.frame.spokes.insert(spoke, (hub, number));
         }
-        self.line(format_args!("}}\n#endif"));
+        self.line(format_args!("case ~0u: goto past{past};\n}}\n#endif"));
     }
 
     /// The statement that goes to a place, if a hub leads there.

@@ -33,25 +33,14 @@ typedef struct {
 #define CLK__RETURNED ~0u
 #define CLK__NOWHERE ~1u
 
-/* Intel's vectoriser gets some work-items wrong once an optimiser has followed differing goals through the jumps. */
-#if defined(CLK__MAY_PART) && CLK__HINDERS_VECTORISER
-#define CLK__GOAL volatile uint
-#else
-#define CLK__GOAL uint
-#endif
-
-/* It can also go wrong on a counter that is narrow, or runs on through a nest of loops, if a fault may record it. */
-#if CLK__CAN_FAULT && CLK__HINDERS_VECTORISER
-#define CLK__CARRIED volatile
-#else
-#define CLK__CARRIED
-#endif
-
-/* Where it leaves the group's loop alone, it can vectorise one of the kernel's, and run a narrow counter too far. */
-#if CLK__HINDERS_VECTORISER
+/* Intel's vectoriser goes wrong in many ways. It leaves a group alone if the kernel claims to use vectors already,
+   but each of the kernel's own loops must be kept from it too. */
+#if CLK__DISABLES_VECTORISER
+#define CLK__KERNEL_HINT __attribute__((vec_type_hint(float4)))
 #define CLK__LOOP_HINT _Pragma("clang loop vectorize(disable)")
 #define CLK__IN_LOOP_OF_JUMPS { volatile int hindrance = 0; }
 #else
+#define CLK__KERNEL_HINT
 #define CLK__LOOP_HINT
 #define CLK__IN_LOOP_OF_JUMPS ;
 #endif
@@ -63,7 +52,7 @@ typedef struct {
 #define CLK__WITH_BARRIER(attributes) attributes
 #endif
 
-#if CLK__PINS_LOADS || CLK__SEPARATES_JOINS
+#if CLK__PINS_LOADS || CLK__SEPARATES_JOINS || CLK__KEEPS_LOOP_EXITS
 __constant int clk__zero = 0;
 #define CLK__LOADED_ZERO *(volatile __constant int *)&clk__zero
 #endif
@@ -108,7 +97,7 @@ __constant int clk__zero = 0;
 #define CLK__ANY_FAULTED \
     (CLK__CAN_FAULT && (state->key || ++state->polls >= 256 && (state->record->is_filled || (state->polls = 0))))
 
-#if CLK__UNCONDITIONAL_BARRIERS
+#if CLK__SINGLE_ENTRY_LOOPS
 #define CLK__THROUGH_HUB(id, number, label) { spoke##id = number; goto hub##id; }
 #else
 #define CLK__THROUGH_HUB(id, number, label) goto label;
@@ -120,6 +109,16 @@ __constant int clk__zero = 0;
 #define CLK__BYPASS(label) if (get_local_id(0) == ~0u) goto label;
 #else
 #define CLK__BYPASS(label)
+#endif
+
+/* PoCL goes wrong if the optimiser finds any loop with no way out. So each counts its rounds, and after 2^64 of them
+   seems to leave, though it waits for ever. The optimiser drops the count from a loop that it sees to end sooner. */
+#if CLK__KEEPS_LOOP_EXITS && defined(CLK__HAS_BARRIERS)
+#define CLK__ROUNDS ulong rounds = 0;; rounds++
+#define CLK__WAY_OUT(label) if (rounds == ~0UL) { while (!CLK__LOADED_ZERO); goto label; }
+#else
+#define CLK__ROUNDS ;;
+#define CLK__WAY_OUT(label)
 #endif
 
 /* PoCL 5 crashes if the arms of nested branches all join at a barrier in a loop. They join here first. */

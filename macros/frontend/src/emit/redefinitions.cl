@@ -23,10 +23,9 @@
 #define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis) + get_global_offset(axis))
 #endif
 
-/* Intel's vectoriser takes `(long)(id << 34) >> 32` for the id itself, and it turns a test of an id into the limits of
-   a loop over the group, which can let in work-items that fail the test.
-   A zero that seems to vary hides the id from both. It varies by row, so that the rows are still vectorised. */
-#if CLK__HINDERS_VECTORISER
+/* Intel's compiler turns a test of an id into the limits of its loop over the group, and can let in work-items that
+   fail the test. A zero that seems to vary hides the id. */
+#if CLK__HIDES_IDS
 #ifndef get_global_id
 #define get_global_id(axis) (get_global_id(axis) + (get_work_dim() > 3) * get_global_id(1))
 #endif

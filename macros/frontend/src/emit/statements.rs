@@ -14,19 +14,16 @@ impl<'a> Emitter<'a> {
         block.iter().for_each(|stmt| self.statement(stmt));
     }
 
-    /// A function's body. One with a barrier past a label that needs a hub is not printed in this way.
+    /// A function's body, with its barriers where the source has them.
     pub(super) fn as_written(&mut self, mut body: &'a [Stmt]) {
         self.frame.spokes.clear();
         // A helper with no barrier lies within its caller's bypass.
         let needs_bypass = self.frame.is_entry || self.analysis.synchronises(body);
         while !body.is_empty() {
             let (run, rest) = self.split_run(body);
-            let mark = (needs_bypass && !run.is_empty()).then(|| self.bypass());
-            if rest.is_empty() {
-                self.hub(run);
+            if !run.is_empty() {
+                self.in_run(run, needs_bypass, |emitter, _| emitter.block(run));
             }
-            self.block(run);
-            mark.into_iter().for_each(|mark| self.line(format_args!("past{mark}: CLK__JOIN")));
             rest.first().into_iter().for_each(|stmt| self.statement(stmt));
             body = rest.get(1..).unwrap_or_default();
         }
@@ -44,9 +41,13 @@ impl<'a> Emitter<'a> {
             Stmt::Loop(looped) => {
                 self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
                 let again = self.through_hub(Spoke::Round(looped.id));
-                match again {
-                    Some(_) => self.line(format_args!("round{}: {{", looped.id)),
-                    None => self.open_loop(looped, ";;"),
+                match (&again, self.frame.past) {
+                    (Some(_), _) => self.line(format_args!("round{}: {{", looped.id)),
+                    (None, Some(past)) => {
+                        self.open_loop(looped, "CLK__ROUNDS");
+                        self.line(format_args!("CLK__WAY_OUT(past{past})"));
+                    }
+                    (None, None) => self.open_loop(looped, ";;"),
                 }
                 self.stop(looped);
                 self.nested(&looped.body);

@@ -1,7 +1,6 @@
 //! Decides each check: never needed, needed unless a launch's proof says otherwise, or always needed.
 //! Those that stay in a loop may be tested once before it.
 
-mod counters;
 mod fast_loops;
 mod layout;
 mod prove;
@@ -14,7 +13,7 @@ use crate::ir::*;
 use cl_kernels_description::proof::{Formula, Proof, StepId};
 use cl_kernels_description::{Switch, Table};
 use prove::Setting;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// What is written for a check, in code that several kernels may share.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,8 +27,6 @@ pub(crate) struct Plan {
     pub layout: Layout,
     pub decisions: Table<CheckId, Decision>,
     pub fast_loops: FxHashMap<BranchId, FastLoop>,
-    /// The variables that a driver must not follow through a nest of loops.
-    pub carried_counters: FxHashSet<VariableId>,
     pub programs: Vec<ProgramPlan>,
     /// The private and `__local` bytes of every kernel, safe or not.
     pub memory: FxHashMap<FunctionId, [Formula; 2]>,
@@ -84,7 +81,7 @@ pub(crate) fn plan(module: &Module, analysis: &Analysis, safe: &[FunctionId]) ->
     let programs = programs.collect();
     let memory = module.kernels.iter().map(|&kernel| (kernel, prove::memory_use(&setting, kernel))).collect();
     let fast_loops = fast_loops::Finder { module, analysis, layout: &layout, decisions: &decisions }.find();
-    Plan { layout, decisions, fast_loops, carried_counters: counters::find_carried(module), programs, memory }
+    Plan { layout, decisions, fast_loops, programs, memory }
 }
 
 fn prove_program(
