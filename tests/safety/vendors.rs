@@ -121,3 +121,26 @@ fn a_counter_may_run_on_through_a_nest_of_loops() {
     assert_eq!(case.output(len), Some(vec![1; len as usize]));
     assert_eq!(case.output(len - 1), None);
 }
+
+#[test]
+fn only_a_loop_that_may_be_endless_is_given_a_way_out() {
+    for (clauses, may_be_endless) in [
+        ("int i = 0; i < n; i++", false),
+        ("int i = 0; i <= 8; i += 2", false),
+        ("int i = n; i >= 0 && n; i--", false),
+        ("uint i = 0; n > i; i += 3, n++", false),
+        ("int i = n; i < get_local_size(0); i++", false),
+        ("int i = 0; i <= n; i++", true),
+        ("int i = 0; i < n; i += 2", true),
+        ("int i = 0; i < n; i += n", true),
+        ("int i = 0; i < n; i++, i--", true),
+        ("int i = 0; i < n || n; i++", true),
+        ("int i = 0; (uchar)i < 300; i++", true),
+        ("uint i = n; i >= 0; i--", true),
+        ("uint i = n; i < get_local_size(0); i++", true),
+        ("uchar i = 0; i < 256; i++", true),
+    ] {
+        let code = safe_code(&format!("kernel void test(global int *p, int n) {{ for ({clauses}) p[0]++; }}"));
+        assert_eq!(code.contains("CLK__WITH_WAY_OUT(past"), may_be_endless, "{clauses}");
+    }
+}

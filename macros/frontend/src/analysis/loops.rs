@@ -1,13 +1,15 @@
-//! The shapes of loops that matter after a fault.
+//! Which loops are short, which always end, and which may wait for another work-item.
 
 use crate::builtins::Effect;
 use crate::ir::*;
+use crate::typed::integer_range;
 use cl_kernels_description::Table;
 use rustc_hash::FxHashSet;
 
 #[derive(Default)]
 pub(crate) struct Loops {
     short: FxHashSet<BranchId>,
+    finite: FxHashSet<BranchId>,
     waiting: FxHashSet<BranchId>,
     polling: Table<FunctionId, bool>,
 }
@@ -31,6 +33,11 @@ impl Loops {
         self.short.contains(&looped)
     }
 
+    /// Whether a loop's own test ends it, whatever its variables hold at the start.
+    pub fn always_ends(&self, looped: BranchId) -> bool {
+        self.is_short(looped) || self.finite.contains(&looped)
+    }
+
     /// Whether a loop may be waiting for another work-item, which a fault may have stopped.
     pub fn may_wait(&self, looped: BranchId) -> bool {
         self.waiting.contains(&looped)
@@ -52,6 +59,9 @@ impl Loops {
                         self.short.insert(looped.id);
                     } else if polls(module, polling, &looped.body[..watchful(looped)]) {
                         self.waiting.insert(looped.id);
+                    }
+                    if looped.test().is_some_and(|(_, condition)| comes_to_fail(module, &looped.body, condition)) {
+                        self.finite.insert(looped.id);
                     }
                     self.read(module, polling, &looped.body);
                 }
@@ -83,6 +93,43 @@ fn polls(module: &Module, polling: &Table<FunctionId, bool>, block: &[Stmt]) -> 
     })
 }
 
+/// Whether a loop's `condition` is false for some value of a counter that comes to take every value.
+fn comes_to_fail(module: &Module, body: &[Stmt], condition: &Expr) -> bool {
+    use BinaryOp::*;
+    let Node::Binary(op, left, right, _) = &*condition.node else { return false };
+    let Some((scalar, _)) = left.ty.integer_lanes() else { return false };
+    let (least, most) = integer_range(scalar);
+    let reaches_most = |side: &Expr| takes_every_value(module, body, side, true);
+    let reaches_both = |side: &Expr| takes_every_value(module, body, side, false);
+    match op {
+        And => [left, right].into_iter().any(|side| comes_to_fail(module, body, side)),
+        Less => reaches_most(left) || reaches_both(right),
+        Greater => reaches_both(left) || reaches_most(right),
+        LessOrEqual => reaches_most(left) && right.integer().is_some_and(|limit| limit < most),
+        GreaterOrEqual => reaches_both(left) && right.integer().is_some_and(|limit| limit > least),
+        _ => false,
+    }
+}
+
+/// Whether `value` is a counter that each round steps by an odd number. If `only_most` matters, it may be widened to
+/// an unsigned type, whose greatest value it then takes at -1.
+fn takes_every_value(module: &Module, body: &[Stmt], value: &Expr, only_most: bool) -> bool {
+    let counter = if let Node::Convert(counter) = &*value.node { counter } else { value };
+    let (Some(id), &Type::Number(own, 1), &Type::Number(seen, 1)) = (counter.variable(), &counter.ty, &value.ty) else {
+        return false;
+    };
+    let is_step = |stmt: &Stmt| {
+        matches!(stmt, Stmt::Assign { variable, value, .. } if *variable == id
+            && matches!(&*value.node, Node::Binary(BinaryOp::Add | BinaryOp::Subtract, old, step, _)
+                if old.variable() == Some(id) && step.integer().is_some_and(|step| step % 2 != 0)))
+    };
+    let mut ending = body.iter().rev().take_while(|stmt| matches!(stmt, Stmt::Assign { .. }));
+    let mut assignments = 0;
+    walk(body, &mut |stmt| assignments += usize::from(stmt.assigned(module) == Some(id)));
+    let fills_type = own.size() >= seen.size() || only_most && seen.is_unsigned() && !own.is_unsigned();
+    fills_type && assignments == 1 && ending.any(is_step)
+}
+
 /// For `for (i = 0; i < 8; i++)` and its like. `before` are the statements that lead to it.
 fn is_short(module: &Module, before: &[Stmt], looped: &Loop) -> Option<bool> {
     let [Stmt::If(test), body @ .., Stmt::Assign { variable: counter, value: next, .. }] = &looped.body[..] else {
@@ -100,7 +147,10 @@ fn is_short(module: &Module, before: &[Stmt], looped: &Loop) -> Option<bool> {
     let (start, limit) = (start.integer()?, limit.integer()?);
     let is_near = (0..=Loops::SHORT).contains(&(limit - start)) && limit < i128::from(i32::MAX) - Loops::SHORT;
     // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256.
-    let is_wide = module.variables[*counter].ty.integer_lanes()?.0.size() >= 4;
+    let mut is_wide = true;
+    for value in [tested, next] {
+        value.walk(&mut |part| is_wide &= part.is_constant || part.ty.lanes().is_some_and(|lanes| lanes.0.size() >= 4));
+    }
     let leaves = matches!(test.otherwise[..], [Stmt::Goto(label, _)] if label == looped.exit);
     let rises = (1..=Loops::SHORT).contains(&step.integer()?);
     Some(

@@ -111,14 +111,12 @@ __constant int clk__zero = 0;
 #define CLK__BYPASS(label)
 #endif
 
-/* PoCL goes wrong if the optimiser finds any loop with no way out. So each counts its rounds, and after 2^64 of them
-   seems to leave, though it waits for ever. The optimiser drops the count from a loop that it sees to end sooner. */
+/* PoCL goes wrong if the optimiser finds a loop with no way out. So one that may be endless counts its rounds, and
+   after 2^64 of them seems to leave, though it waits for ever. These are the clauses of its `for`. */
 #if CLK__KEEPS_LOOP_EXITS && defined(CLK__HAS_BARRIERS)
-#define CLK__ROUNDS ulong rounds = 0;; rounds++
-#define CLK__WAY_OUT(label) if (rounds == ~0UL) { while (!CLK__LOADED_ZERO); goto label; }
+#define CLK__WITH_WAY_OUT(label) ulong rounds = 0;; ({ if (!++rounds) { while (!CLK__LOADED_ZERO); goto label; } })
 #else
-#define CLK__ROUNDS ;;
-#define CLK__WAY_OUT(label)
+#define CLK__WITH_WAY_OUT(label) ;;
 #endif
 
 /* PoCL 5 crashes if the arms of nested branches all join at a barrier in a loop. They join here first. */

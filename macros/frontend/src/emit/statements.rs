@@ -41,12 +41,9 @@ impl<'a> Emitter<'a> {
             Stmt::Loop(looped) => {
                 self.plan.fast_loops.get(&looped.id).into_iter().for_each(|fast| self.fast_copy(looped, fast));
                 let again = self.through_hub(Spoke::Round(looped.id));
-                match (&again, self.frame.past) {
+                match (&again, self.frame.past.filter(|_| !self.analysis.loops.always_ends(looped.id))) {
                     (Some(_), _) => self.line(format_args!("round{}: {{", looped.id)),
-                    (None, Some(past)) => {
-                        self.open_loop(looped, "CLK__ROUNDS");
-                        self.line(format_args!("CLK__WAY_OUT(past{past})"));
-                    }
+                    (None, Some(past)) => self.open_loop(looped, &format!("CLK__WITH_WAY_OUT(past{past})")),
                     (None, None) => self.open_loop(looped, ";;"),
                 }
                 self.stop(looped);
