@@ -148,10 +148,14 @@ dialect! {
     disables_vectoriser,
     /// No test may be seen to be of an id alone.
     hides_ids,
+    /// Where an idle work-item is going must be hidden from the optimiser.
+    hides_goals,
     /// A loop must have only one way in.
     single_entry_loops,
-    /// A loop must have a way out, even if it is endless.
+    /// In a kernel with barriers, a loop must have a way out, even if it is endless.
     keeps_loop_exits,
+    /// That holds for a kernel with no barrier too.
+    implies_barriers,
     /// A function that may stay out of line must not be `static`.
     exports_helpers,
     /// A load must be kept from being made again after a barrier.

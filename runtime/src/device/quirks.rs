@@ -49,14 +49,16 @@ quirks! {
     needs_fixed_axes,
     /// In a kernel with barriers, `get_global_id` can be wrong, even outside the range that a proof assumes.
     has_stale_global_ids,
-    /// It turns a test of an id into the limits of its loop over the group, and gets them wrong, or crashes.
+    /// Its loops over a group go wrong after a test of an id, or when work-items take different jumps to a barrier.
     miscompiles_group_loops,
     /// Its vectoriser can get conditions, ids and the rounds of loops wrong, and crash.
     vectorises_wrongly,
     /// It crashes on a loop with two ways in, or ends it early.
     miscompiles_jumps_into_loops,
-    /// A loop with no way out breaks the whole kernel, even if no work-item enters it.
+    /// A loop with no way out breaks a kernel with barriers, even if no work-item enters it.
     miscompiles_endless_loops,
+    /// Such a loop breaks a kernel with no barrier of its own too.
+    adds_barriers_to_any_kernel,
     /// It goes wrong when a function with a barrier calls another, unless they are inlined.
     miscompiles_barrier_calls,
     /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
@@ -125,6 +127,7 @@ impl Quirks {
             vectorises_wrongly: is_intel_cpu,
             miscompiles_jumps_into_loops: is_pocl || is_rusticl,
             miscompiles_endless_loops: is_pocl,
+            adds_barriers_to_any_kernel: is_pocl && major >= Some(7),
             miscompiles_barrier_calls: is_intel_cpu || is_rusticl,
             drops_loop_exits: is_rusticl,
             hides_image_functions: is_pocl,
@@ -157,8 +160,10 @@ impl Quirks {
             avoids_branches: self.branches_slowly,
             disables_vectoriser: self.vectorises_wrongly,
             hides_ids: self.miscompiles_group_loops,
+            hides_goals: self.miscompiles_group_loops,
             single_entry_loops: self.miscompiles_jumps_into_loops,
             keeps_loop_exits: self.miscompiles_endless_loops,
+            implies_barriers: self.adds_barriers_to_any_kernel,
             exports_helpers: self.loses_locals_in_helpers,
             pins_loads: self.repeats_loads,
             hides_selectors: self.miscompiles_full_switches,

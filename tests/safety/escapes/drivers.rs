@@ -369,6 +369,7 @@ fn private_arrays_of_an_inner_block_have_their_own_memory() {
 fn an_endless_loop_that_nobody_enters_changes_nothing() {
     let loops = [
         "if (n == 999) for (;;);",
+        "if (me < n && n == 999) for (;;) switch (item & 3) { case 0: sum ^= input[4]; case 1: atomic_or(output, sum); }",
         "while (me > n);",
         "for (int at = 0; at < n - 48;) sum += input[at];",
         "for (ushort at = me; at < me; at++) sum++;",
@@ -403,4 +404,28 @@ fn a_switch_may_jump_into_a_loop() {
                 switch (count % 4) do { case 0: *to++ = 1; case 3: *to++ = 2; case 2: *to++ = 3; case 1: *to++ = 4; }
                 while (--rounds > 0);";
     assert_eq!(Case::new("", body).output(7 * ITEMS), each(7 * ITEMS, |at| (at % 7 + 1) % 4 + 1));
+}
+
+#[test]
+fn a_loop_of_barriers_that_some_skip_may_stand_beside_sub_group_functions() {
+    let helpers = "int swap(local int *tile, int me, int value) {
+                       volatile int apart[2] = {0, 1};
+                       if (!(me & 2)) return -1;
+                       tile[me] = value;
+                       for (int round = 0; round < 2; round++) barrier(CLK_LOCAL_MEM_FENCE);
+                       return tile[me ^ apart[1]];
+                   }
+                   int zero(int rounds) {
+                       int sum = 0;
+                   #ifdef cl_intel_subgroups
+                       if (get_sub_group_local_id() > 1) return 0;
+                       for (int round = 0; round < rounds; round++) sum += sub_group_broadcast(round, 0) - round;
+                   #endif
+                       return sum;
+                   }";
+    let body = "local int tile[16];
+                output[item] = swap(tile, get_local_id(0), item);
+                barrier(CLK_LOCAL_MEM_FENCE);
+                output[item] += zero(n & 3);";
+    assert_eq!(Case::new(helpers, body).output(ITEMS), each(ITEMS, |item| if item & 2 == 0 { -1 } else { item ^ 1 }));
 }

@@ -67,7 +67,7 @@ impl<'a> Emitter<'a> {
     /// A helper that `may_be_idle` is passed its caller's `skip`.
     pub(super) fn declare_skip(&mut self, may_be_idle: bool) {
         let skip = if may_be_idle { "idle == CLK__RETURNED ? idle : idle ? CLK__NOWHERE : 0" } else { "0" };
-        self.line(format_args!("uint skip = {skip};"));
+        self.line(format_args!("CLK__GOAL skip = {skip};"));
     }
 
     pub(super) fn in_step(&mut self, body: &'a [Stmt], may_part: bool) {

@@ -33,7 +33,14 @@ typedef struct {
 #define CLK__RETURNED ~0u
 #define CLK__NOWHERE ~1u
 
-/* Intel's vectoriser goes wrong in many ways. It leaves a group alone if the kernel claims to use vectors already,
+/* Intel's compiler gets some work-items wrong once an optimiser has followed differing goals through the jumps. */
+#if CLK__HIDES_GOALS && defined(CLK__MAY_PART)
+#define CLK__GOAL volatile uint
+#else
+#define CLK__GOAL uint
+#endif
+
+/* Its vectoriser goes wrong in many ways. It leaves a group alone if the kernel claims to use vectors already,
    but each of the kernel's own loops must be kept from it too. */
 #if CLK__DISABLES_VECTORISER
 #define CLK__KERNEL_HINT __attribute__((vec_type_hint(float4)))
@@ -113,7 +120,7 @@ __constant int clk__zero = 0;
 
 /* PoCL goes wrong if the optimiser finds a loop with no way out. So one that may be endless counts its rounds, and
    after 2^64 of them seems to leave, though it waits for ever. These are the clauses of its `for`. */
-#if CLK__KEEPS_LOOP_EXITS && defined(CLK__HAS_BARRIERS)
+#if CLK__KEEPS_LOOP_EXITS && (defined(CLK__HAS_BARRIERS) || CLK__IMPLIES_BARRIERS)
 #define CLK__WITH_WAY_OUT(label) ulong rounds = 0;; ({ if (!++rounds) { while (!CLK__LOADED_ZERO); goto label; } })
 #else
 #define CLK__WITH_WAY_OUT(label) ;;
