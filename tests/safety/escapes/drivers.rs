@@ -366,11 +366,15 @@ fn private_arrays_of_an_inner_block_have_their_own_memory() {
 }
 
 #[test]
-fn an_endless_loop_that_nobody_enters_changes_nothing() {
+fn an_endless_loop_or_a_dead_end_that_nobody_enters_changes_nothing() {
     let loops = [
         "if (n == 999) for (;;);",
         "if (me < n && n == 999) for (;;) switch (item & 3) { case 0: sum ^= input[4]; case 1: atomic_or(output, sum); }",
+        "if (n > 99) { int zero = 0; for (int at = 0; at < n; at++) atomic_inc(output); if (n / zero) sum = 2; }",
+        "if (n == 0) { for (int at = 0; at < item; at++) atomic_inc(output); if (item / n) sum = 2; }",
         "while (me > n);",
+        "if (n > 99) for (int at = 0; at < 8; at--) output[item] += 1;",
+        "if (n > 99) for (int at = 0; at >= 0; at++);",
         "for (int at = 0; at < n - 48;) sum += input[at];",
         "for (ushort at = me; at < me; at++) sum++;",
         "if (n == 999) { back: goto back; }",

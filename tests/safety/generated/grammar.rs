@@ -109,7 +109,8 @@ const RULES: &[(&str, &str)] = &[
          ~ if ($own_test) { $own_flow } ~ if ($own_test) { $own_flow } else { $own_flow }
          ~ if ($own_test) { $own_flow } else { $own_flow }
          ~ for ($integer j = 0; j < $((x & 3) ~ (m & 3) ~ 2); j++) { $(~ if ($own_test) $(break ~ continue);) $own_flow }
-         ~ $(if (items == 7) for (;;) ~ while (flat > items) ~ for (uchar j = 0; j < (items == 7) * 256; j++)) { $(~ $own_flow) }
+         ~ $(if (items == 7) for (;;) ~ while (flat > items) ~ if (items == 7) for (int j = 0; j < 8; j--)
+            ~ for (uchar j = 0; j < (items == 7) * 256; j++)) { $(~ $own_flow) }
          ~ switch ($(hash ~ x ~ n) & 3) { case 0: $own_flow $(break; ~) case 1: $own_flow }
          ~ { int order[4] = {3, 1, 2, 0}, marks[$(4 ~ 9 ~ 32)] = {0}; marks[me & 3] = 9; $own_flow
             $expect(order[x & 3] == (0x213 >> x % 4 * 4 & 15) && marks[x & 3] == 9) }",

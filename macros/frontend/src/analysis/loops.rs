@@ -33,7 +33,8 @@ impl Loops {
         self.short.contains(&looped)
     }
 
-    /// Whether a loop's own test ends it, whatever its variables hold at the start.
+    /// Whether a loop's own test ends it, whatever its variables hold at the start. It never takes an overflow, which
+    /// a form may leave undefined if its launch does not reach the loop.
     pub fn always_ends(&self, looped: BranchId) -> bool {
         self.is_short(looped) || self.finite.contains(&looped)
     }
@@ -93,41 +94,34 @@ fn polls(module: &Module, polling: &Table<FunctionId, bool>, block: &[Stmt]) -> 
     })
 }
 
-/// Whether a loop's `condition` is false for some value of a counter that comes to take every value.
+/// Whether a loop's `condition` compares a counter with a limit that it must come to.
 fn comes_to_fail(module: &Module, body: &[Stmt], condition: &Expr) -> bool {
     use BinaryOp::*;
     let Node::Binary(op, left, right, _) = &*condition.node else { return false };
-    let Some((scalar, _)) = left.ty.integer_lanes() else { return false };
-    let (least, most) = integer_range(scalar);
-    let reaches_most = |side: &Expr| takes_every_value(module, body, side, true);
-    let reaches_both = |side: &Expr| takes_every_value(module, body, side, false);
+    let Some((least, most)) = left.ty.integer_lanes().map(|(scalar, _)| integer_range(scalar)) else { return false };
+    let [rises, falls] = [1, -1].map(|step| move |side: &Expr| step_of(module, body, side) == Some(step));
     match op {
         And => [left, right].into_iter().any(|side| comes_to_fail(module, body, side)),
-        Less => reaches_most(left) || reaches_both(right),
-        Greater => reaches_both(left) || reaches_most(right),
-        LessOrEqual => reaches_most(left) && right.integer().is_some_and(|limit| limit < most),
-        GreaterOrEqual => reaches_both(left) && right.integer().is_some_and(|limit| limit > least),
+        Less => rises(left) || falls(right),
+        Greater => falls(left) || rises(right),
+        LessOrEqual => rises(left) && right.integer().is_some_and(|limit| limit < most),
+        GreaterOrEqual => falls(left) && right.integer().is_some_and(|limit| limit > least),
         _ => false,
     }
 }
 
-/// Whether `value` is a counter that each round steps by an odd number. If `only_most` matters, it may be widened to
-/// an unsigned type, whose greatest value it then takes at -1.
-fn takes_every_value(module: &Module, body: &[Stmt], value: &Expr, only_most: bool) -> bool {
-    let counter = if let Node::Convert(counter) = &*value.node { counter } else { value };
-    let (Some(id), &Type::Number(own, 1), &Type::Number(seen, 1)) = (counter.variable(), &counter.ty, &value.ty) else {
-        return false;
-    };
-    let is_step = |stmt: &Stmt| {
-        matches!(stmt, Stmt::Assign { variable, value, .. } if *variable == id
-            && matches!(&*value.node, Node::Binary(BinaryOp::Add | BinaryOp::Subtract, old, step, _)
-                if old.variable() == Some(id) && step.integer().is_some_and(|step| step % 2 != 0)))
-    };
-    let mut ending = body.iter().rev().take_while(|stmt| matches!(stmt, Stmt::Assign { .. }));
+/// What each round adds to `counter`, if that is a variable whose only change is at the end of `body`.
+fn step_of(module: &Module, body: &[Stmt], counter: &Expr) -> Option<i128> {
+    let id = counter.variable().filter(|_| matches!(counter.ty, Type::Number(_, 1)))?;
     let mut assignments = 0;
     walk(body, &mut |stmt| assignments += usize::from(stmt.assigned(module) == Some(id)));
-    let fills_type = own.size() >= seen.size() || only_most && seen.is_unsigned() && !own.is_unsigned();
-    fills_type && assignments == 1 && ending.any(is_step)
+    let mut ending = body.iter().rev().take_while(|stmt| assignments == 1 && matches!(stmt, Stmt::Assign { .. }));
+    let Stmt::Assign { value, .. } = ending.find(|stmt| stmt.assigned(module) == Some(id))? else { return None };
+    match &*value.node {
+        Node::Binary(BinaryOp::Add, old, step, _) if old.variable() == Some(id) => step.integer(),
+        Node::Binary(BinaryOp::Subtract, old, step, _) if old.variable() == Some(id) => Some(-step.integer()?),
+        _ => None,
+    }
 }
 
 /// For `for (i = 0; i < 8; i++)` and its like. `before` are the statements that lead to it.

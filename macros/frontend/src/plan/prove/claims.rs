@@ -1,4 +1,8 @@
 //! What each check would need to be left out, and the claims that come of it.
+//!
+//! A launch needs no check in code that it does not reach, unless a compiler may see the operation there to be undefined.
+//! That would make a dead end of the code, and PoCL goes wrong in a kernel that has one. So such code keeps the checks
+//! of its divisors, and of accesses that cannot but fail.
 
 use super::Prover;
 use super::bounds::Bounds;
@@ -49,10 +53,13 @@ impl Prover<'_> {
     pub(super) fn oblige(&mut self, check: CheckId, mut obligation: Obligation) {
         let number = |sum| self.bounds.sums.as_number(sum);
         if let Obligation::Inside { offset, bytes, size } = obligation
-            && let (Some(offset @ 0..), Some(bytes), Some(size)) = (number(offset), number(bytes), number(size))
-            && offset + bytes <= size
+            && let (Some(bytes), Some(size)) = (number(bytes), number(size))
         {
-            obligation = Obligation::Met;
+            match number(offset) {
+                Some(offset @ 0..) if offset + bytes <= size => obligation = Obligation::Met,
+                None if bytes <= size => {}
+                _ => obligation = Obligation::Never,
+            }
         }
         let context = self.context().filter(|_| !matches!(obligation, Obligation::Met | Obligation::Never));
         if !self.is_trial && self.obligations.seen.insert((check, context, obligation.clone())) {
@@ -157,6 +164,7 @@ fn claims_of(bounds: &mut Bounds, obligation: &Obligation, context: ContextId) -
         }
         Obligation::Positive(divisor) => {
             let (divisor, one) = has_room.then(|| (bounds.of(divisor, context), bounds.steps.number(1)))?;
+            let divisor = bounds.steps.with(Operation::Otherwise, divisor, Interval::exactly(0));
             vec![bounds.steps.apply(Operation::IsAtMost, one, divisor)]
         }
         Obligation::FewRounds(round) => {
@@ -165,7 +173,8 @@ fn claims_of(bounds: &mut Bounds, obligation: &Obligation, context: ContextId) -
         }
     };
     let open: Vec<StepId> = claims.into_iter().filter(|&claim| !bounds.steps.widest(claim).is_true()).collect();
-    let witness = if open.is_empty() { None } else { bounds.reached(context) };
+    let witness =
+        if open.is_empty() || matches!(obligation, Obligation::Positive(_)) { None } else { bounds.reached(context) };
     let is_hopeless = witness.is_none() && open.iter().any(|&claim| bounds.steps.fixed(claim).is_some());
     let excuse = |claim| witness.map_or(claim, |witness| bounds.steps.apply(Operation::Reached, claim, witness));
     (!is_hopeless).then(|| open.into_iter().map(excuse).collect())
