@@ -90,7 +90,7 @@ impl<T: Pod> Buffer<T> {
         if let Some(host) = host {
             memory.alignment = 1 << (host.value::<usize>() | memory.alignment).trailing_zeros();
         }
-        memory.place_on_device()?;
+        *memory.may_be_on_host.get_mut() = true;
         Ok(Self::from_memory(memory))
     }
 

@@ -84,8 +84,8 @@ impl View {
         crate::trace::span!("upload", bytes = len);
         let upload = || RawMemory::with_bytes(queue.device().context()?, bytes);
         let raw = profiler::on_host(queue.raw(), Work::Transfer(Transfer::Upload, len), upload)?;
-        let memory = Memory::new(queue, raw, len);
-        memory.place_on_device()?;
+        let mut memory = Memory::new(queue, raw, len);
+        *memory.may_be_on_host.get_mut() = true;
         Ok(Self::whole(memory))
     }
 

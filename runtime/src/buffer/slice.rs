@@ -143,6 +143,7 @@ impl View {
                 device.slice_alignment()
             );
         }
+        self.memory.place_on_device()?;
         let region = cl3::types::cl_buffer_region { origin, size: self.len };
         let region = (&raw const region).cast();
         // SAFETY: the buffer is live, the region is what this type of call reads, and the result is ours.

@@ -67,12 +67,6 @@ impl RawQueue {
         unsafe { call!(clEnqueueBarrierWithWaitList(self.0, 1, &raw const event.0, null_mut())) }
     }
 
-    /// Moves a buffer to the queue's device.
-    pub(crate) fn migrate(&self, buffer: &RawMemory) -> Result<()> {
-        // SAFETY: the queue is live, and the list is one live buffer.
-        unsafe { call!(clEnqueueMigrateMemObjects(self.0, 1, &raw const buffer.0, 0, 0, null(), null_mut())) }
-    }
-
     /// Runs `enqueue`, which moves `bytes`, so that a profile sees it.
     ///
     /// # Safety

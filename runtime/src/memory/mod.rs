@@ -14,6 +14,7 @@ use crate::fault::{Dependencies, report_read};
 use crate::queue::Queue;
 use crate::sync::{read, unique_id, write};
 use history::History;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, RwLock};
 use sub_buffers::SubBuffer;
 
@@ -31,6 +32,8 @@ pub(crate) struct Memory {
     pub alignment: usize,
     /// False if it was made with `CL_MEM_READ_ONLY`.
     pub kernels_may_write: bool,
+    /// It was not filled by a command of ours, so the driver may not have given it memory on the device yet.
+    pub may_be_on_host: AtomicBool,
     /// A command holds this while it is enqueued: shared if it only reads the memory.
     usage: RwLock<Usage>,
     sub_buffers: Mutex<Vec<SubBuffer>>,
@@ -65,6 +68,7 @@ impl Memory {
             parent: None,
             alignment: home.device().slice_alignment(),
             kernels_may_write: true,
+            may_be_on_host: AtomicBool::new(false),
             usage: RwLock::default(),
             sub_buffers: Mutex::default(),
         }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::sync::{lock, write};
 use cl3::memory::CL_MEM_REFERENCE_COUNT;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 /// A driver goes through them all for each command.
@@ -21,13 +22,18 @@ pub(super) struct SubBuffer {
 }
 
 impl Memory {
-    /// Readies a new buffer for sub-buffers, if no command may have used it yet.
+    /// Has the device read from the whole buffer, if the driver needs that before any sub-buffer is made.
+    /// Only one byte is copied, and then dropped, so it need not be in order with other queues.
     pub fn place_on_device(&self) -> Result<()> {
-        if self.home.device().quirks().misplaces_early_sub_buffers {
-            self.home.raw().migrate(&self.raw)
-        } else {
-            Ok(())
+        let (queue, device) = (self.home.raw(), self.home.device());
+        if device.quirks().misplaces_early_sub_buffers && self.may_be_on_host.load(Ordering::Acquire) {
+            let scrap = self.home.spares().take(device.context()?, 1)?;
+            queue.copy((&self.raw, 0), (&scrap, 0), 1, None)?;
+            queue.finish()?;
+            self.home.spares().give_back(queue, scrap, 1);
+            self.may_be_on_host.store(false, Ordering::Release);
         }
+        Ok(())
     }
 
     /// The sub-buffer for these bytes, from `make` if there is none yet.

@@ -130,7 +130,7 @@ impl<'a> Emitter<'a> {
             return false;
         };
         let (split, repeat) = (copy.fast.clamped.get(&id), format!("repeat{}", copy.id));
-        let neighbour = copy.fast.neighbours.get(&id);
+        let (neighbour, clamps) = (copy.fast.neighbours.get(&id), copy.fast.clamped.len());
         let offset = self.offset(&memory.address);
         self.line(format_args!("ulong at{id} = {offset};"));
         let Some(split) = split else {
@@ -154,7 +154,7 @@ impl<'a> Emitter<'a> {
         let distance = neighbour.map_or(0, |neighbour| neighbour.distance);
         let clamp = format!(
             "{{ ulong sum = base{id} / {scale} + (ulong){index}; uint index = sum; {high}\
-             CLK__EXPECT_AT_MOST(index, most{id}, {repeat}) \
+             CLK__EXPECT_AT_MOST(index, most{id}, {clamps}, {repeat}) \
              at{id} = (base{id} % {scale} + ((ulong)index + {distance}) * {scale}) & {mask}L; }}"
         );
         let expect_aligned = format!("CLK__EXPECT_ZERO(at{id} & {}, {repeat})", memory.align - 1);

@@ -133,13 +133,15 @@ __constant int clk__zero = 0;
 #define CLK__JOIN ;
 #endif
 
-/* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends. */
+/* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends.
+   There a flag spares a register, which lets more loads overlap, but a GPU has too few flags for many `clamps`. */
 #if CLK__AVOIDS_BRANCHES
 #define CLK__EXPECT_ZERO(bits, repeat) stray |= bits;
-#define CLK__EXPECT_AT_MOST(index, most, repeat) stray |= index > most; index = min(index, most);
+#define CLK__EXPECT_AT_MOST(index, most, clamps, repeat) \
+    stray |= clamps <= 4 ? index > most : index ^ min(index, most); index = min(index, most);
 #else
 #define CLK__EXPECT_ZERO(bits, repeat) if (__builtin_expect((bits) != 0, 0)) goto repeat;
-#define CLK__EXPECT_AT_MOST(index, most, repeat) if (__builtin_expect(index > most, 0)) goto repeat;
+#define CLK__EXPECT_AT_MOST(index, most, clamps, repeat) if (__builtin_expect(index > most, 0)) goto repeat;
 #endif
 
 /* Notes a fault unless `holds`, which it returns. Until there is one, the details may be anything. */
