@@ -433,3 +433,25 @@ fn a_loop_of_barriers_that_some_skip_may_stand_beside_sub_group_functions() {
                 output[item] += zero(n & 3);";
     assert_eq!(Case::new(helpers, body).output(ITEMS), each(ITEMS, |item| if item & 2 == 0 { -1 } else { item ^ 1 }));
 }
+
+#[test]
+fn a_private_struct_outlives_the_first_work_item() {
+    let body = "local int tile[256];
+                int me = get_local_id(0), group = get_group_id(0), limit = me * 3;
+                Pair pair = {item, {1, 2}};
+                int4 lanes = (int4)(me, item, n, input[0]);
+                for (int power = 1; power <= limit; power *= 2) {
+                    if (me < n) {
+                        uint count = 0;
+                        back: if (++count < 7) goto back;
+                        if (group < lanes.y) tile[999] = 1;
+                    }
+                }
+                output[item] = pair.first + pair.rest[0] + pair.rest[1];";
+    let case = Case::new("typedef struct { int first; short rest[2]; } Pair;", body);
+    let launch =
+        Launch { arguments: vec![vec![0; 4], vec![0; 16], vec![0; 4]], global: [4, 1, 1], local: Some([2, 1, 1]) };
+    // SAFETY: the form is not the unchecked one.
+    let buffers = unsafe { case.0.run(&queue(), 0, &launch, Form::Safe) }.unwrap();
+    assert_eq!(buffers[1], bytemuck::cast_slice::<_, u8>(&[3_i32, 4, 5, 6]));
+}

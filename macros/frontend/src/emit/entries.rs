@@ -123,11 +123,11 @@ impl Emitter<'_> {
         format!(
             "{line}__kernel CLK__KERNEL_HINT{attributes} void {name}({parameters}\n\
              #if CLK__CAN_FAULT\n{comma} {for_guards}uint launch, __global clk__record *record\n#endif\n\
-             ) {{\n{opening}\
+             ) {{\n{opening}CLK__NO_LIFETIMES(end)\n\
              clk__state own_state = {{0}};\n__private clk__state *state = &own_state;\n{ballot}\
              #if CLK__CAN_FAULT\nstate->record = record;\n#else\n{unused}\n#endif\n\
              {start}{declarations}{known}{clearing}{statements}\
-             #if CLK__CAN_FAULT\n{report}#endif\n}}\n"
+             #if CLK__CAN_FAULT\n{report}#endif\nend:;\n}}\n"
         )
     }
 

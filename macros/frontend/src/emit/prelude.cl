@@ -118,6 +118,14 @@ __constant int clk__zero = 0;
 #define CLK__BYPASS(label)
 #endif
 
+/* PoCL can reuse the whole group's memory for a variable once its lifetime ends in the first work-item.
+   clang marks no lifetime for a variable that a jump passes over. */
+#if CLK__UNCONDITIONAL_BARRIERS
+#define CLK__NO_LIFETIMES(label) if (0) goto label;
+#else
+#define CLK__NO_LIFETIMES(label)
+#endif
+
 /* PoCL goes wrong if the optimiser finds a loop with no way out. So one that may be endless counts its rounds, and
    after 2^64 of them seems to leave, though it waits for ever. These are the clauses of its `for`. */
 #if CLK__KEEPS_LOOP_EXITS && (defined(CLK__HAS_BARRIERS) || CLK__IMPLIES_BARRIERS)
