@@ -455,3 +455,15 @@ fn a_private_struct_outlives_the_first_work_item() {
     let buffers = unsafe { case.0.run(&queue(), 0, &launch, Form::Safe) }.unwrap();
     assert_eq!(buffers[1], bytemuck::cast_slice::<_, u8>(&[3_i32, 4, 5, 6]));
 }
+
+#[test]
+fn a_loop_of_barriers_may_be_dead_code() {
+    let body = "int is_wanted = 0;
+                if (is_wanted) for (int round = 0; round < 2; round++) {
+                    output[item]++;
+                    barrier(CLK_GLOBAL_MEM_FENCE);
+                    output[item]++;
+                }
+                output[item] += item;";
+    assert_eq!(Case::new("", body).output(ITEMS), each(ITEMS, |item| item));
+}

@@ -134,9 +134,10 @@ __constant int clk__zero = 0;
 #define CLK__WITH_WAY_OUT(label) ;;
 #endif
 
-/* PoCL 5 crashes if the arms of nested branches all join at a barrier in a loop. They join here first. */
+/* PoCL 5 crashes if the arms of nested branches all join at a barrier in a loop. They join here first.
+   No two of these tests are the same, or an optimiser could jump from one past the next, into a loop. */
 #if CLK__SEPARATES_JOINS && defined(CLK__HAS_BARRIERS)
-#define CLK__JOIN if (get_local_id(0) == ~1u) CLK__LOADED_ZERO;
+#define CLK__JOIN if (get_local_id(0) == ~1u - __COUNTER__) CLK__LOADED_ZERO;
 #else
 #define CLK__JOIN ;
 #endif
