@@ -102,6 +102,6 @@ pub use program::Program;
 pub use typestate::{AnyDimensions, Char, Dimensions, HasValue, Kept, Same, Set, TakesValue, Unset};
 
 /// The dialect of a device's safe launches, for the benchmarks that print and build their code.
-pub fn dialect(device: &crate::Device) -> cl_kernels_description::Dialect {
+pub fn dialect(device: &crate::device::Device) -> cl_kernels_description::Dialect {
     device.quirks().dialect()
 }
