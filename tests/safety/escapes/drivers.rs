@@ -421,7 +421,7 @@ fn a_loop_of_barriers_that_some_skip_may_stand_beside_sub_group_functions() {
                    }
                    int zero(int rounds) {
                        int sum = 0;
-                   #ifdef cl_intel_subgroups
+                   #if IS_LISTED && defined(cl_intel_subgroups)
                        if (get_sub_group_local_id() > 1) return 0;
                        for (int round = 0; round < rounds; round++) sum += sub_group_broadcast(round, 0) - round;
                    #endif
@@ -431,7 +431,10 @@ fn a_loop_of_barriers_that_some_skip_may_stand_beside_sub_group_functions() {
                 output[item] = swap(tile, get_local_id(0), item);
                 barrier(CLK_LOCAL_MEM_FENCE);
                 output[item] += zero(n & 3);";
-    assert_eq!(Case::new(helpers, body).output(ITEMS), each(ITEMS, |item| if item & 2 == 0 { -1 } else { item ^ 1 }));
+    // Oclgrind defines the macro, but has no sub-groups.
+    let is_listed = queue().device().extensions().any(|name| name == "cl_intel_subgroups");
+    let case = Case::new(&format!("#define IS_LISTED {}\n{helpers}", u8::from(is_listed)), body);
+    assert_eq!(case.output(ITEMS), each(ITEMS, |item| if item & 2 == 0 { -1 } else { item ^ 1 }));
 }
 
 #[test]
