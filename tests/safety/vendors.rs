@@ -142,6 +142,8 @@ fn only_a_loop_that_may_be_endless_is_given_a_way_out() {
         ("uint i = n; i >= 0; i--", true),
         ("uint i = n; i < get_local_size(0); i++", true),
         ("uchar i = 0; i < 256; i++", true),
+        ("float i = 0x1p24f; (int)i < 0x1000008; i = (int)i + 1", true),
+        ("int i = 0x1000000; i < 0x1000008; i = (int)(float)i + 1", true),
     ] {
         let code = safe_code(&format!("kernel void test(global int *p, int n) {{ for ({clauses}) p[0]++; }}"));
         assert_eq!(code.contains("CLK__WITH_WAY_OUT(past"), may_be_endless, "{clauses}");

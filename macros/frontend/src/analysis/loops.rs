@@ -72,13 +72,18 @@ impl Loops {
     }
 }
 
+/// The operator and the other operand, if `value` is `counter` changed by one, whatever is converted on the way.
+fn update(counter: VariableId, value: &Expr) -> Option<(BinaryOp, &Expr)> {
+    let Node::Binary(op, old, step, _) = &*value.unconverted().node else { return None };
+    (old.unconverted().variable() == Some(counter)).then_some((*op, step))
+}
+
 /// How many of a loop's first statements could keep it going: only those of its test, if that is of a counter.
 fn watchful(looped: &Loop) -> usize {
     let is_counter = |side: &Expr| {
         let Some(counter) = side.unconverted().variable() else { return false };
         looped.body.iter().any(|stmt| {
-            matches!(stmt, Stmt::Assign { variable, value, .. } if *variable == counter
-                && matches!(&*value.unconverted().node, Node::Binary(_, old, ..) if old.unconverted().variable() == Some(counter)))
+            matches!(stmt, Stmt::Assign { variable, value, .. } if *variable == counter && update(counter, value).is_some())
         })
     };
     let counts = |condition: &Expr| matches!(&*condition.node, Node::Binary(op, a, b, _) if op.compares() && (is_counter(a) || is_counter(b)));
@@ -132,22 +137,21 @@ fn is_short(module: &Module, before: &[Stmt], looped: &Loop) -> Option<bool> {
     let Node::Binary(BinaryOp::Less | BinaryOp::LessOrEqual, tested, limit, _) = &*test.condition.node else {
         return None;
     };
-    let Node::Binary(BinaryOp::Add, stepped, step, _) = &*next.unconverted().node else { return None };
-    let is_counter = |value: &Expr| value.unconverted().variable() == Some(*counter);
+    let (BinaryOp::Add, step) = update(*counter, next)? else { return None };
+    let is_tested = tested.unconverted().variable() == Some(*counter);
     let sets_counter = |stmt: &Stmt| stmt.assigned(module) == Some(*counter);
     let start =
         before.iter().rev().take_while(|stmt| matches!(stmt, Stmt::Assign { .. })).find(|stmt| sets_counter(stmt));
     let Stmt::Assign { value: start, .. } = start? else { return None };
     let (start, limit) = (start.integer()?, limit.integer()?);
     let is_near = (0..=Loops::SHORT).contains(&(limit - start)) && limit < i128::from(i32::MAX) - Loops::SHORT;
-    // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256.
+    // A narrow counter can wrap before it reaches the limit, as a `uchar` does below 256, and a float can stand still.
+    let is_wide_integer = |part: &Expr| part.ty.integer_lanes().is_some_and(|(scalar, _)| scalar.size() >= 4);
     let mut is_wide = true;
     for value in [tested, next] {
-        value.walk(&mut |part| is_wide &= part.is_constant || part.ty.lanes().is_some_and(|lanes| lanes.0.size() >= 4));
+        value.walk(&mut |part| is_wide &= part.is_constant || is_wide_integer(part));
     }
     let leaves = matches!(test.otherwise[..], [Stmt::Goto(label, _)] if label == looped.exit);
     let rises = (1..=Loops::SHORT).contains(&step.integer()?);
-    Some(
-        leaves && is_counter(tested) && is_counter(stepped) && rises && is_near && is_wide && !any(body, &sets_counter),
-    )
+    Some(leaves && is_tested && rises && is_near && is_wide && !any(body, &sets_counter))
 }
