@@ -1,6 +1,6 @@
 //! Barriers that not every work-item reaches. `n` decides whether a group of 16 stays together.
 
-use crate::escapes::{Case, ITEMS, each};
+use crate::escapes::{Case, ITEMS, each, listed};
 use crate::harness::Form;
 
 const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
@@ -94,10 +94,8 @@ fn the_result_of_a_helper_in_which_a_group_parted_is_never_used() {
 /// Without sub-groups, the kernel's other branch gives what they should.
 #[test]
 fn only_a_sub_group_needs_to_agree_on_its_functions() {
-    // Oclgrind defines the macros, but has no sub-groups.
-    let is_listed = crate::queue().device().extensions().any(|name| name.ends_with("_subgroups"));
     let case = case(
-        &format!("#define IS_LISTED {}", u8::from(is_listed)),
+        &listed("_subgroups"),
         "#if IS_LISTED && (defined(cl_intel_subgroups) || defined(cl_khr_subgroups))
          int lane = get_sub_group_local_id(), wrong = 0;
          output[item] = 1;
@@ -117,9 +115,8 @@ fn only_a_sub_group_needs_to_agree_on_its_functions() {
 /// Without shuffles, the kernel's other branch gives what they should.
 #[test]
 fn part_of_a_sub_group_may_shuffle() {
-    let is_listed = crate::queue().device().extensions().any(|name| name == "cl_intel_subgroups");
     let case = case(
-        &format!("#define IS_LISTED {}", u8::from(is_listed)),
+        &listed("cl_intel_subgroups"),
         "#if IS_LISTED && defined(cl_intel_subgroups)
          if (item % 4 < n) output[item] = intel_sub_group_shuffle_xor(item, 1);
          #else
@@ -133,12 +130,8 @@ fn part_of_a_sub_group_may_shuffle() {
 /// Only the driver knows the type of such a result. Without shuffles, the kernel's other branch gives what they should.
 #[test]
 fn part_of_a_sub_group_may_pass_on_the_result_of_a_shuffle() {
-    let is_listed = crate::queue().device().extensions().any(|name| name == "cl_intel_subgroups");
     let case = case(
-        &format!(
-            "#define IS_LISTED {}\n#define SWAP(value) intel_sub_group_shuffle_xor(value, 1)",
-            u8::from(is_listed)
-        ),
+        &(listed("cl_intel_subgroups") + "\n#define SWAP(value) intel_sub_group_shuffle_xor(value, 1)"),
         "#if IS_LISTED && defined(cl_intel_subgroups)
          int right = 1;
          if (item % 4 < n) right = SWAP(SWAP(item)) == item;

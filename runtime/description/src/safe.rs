@@ -155,7 +155,7 @@ dialect! {
     /// In a kernel with barriers, a loop must have a way out, even if it is endless.
     keeps_loop_exits,
     /// That holds for a kernel with no barrier too.
-    implies_barriers,
+    keeps_all_loop_exits,
     /// A function that may stay out of line must not be `static`.
     exports_helpers,
     /// A load must be kept from being made again after a barrier.

@@ -109,10 +109,6 @@ impl View {
 
     /// An OpenCL buffer for just these bytes, for the user to keep, or `None` if the memory's own will do.
     pub fn exported_sub_buffer(&self) -> Result<Option<RawMemory>> {
-        // It may outlive the memory, which must then have no older one left to free.
-        if self.len != self.memory.len {
-            self.memory.try_free_sub_buffers()?;
-        }
         self.sub_buffer(true)
     }
 
@@ -127,6 +123,10 @@ impl View {
         }
         if !self.queue.device().quirks().races_on_sub_buffers {
             return self.new_sub_buffer().map(Some);
+        }
+        // It may outlive the memory, which must then have no older one left to free.
+        if is_exported {
+            self.memory.try_free_sub_buffers()?;
         }
         self.memory
             .kept_sub_buffer(self.offset..self.offset + self.len, is_exported, || self.new_sub_buffer())

@@ -58,7 +58,7 @@ quirks! {
     /// A loop with no way out breaks a kernel with barriers, even if no work-item enters it.
     miscompiles_endless_loops,
     /// Such a loop breaks a kernel with no barrier of its own too.
-    adds_barriers_to_any_kernel,
+    crashes_on_endless_loops,
     /// It goes wrong when a function with a barrier calls another, unless they are inlined.
     miscompiles_barrier_calls,
     /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
@@ -127,7 +127,7 @@ impl Quirks {
             vectorises_wrongly: is_intel_cpu,
             miscompiles_jumps_into_loops: is_pocl || is_rusticl,
             miscompiles_endless_loops: is_pocl,
-            adds_barriers_to_any_kernel: is_pocl && major >= Some(7),
+            crashes_on_endless_loops: is_pocl && major >= Some(7),
             miscompiles_barrier_calls: is_intel_cpu || is_rusticl,
             drops_loop_exits: is_rusticl,
             hides_image_functions: is_pocl,
@@ -163,7 +163,7 @@ impl Quirks {
             hides_goals: self.miscompiles_group_loops,
             single_entry_loops: self.miscompiles_jumps_into_loops,
             keeps_loop_exits: self.miscompiles_endless_loops,
-            implies_barriers: self.adds_barriers_to_any_kernel,
+            keeps_all_loop_exits: self.crashes_on_endless_loops,
             exports_helpers: self.loses_locals_in_helpers,
             pins_loads: self.repeats_loads,
             hides_selectors: self.miscompiles_full_switches,
@@ -205,8 +205,9 @@ mod tests {
         assert!(pocl("3.1+debian").loads_kernels_for_binaries && !pocl("3.1+debian").races_on_sub_buffers);
         assert!(pocl("7.1").races_on_sub_buffers && !pocl("7.1").truncates_ids);
         assert!(of("Intel(R) OpenCL Graphics", "25.18", 0x8086, DeviceKind::Gpu).truncates_ids);
-        assert!(of("Intel(R) OpenCL", "2026.2", 0x8086, DeviceKind::Cpu).vectorises_wrongly);
-        assert!(!pocl("7.1").vectorises_wrongly);
+        let intel_cpu = of("Intel(R) OpenCL", "2026.2", 0x8086, DeviceKind::Cpu);
+        assert!(intel_cpu.miscompiles_group_loops && intel_cpu.vectorises_wrongly);
+        assert!(!pocl("7.1").miscompiles_group_loops && !pocl("7.1").vectorises_wrongly);
         let amd = of("AMD Accelerated Parallel Processing", "3649.0", 0x1002, DeviceKind::Gpu);
         assert_eq!(amd, Quirks { branches_slowly: true, ..Quirks::default() });
     }

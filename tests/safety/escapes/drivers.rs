@@ -1,6 +1,6 @@
 //! The safe forms ask no more of a driver than the source as written does.
 
-use super::{Case, ITEMS, N, each, load};
+use super::{Case, ITEMS, N, each, listed, load};
 use crate::harness::{Form, Launch, Loaded};
 use crate::queue;
 use cl_kernels::Error;
@@ -431,9 +431,7 @@ fn a_loop_of_barriers_that_some_skip_may_stand_beside_sub_group_functions() {
                 output[item] = swap(tile, get_local_id(0), item);
                 barrier(CLK_LOCAL_MEM_FENCE);
                 output[item] += zero(n & 3);";
-    // Oclgrind defines the macro, but has no sub-groups.
-    let is_listed = queue().device().extensions().any(|name| name == "cl_intel_subgroups");
-    let case = Case::new(&format!("#define IS_LISTED {}\n{helpers}", u8::from(is_listed)), body);
+    let case = Case::new(&format!("{}\n{helpers}", listed("cl_intel_subgroups")), body);
     assert_eq!(case.output(ITEMS), each(ITEMS, |item| if item & 2 == 0 { -1 } else { item ^ 1 }));
 }
 

@@ -67,3 +67,10 @@ pub(crate) fn each(len: i32, element: impl Fn(i32) -> i32) -> Option<Vec<i32>> {
 fn ones(len: i32, places: impl Iterator<Item = i32> + Clone) -> Option<Vec<i32>> {
     each(len, |index| places.clone().any(|place| place == index).into())
 }
+
+/// A line that sets `IS_LISTED` to whether the name of one of the device's extensions ends in `suffix`.
+/// Oclgrind defines the macros of some that it lacks.
+pub fn listed(suffix: &str) -> String {
+    let is_listed = crate::queue().device().extensions().any(|name| name.ends_with(suffix));
+    format!("#define IS_LISTED {}", u8::from(is_listed))
+}

@@ -128,7 +128,7 @@ __constant int clk__zero = 0;
 
 /* PoCL goes wrong if the optimiser finds a loop with no way out. So one that may be endless counts its rounds, and
    after 2^64 of them seems to leave, though it waits for ever. These are the clauses of its `for`. */
-#if CLK__KEEPS_LOOP_EXITS && (defined(CLK__HAS_BARRIERS) || CLK__IMPLIES_BARRIERS)
+#if CLK__KEEPS_LOOP_EXITS && (defined(CLK__HAS_BARRIERS) || CLK__KEEPS_ALL_LOOP_EXITS)
 #define CLK__WITH_WAY_OUT(label) ulong rounds = 0;; ({ if (!++rounds) { while (!CLK__LOADED_ZERO); goto label; } })
 #else
 #define CLK__WITH_WAY_OUT(label) ;;

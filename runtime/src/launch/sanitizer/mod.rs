@@ -46,6 +46,7 @@ fn swap_in(branch: &mut Branch) -> Sanitized {
         match (&mut branch.kernels[id], form.kernels.get(id).and_then(Option::as_ref)) {
             (Ok(facts), _) if facts.safe.is_none() => {}
             (Ok(facts), Some(kernel)) => {
+                // The first piece redefines built-ins, which the probes call too.
                 facts.safe.insert(kernel.safe.clone()).pieces.insert(1, library);
                 facts.private_bytes = kernel.private_bytes.clone();
                 let steps = &mut facts.private_bytes.0;
