@@ -1,6 +1,6 @@
 //! Barriers that not every work-item reaches. `n` decides whether a group of 16 stays together.
 
-use crate::escapes::{Case, ITEMS, each, listed};
+use crate::escapes::{Case, ITEMS, each, listed, safe_code};
 use crate::harness::Form;
 
 const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
@@ -75,6 +75,38 @@ fn a_group_that_parts_in_a_loop_or_a_jump_faults_and_never_hangs() {
         assert_eq!(run(&case, ITEMS, 32).ok(), each(ITEMS, |_| 2), "{body}");
         assert_fault(run(&case, ITEMS, 33), &["only part of a group", "test.cl:4:"]);
     }
+}
+
+#[test]
+fn a_group_is_polled_only_where_it_may_have_changed() {
+    for (between, polls) in [
+        ("if (p[0]) p[1]++;", 1),
+        ("p[1] = plain(p[0]);", 1),
+        ("if (p[0]) return;", 2),
+        ("if (p[0]) { BARRIER BARRIER }", 3),
+        ("waits();", 3),
+    ] {
+        let source = format!(
+            "int plain(int n) {{ return n; }} void waits(void) {{ BARRIER }}
+             kernel void test(global int *p) {{ if (p[get_local_id(0)]) return; BARRIER {between} BARRIER BARRIER }}"
+        );
+        let code = safe_code(&source.replace("BARRIER", BARRIER));
+        assert_eq!(code.matches("\nCLK__MEET_GROUP(").count(), polls, "{between}");
+    }
+}
+
+/// The poll at the round's first barrier decides on another round, so it learns of the fault one round late.
+#[test]
+fn a_fault_after_the_last_poll_of_a_round_ends_the_loop() {
+    let case = case(
+        "",
+        "local int go; if (item % 16 > 12) return;
+         int rounds = 0;
+         do { rounds++; BARRIER if (item % 16 == 3) go = input[n] == input[0] ? 0 : 1; BARRIER } while (go);
+         output[item] = rounds;",
+    );
+    assert_eq!(run(&case, ITEMS, 0).ok(), each(ITEMS, |item| i32::from(item % 16 <= 12)));
+    assert_fault(run(&case, ITEMS, 48), &["read `input[48]`"]);
 }
 
 #[test]

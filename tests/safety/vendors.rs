@@ -1,7 +1,6 @@
 //! Code for other vendors' compilers: attributes, hints, overloads and clang's type macros.
 
-use crate::escapes::{Case, ITEMS, N, each, load};
-use cl_kernels_frontend::description::{Dialect, KernelId, Switches};
+use crate::escapes::{Case, ITEMS, N, each, safe_code};
 
 /// `body` must write `element(item)` for every work-item, and so fault on a buffer that is one too short.
 #[track_caller]
@@ -10,13 +9,6 @@ fn assert_checked(helpers: &str, body: &str, element: impl Fn(i32) -> i32) {
     assert_eq!(case.0.program.kernels[0].unsafe_because, None, "{helpers} {body}");
     assert_eq!(case.output(ITEMS), each(ITEMS, element), "{helpers} {body}");
     assert_eq!(case.output(ITEMS - 1), None, "{helpers} {body}");
-}
-
-fn safe_code(source: &str) -> String {
-    let description = load(source, &[]).program.description;
-    let branch = &description.branches[0];
-    let safe = branch.kernels[KernelId(0)].as_ref().unwrap().safe.as_ref().unwrap();
-    safe.source(&branch.code, &Switches::all(safe), &description.constants.map(|each| each.default), Dialect::default())
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod values;
 
 use crate::harness::{Form, Launch, Loaded};
 use cl_kernels_frontend::Job;
+use cl_kernels_frontend::description::{Dialect, KernelId, Switches};
 
 const CANARY: u8 = 0xa5;
 const MARGIN: usize = 8192;
@@ -73,4 +74,12 @@ fn ones(len: i32, places: impl Iterator<Item = i32> + Clone) -> Option<Vec<i32>>
 pub fn listed(suffix: &str) -> String {
     let is_listed = crate::queue().device().extensions().any(|name| name.ends_with(suffix));
     format!("#define IS_LISTED {}", u8::from(is_listed))
+}
+
+/// The code of a file's first kernel, with every switch on.
+pub fn safe_code(source: &str) -> String {
+    let description = load(source, &[]).program.description;
+    let branch = &description.branches[0];
+    let safe = branch.kernels[KernelId(0)].as_ref().unwrap().safe.as_ref().unwrap();
+    safe.source(&branch.code, &Switches::all(safe), &description.constants.map(|each| each.default), Dialect::default())
 }

@@ -118,7 +118,7 @@ impl<'a> Emitter<'a> {
                 self.call(*result, *function, arguments, true);
                 // The helper did not finish, so its result is not what the proof takes it for.
                 if self.frame.may_part {
-                    self.line(format_args!("skip = state->has_parted ? CLK__NOWHERE : skip;"));
+                    self.set_skip("skip = state->has_parted ? CLK__NOWHERE : skip;");
                 }
             }
             Stmt::Builtin(call) => match call.collective().filter(|_| self.frame.may_part) {

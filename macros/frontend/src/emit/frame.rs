@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::fast_loops::Copy;
 use super::hubs::Spoke;
-use super::meetings::Excused;
+use super::meetings::Meeting;
 use crate::analysis::Root;
 use crate::ir::*;
 use crate::plan::Stop;
@@ -45,8 +45,8 @@ pub(super) struct Frame<'a> {
     pub end: Option<LabelId>,
     /// The body that is being printed is for groups that may part.
     pub may_part: bool,
-    /// If no work-item can have gone idle or resumed since the last meeting: whom that excused.
-    pub last_meeting: Option<Excused>,
+    /// The last meeting, if no work-item can have gone idle or resumed since.
+    pub last_meeting: Option<Meeting>,
     /// How many labels of its own the text has.
     pub marks: usize,
 }

@@ -14,10 +14,17 @@ pub(super) const BALLOT_BYTES: u64 = 16;
 
 /// Which idle work-items may miss a meeting. `meetings.cl` knows them by number.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Excused {
+enum Excused {
     None = 0,
     Returned = 1,
     All = 2,
+}
+
+/// Who has been shown to be together.
+#[derive(Clone, Copy)]
+pub(super) struct Meeting {
+    is_sub_group: bool,
+    excused: Excused,
 }
 
 /// What an idle work-item passes first, if it can take part without changing the others' results.
@@ -63,7 +70,7 @@ impl<'a> Emitter<'a> {
         self.define("clk__meet".to_owned(), |_, _| include_str!("meetings.cl").to_owned());
     }
 
-    /// Prints the meeting, and then the call.
+    /// Prints the meeting, if the call needs one, and then the call.
     pub(super) fn meet(&mut self, call: &'a BuiltinCall, Collective { is_sub_group, kind }: Collective) {
         self.use_meetings();
         let excused = match (kind, identity(call, kind)) {
@@ -71,10 +78,14 @@ impl<'a> Emitter<'a> {
             (CollectiveKind::Barrier, _) | (_, Some(_)) => Excused::Returned,
             _ => Excused::None,
         };
-        if is_sub_group && self.frame.last_meeting.is_some_and(|last| last <= excused) {
+        // No work-item can miss this call unless it missed the last meeting, which has already faulted.
+        let is_settled = self.frame.last_meeting.is_some_and(|last| {
+            last.excused <= excused && (is_sub_group || !last.is_sub_group && kind == CollectiveKind::Barrier)
+        });
+        if is_settled {
             return self.builtin(call, true);
         }
-        self.frame.last_meeting = Some(excused);
+        self.frame.last_meeting = Some(Meeting { is_sub_group, excused });
         let location = self.sources.location(call.span);
         let site = self.faults.sites.push(Site { location, writes: false, kind: SiteKind::Barrier { is_sub_group } });
         let rest = format!("{}, CLK__KEY({site}, 0)", excused as u8);
