@@ -115,6 +115,28 @@ fn a_counter_may_run_on_through_a_nest_of_loops() {
 }
 
 #[test]
+fn only_a_limit_that_a_counter_may_move_away_from_is_hidden() {
+    for (clauses, is_hidden) in [
+        ("int i = n - 1; i <= n + 1; i++", false),
+        ("int i = 0; i + 3 <= p[1]; i += 4", false),
+        ("int i = n + 1; n <= i; i--", false),
+        ("int i = 0; i < n; i += p[1]", false),
+        ("int i = 0; i <= 9; i += n", false),
+        ("int i = n; i; i >>= 1, p[0] += i < n", false),
+        ("uint i = n; i <= n; i--", true),
+        ("uint i = n; i < n + 1; i += -1", true),
+        ("int i = n; !(i < n); i++", true),
+        ("int i = n; i <= n; i += p[1]", true),
+        ("int i = 0; n - i <= n; i++", true),
+        ("uint i = n; p[1] && i <= n; i--", true),
+        ("uint i = n; i <= n && p[1]; i--", true),
+    ] {
+        let code = safe_code(&format!("kernel void test(global int *p, int n) {{ for ({clauses}) p[0]++; }}"));
+        assert_eq!(code.replace("#define CLK__LIMIT", "").contains("CLK__LIMIT"), is_hidden, "{clauses}");
+    }
+}
+
+#[test]
 fn only_a_loop_that_may_be_endless_is_given_a_way_out() {
     for (clauses, may_be_endless) in [
         ("int i = 0; i < n; i++", false),

@@ -172,6 +172,8 @@ dialect! {
     fixes_axes,
     /// No loop may be seen to make a known number of rounds.
     hides_conditions,
+    /// A counter that may move away from its limit must not be seen to start near it.
+    hides_limits,
 }
 
 impl SafeKernel {

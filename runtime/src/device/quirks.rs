@@ -53,7 +53,7 @@ quirks! {
     miscompiles_group_loops,
     /// Its vectoriser can get conditions, ids and the rounds of loops wrong, and crash.
     vectorises_wrongly,
-    /// It crashes on a loop with two ways in, or ends it early.
+    /// It crashes on a loop with two ways in, ends it early, or goes wrong at a barrier after it.
     miscompiles_jumps_into_loops,
     /// A loop with no way out breaks a kernel with barriers, even if no work-item enters it.
     miscompiles_endless_loops,
@@ -63,6 +63,8 @@ quirks! {
     miscompiles_barrier_calls,
     /// In a loop with two exits, it drops one whose counter starts at a value that it does not know.
     drops_loop_exits,
+    /// It takes a counter that starts a known distance from its limit to move towards it.
+    miscounts_rounds,
     /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
     hides_image_functions,
     /// It declares `wait_group_events` for OpenCL C 1.x but lacks it, and aborts when a kernel calls it.
@@ -125,11 +127,12 @@ impl Quirks {
             has_stale_global_ids: is_pocl && major >= Some(7),
             miscompiles_group_loops: is_intel_cpu,
             vectorises_wrongly: is_intel_cpu,
-            miscompiles_jumps_into_loops: is_pocl || is_rusticl,
+            miscompiles_jumps_into_loops: is_nvidia || is_pocl || is_rusticl,
             miscompiles_endless_loops: is_pocl,
             crashes_on_endless_loops: is_pocl && major >= Some(7),
             miscompiles_barrier_calls: is_intel_cpu || is_rusticl,
             drops_loop_exits: is_rusticl,
+            miscounts_rounds: is_nvidia,
             hides_image_functions: is_pocl,
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
             recompiles_for_binaries: is_pocl,
@@ -172,6 +175,7 @@ impl Quirks {
             computes_global_ids: self.has_stale_global_ids,
             fixes_axes: self.needs_fixed_axes,
             hides_conditions: self.drops_loop_exits,
+            hides_limits: self.miscounts_rounds,
         }
     }
 

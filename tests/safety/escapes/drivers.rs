@@ -468,3 +468,20 @@ fn a_loop_of_barriers_may_be_dead_code() {
                 output[item] += item;";
     assert_eq!(Case::new("", body).output(ITEMS), each(ITEMS, |item| item));
 }
+
+#[test]
+fn a_counter_may_move_away_from_its_limit_until_it_wraps() {
+    for looped in [
+        "for (uint i = last; i <= last; i--) sum += input[i];",
+        "for (size_t e = last, i = e;; i--) { if (i > e) break; sum += input[i]; }",
+        "for (uint i = last; last >= i && input[i]; i--) sum += input[i];",
+        "uint i = ~last; do sum += input[~i]; while (++i >= ~last);",
+        "int step = -1; for (uint i = last; i <= last + 2; i += step) sum += input[i];",
+    ] {
+        let case = Case::new("", &format!("uint last = n, sum = 0; {looped} output[item] = sum;"));
+        for form in [Form::Safe, Form::Checked] {
+            assert_eq!(case.outcome(form, ITEMS, 3).ok(), each(ITEMS, |_| 4 + 5 + 6 + 7), "{looped}");
+            assert!(case.outcome(form, ITEMS, N).unwrap_err().contains("read `input[48]`"), "{looped}");
+        }
+    }
+}

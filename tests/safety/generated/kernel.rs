@@ -2,7 +2,7 @@
 
 use super::grammar::{Expander, Mode};
 use super::part::{Effect, Part};
-use super::{bounds, defined, parting, undefined};
+use super::{bounds, defined, miscompiled, parting, undefined};
 use fastrand::Rng;
 
 pub const MAX_PARTS: usize = 6;
@@ -34,7 +34,7 @@ pub struct Kernel {
 }
 
 pub fn all_parts() -> impl Iterator<Item = &'static Part> {
-    bounds::PARTS.iter().chain(defined::PARTS).chain(parting::PARTS).chain(undefined::PARTS)
+    [bounds::PARTS, defined::PARTS, miscompiled::PARTS, parting::PARTS, undefined::PARTS].into_iter().flatten()
 }
 
 impl Kernel {
@@ -46,6 +46,7 @@ impl Kernel {
                 let is_defined = bounds::PARTS.iter().chain(defined::PARTS).any(|other| other.name == part.name);
                 (vec![*part; rng.usize(1..=2)], is_defined)
             }
+            None if seed % 20 == 19 => (choose_parts(rng, &[miscompiled::PARTS, bounds::PARTS, defined::PARTS]), false),
             None if seed % 10 == 9 => (choose_parts(rng, &[parting::PARTS, bounds::PARTS, defined::PARTS]), false),
             None if seed % 5 < 2 => (choose_parts(rng, &[bounds::PARTS, bounds::PARTS, defined::PARTS]), true),
             None => (choose_parts(rng, &[undefined::PARTS, undefined::PARTS, bounds::PARTS, defined::PARTS]), false),

@@ -11,6 +11,7 @@ pub(crate) struct Loops {
     short: FxHashSet<BranchId>,
     finite: FxHashSet<BranchId>,
     waiting: FxHashSet<BranchId>,
+    receding: FxHashSet<BranchId>,
     polling: Table<FunctionId, bool>,
 }
 
@@ -49,6 +50,11 @@ impl Loops {
         self.polling[function]
     }
 
+    /// Whether a loop may test a counter that moves away from its limit.
+    pub fn may_count_away(&self, looped: BranchId) -> bool {
+        self.receding.contains(&looped)
+    }
+
     fn read(&mut self, module: &Module, polling: &Table<FunctionId, bool>, block: &[Stmt]) {
         for (position, stmt) in block.iter().enumerate() {
             match stmt {
@@ -64,6 +70,7 @@ impl Loops {
                     if looped.test().is_some_and(|(_, condition)| comes_to_fail(module, &looped.body, condition)) {
                         self.finite.insert(looped.id);
                     }
+                    self.receding.extend(super::limits::may_count_away(module, looped).then_some(looped.id));
                     self.read(module, polling, &looped.body);
                 }
                 _ => {}
@@ -73,7 +80,7 @@ impl Loops {
 }
 
 /// The operator and the other operand, if `value` is `counter` changed by one, whatever is converted on the way.
-fn update(counter: VariableId, value: &Expr) -> Option<(BinaryOp, &Expr)> {
+pub(super) fn update(counter: VariableId, value: &Expr) -> Option<(BinaryOp, &Expr)> {
     let Node::Binary(op, old, step, _) = &*value.unconverted().node else { return None };
     (old.unconverted().variable() == Some(counter)).then_some((*op, step))
 }

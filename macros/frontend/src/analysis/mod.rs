@@ -2,6 +2,7 @@
 
 mod effects;
 mod hazards;
+mod limits;
 mod loops;
 mod objects;
 mod pointers;

@@ -184,7 +184,7 @@ impl<'a> Emitter<'a> {
                 emitter.line(format_args!("{}", emitter.checked(looped.stop, &code)));
                 goals.insert(stop.target);
             }
-            emitter.unconditionally(&looped.body, goals);
+            emitter.in_loop(looped, |emitter| emitter.unconditionally(&looped.body, goals));
             match emitter.frame.may_part {
                 false => "!skip".to_owned(),
                 true if emitter.last_meeting_decides(&looped.body) => "state->is_attended".to_owned(),

@@ -38,7 +38,7 @@ impl<'a> Emitter<'a> {
         walk(body, &mut |stmt| labels.extend(if let Stmt::Label(label) = stmt { Some(*label) } else { None }));
         self.frame.copy = Some(Copy { id, fast, labels });
         self.open_loop(looped, "int lap = 0; lap <= last; lap++");
-        self.nested(body);
+        self.in_loop(looped, |emitter| emitter.nested(body));
         let leave = self.jump(looped.exit);
         self.frame.copy = None;
         self.line(format_args!("}}\n{leave}\nrepeat{id}:;{restore}\n}}\n}}\n#endif"));

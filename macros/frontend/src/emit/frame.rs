@@ -35,6 +35,8 @@ pub(super) struct Frame<'a> {
     pub run: Option<FxHashSet<LabelId>>,
     /// The number of the label that ends the run being printed.
     pub past: Option<usize>,
+    /// The innermost loop that is being printed may test a counter that moves away from its limit.
+    pub hides_limits: bool,
     /// The fast copy of a loop that is being printed.
     pub copy: Option<Copy<'a>>,
     /// The irregular labels of the runs since the last barrier. A jump back to one skips none.

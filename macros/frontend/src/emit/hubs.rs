@@ -1,6 +1,6 @@
 //! Loops that are made with jumps, or entered by them, in a form with only one way in.
 //!
-//! PoCL and rusticl go wrong on a loop with two entries. So there every way round such a loop goes through a *hub*:
+//! NVIDIA, PoCL and rusticl go wrong on a loop with two entries. So there every way round such a loop goes through a *hub*:
 //! a `switch` ahead of it, on a number that the optimiser cannot follow. That also seems to be a way out of the loop.
 
 use super::Emitter;

@@ -79,6 +79,13 @@ __constant int clk__zero = 0;
 #define CLK__HIDDEN(value) value
 #endif
 
+/* NVIDIA takes a counter that starts near its limit to move towards it. This zero hides how near. */
+#if CLK__HIDES_LIMITS
+#define CLK__LIMIT(value) (value ^ (int)(get_work_dim() >> 2))
+#else
+#define CLK__LIMIT(value) value
+#endif
+
 /* The roles of those whose first fault is that their group parted. */
 #define CLK__ABSENTEE 1
 #define CLK__BYSTANDER 2
@@ -143,7 +150,7 @@ __constant int clk__zero = 0;
 #endif
 
 /* For the fast copy of a loop, which goes to `repeat` if it has gone astray: on a GPU, only once it ends.
-   There a flag spares a register, which lets more loads overlap, but a GPU has too few flags for many `clamps`. */
+   There a flag spares a register, which lets more loads overlap, but is slower to set, which tells with many `clamps`. */
 #if CLK__AVOIDS_BRANCHES
 #define CLK__EXPECT_ZERO(bits, repeat) stray |= bits;
 #define CLK__EXPECT_AT_MOST(index, most, clamps, repeat) \

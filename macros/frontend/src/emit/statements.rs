@@ -47,7 +47,7 @@ impl<'a> Emitter<'a> {
                     (None, None) => self.open_loop(looped, ";;"),
                 }
                 self.stop(looped);
-                self.nested(&looped.body);
+                self.in_loop(looped, |emitter| emitter.nested(&looped.body));
                 self.line(format_args!("{}}}", again.unwrap_or_default()));
             }
             _ => self.simple_statement(stmt),
@@ -146,6 +146,13 @@ impl<'a> Emitter<'a> {
             self.nested(&branch.otherwise);
         }
         self.line(format_args!("}}"));
+    }
+
+    /// Has `print` print a loop's body.
+    pub(super) fn in_loop(&mut self, looped: &Loop, print: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.frame.hides_limits, self.analysis.loops.may_count_away(looped.id));
+        print(self);
+        self.frame.hides_limits = outer;
     }
 
     /// Prints the start of a `for` with these clauses.
