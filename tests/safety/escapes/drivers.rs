@@ -485,3 +485,22 @@ fn a_counter_may_move_away_from_its_limit_until_it_wraps() {
         }
     }
 }
+
+#[test]
+fn a_barrier_holds_after_a_jump_into_a_loop() {
+    let jump = "if (me < 8) { int i = 0; if (group == 0) goto in; for (; i < n; i++) { sum = sum * 3 + 1; in:; } }";
+    let trade = "for (int round = 0; round <= group; round++) for (int turn = 0; turn < n; turn++) {
+                     tile[me] = sum; barrier(CLK_LOCAL_MEM_FENCE);
+                     sum += tile[15 - me]; barrier(CLK_LOCAL_MEM_FENCE);
+                 }";
+    let start = "local int tile[16]; int me = get_local_id(0), group = get_group_id(0), sum = item;";
+    let case = Case::new("", &format!("{start} {jump} {trade} output[item] = sum;"));
+    let own = |item: i32| match item % 16 {
+        8.. => item,
+        _ => (i32::from(item < 16)..2).fold(item, |sum, _| sum * 3 + 1),
+    };
+    for form in [Form::Safe, Form::Checked] {
+        let traded = each(ITEMS, |item| (own(item) + own(item ^ 15)) << (item / 16 * 2 + 1));
+        assert_eq!(case.outcome(form, ITEMS, 2).ok(), traded);
+    }
+}
