@@ -17,7 +17,7 @@ fn launch(len: usize, [a, b]: [i32; 2], global: [usize; 3], local: [usize; 3]) -
 }
 
 /// A body, and the fewest elements that it needs for `a` = 6, `b` = 3 and 8 x 4 work-items.
-const EVERYDAY: [(&str, usize); 9] = [
+const EVERYDAY: [(&str, usize); 13] = [
     ("if (x < a && y == 0) data[x] = 1;", 6),
     ("if (x >= a || y >= b) return; data[y * a + x] = 1;", 18),
     ("int at = mad24(y, a, x); bool inside = x < a && y < b; if (inside) data[at]++;", 18),
@@ -26,6 +26,10 @@ const EVERYDAY: [(&str, usize); 9] = [
     ("if (x > 0 && x < a - 1) out = data[x - 1] + data[x + 1];", 6),
     ("for (int t = 0; t < a; t += 4) if (y < b && t + x % 4 < a) out += data[y * a + t + x % 4];", 18),
     ("out = data[((global uchar *)data)[x] >> 4];", 16),
+    ("int at = 0; for (int j = 0; j < b; j++) for (int i = 0; i < a; i++) out += data[at++];", 18),
+    ("global int *p = data; for (int j = 0; j < b; j++, p += 2) for (int i = 0; i < a; i++) out += *p++;", 22),
+    ("int i = 0; for (; i < a; i++) out += data[i]; if (b) out += data[i + b];", 10),
+    ("int at = 0, left = a; while (left--) out += data[at++]; out += data[at];", 7),
     (
         "local int sums[4]; int me = get_local_id(0); sums[me] = data[x];
          for (int s = get_local_size(0) / 2; s > 0; s >>= 1) {

@@ -137,6 +137,23 @@ fn only_a_limit_that_a_counter_may_move_away_from_is_hidden() {
 }
 
 #[test]
+fn a_fault_leads_beyond_a_loop_only_if_a_proof_may_need_its_result() {
+    for (rest, leaves) in [
+        ("for (; i < n; i++) p[p[i]]++; p[i]++;", true),
+        ("while (i < n) p[p[i++]]++; if (n) p[i]++;", true),
+        ("for (; i < n; i++) p[p[i]]++; p[0]++;", false),
+        ("for (; i < n; i++) p[p[i]]++; i = 1; p[i]++;", false),
+        ("for (; i < p[0]; i++) p[p[i]]++; p[i]++;", false),
+        ("for (; i < n; i++) if (p[p[i]]) break; p[i]++;", false),
+        ("for (int j = 0; j < n; j++) i += p[p[j]]; p[i]++;", false),
+        ("for (; i < n; i++) p[p[i]]++; atomic_inc(p + i);", false),
+    ] {
+        let code = safe_code(&format!("kernel void test(global int *p, int n) {{ int i = 0; {rest} }}"));
+        assert_eq!(code.contains("if (CLK__FAULTED) goto l0;"), leaves, "{rest}");
+    }
+}
+
+#[test]
 fn only_a_loop_that_may_be_endless_is_given_a_way_out() {
     for (clauses, may_be_endless) in [
         ("int i = 0; i < n; i++", false),

@@ -504,3 +504,14 @@ fn a_barrier_holds_after_a_jump_into_a_loop() {
         assert_eq!(case.outcome(form, ITEMS, 2).ok(), traded);
     }
 }
+
+#[test]
+fn atomics_go_to_their_own_places_after_a_loop_that_work_items_leave_at_different_times() {
+    let body = "size_t last = item & 7, i = last;
+                do atomic_or(&output[i + 32], 1); while (last >= --i);
+                for (uint bin = n; bin < n + 1; bin--) atomic_add(&output[bin], 1);";
+    let expected = each(40, |bin| if bin <= 14 { ITEMS } else { i32::from(bin >= 32) });
+    for form in [Form::Safe, Form::Checked] {
+        assert_eq!(Case::new("", body).outcome(form, 40, 14).ok(), expected);
+    }
+}

@@ -258,11 +258,12 @@ impl Lowerer<'_> {
         let place = self.place(target);
         let slot = self.guard(place, &target.ty, self.span(target), true);
         let old = self.load(&slot);
-        let old = if gives_new { old } else { self.hold(old) };
-        let new = self.apply(op, [(old.clone(), &target.ty), (Expr::literal(Scalar::Char, 1), &Scalar::Char.into())]);
+        // The new value is made from the variable and not its copy, so that later stages see a step.
+        let held = (!gives_new).then(|| self.hold(old.clone()));
+        let new = self.apply(op, [(old, &target.ty), (Expr::literal(Scalar::Char, 1), &Scalar::Char.into())]);
         let new = self.cast(new, &typed::Type::unknown(), &whole.ty);
         let new = self.store(&slot, new);
-        if gives_new { new } else { old }
+        held.unwrap_or(new)
     }
 
     fn vector(&mut self, ty: &typed::Type, parts: &[typed::Expr]) -> Expr {

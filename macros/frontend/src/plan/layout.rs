@@ -1,20 +1,11 @@
 //! What holds of a file's code whatever the launch: alignments, and how loops end after a fault.
 
+use super::stops::{self, Stop};
 use crate::analysis::Analysis;
 use crate::ir::*;
 use crate::model::AddressSpace;
 use cl_kernels_description::Table;
 use rustc_hash::FxHashMap;
-
-/// How a work-item that has faulted leaves a loop.
-#[derive(Clone, Copy)]
-pub(crate) struct Stop {
-    pub target: LabelId,
-    /// The group leaves together, once any of it has faulted.
-    pub is_voted: bool,
-    /// It also leaves once any other work-item has faulted, as it may be waiting for that one.
-    pub waits: bool,
-}
 
 pub(crate) struct Layout {
     /// What each object is given: enough that a cast which works by luck as written still works.
@@ -34,14 +25,8 @@ impl Layout {
         let is_aligned = module
             .accesses
             .map(|access| access.memory().is_none_or(|memory| pointers.of(&memory.address) >= memory.align));
-        let jumping = module
-            .functions
-            .entries()
-            .filter(|(_, function)| module.has_irregular_label(function.body.as_deref().unwrap_or_default()));
-        let jump_stops = jumping.map(|(id, function)| {
-            (id, Stop { target: function.end, is_voted: false, waits: analysis.loops.may_wait_in(id) })
-        });
-        Self { object_align, is_aligned, stops: stops(module, analysis), jump_stops: jump_stops.collect() }
+        let (stops, jump_stops) = (stops::of_loops(module, analysis), stops::of_jumps(module, analysis));
+        Self { object_align, is_aligned, stops, jump_stops }
     }
 
     pub fn stop_target(&self, looped: BranchId) -> Option<LabelId> {
@@ -138,27 +123,4 @@ impl<'a> Alignments<'a> {
             _ => false,
         }
     }
-}
-
-fn stops(module: &Module, analysis: &Analysis) -> FxHashMap<BranchId, Stop> {
-    let grouped: Vec<FunctionId> =
-        module.kernels.iter().copied().filter(|&id| analysis.summaries[id].synchronises).collect();
-    let mut serves_group = module.functions.map(|_| false);
-    module.reached_from(&grouped).into_iter().for_each(|id| serves_group[id] = true);
-    let mut stops = FxHashMap::default();
-    for (id, function) in module.functions.entries() {
-        walk(function.body.as_deref().unwrap_or_default(), &mut |stmt| {
-            let Stmt::Loop(looped) = stmt else { return };
-            let is_voted = analysis.agreement.votes_on(looped.id);
-            if is_voted || !(analysis.agreement.keeps_loop(looped.id) || analysis.loops.is_short(looped.id)) {
-                // With no barrier to attend it leaves the function, so that what follows the loop sees only a full run.
-                let target = if serves_group[id] { looped.exit } else { function.end };
-                stops.insert(
-                    looped.id,
-                    Stop { target, is_voted, waits: !is_voted && analysis.loops.may_wait(looped.id) },
-                );
-            }
-        });
-    }
-    stops
 }

@@ -4,9 +4,11 @@
 mod fast_loops;
 mod layout;
 mod prove;
+mod stops;
 
 pub(crate) use fast_loops::{FastLoop, Stays};
-pub(crate) use layout::{Layout, Stop};
+pub(crate) use layout::Layout;
+pub(crate) use stops::Stop;
 
 use crate::analysis::Analysis;
 use crate::ir::*;
