@@ -507,11 +507,16 @@ fn a_barrier_holds_after_a_jump_into_a_loop() {
 
 #[test]
 fn atomics_go_to_their_own_places_after_a_loop_that_work_items_leave_at_different_times() {
-    let body = "size_t last = item & 7, i = last;
-                do atomic_or(&output[i + 32], 1); while (last >= --i);
-                for (uint bin = n; bin < n + 1; bin--) atomic_add(&output[bin], 1);";
-    let expected = each(40, |bin| if bin <= 14 { ITEMS } else { i32::from(bin >= 32) });
+    let body = "size_t last = item & 7, i = last; int bit = 1 << (item & 15), rounds = 0;
+                do { rounds++; atomic_or(&output[i], bit); } while (last >= --i);
+                output[96 + item] |= rounds != last + 1; output[192 + item] = 0; output[288 + item] = 0;
+                for (uint bin = n; bin < n + 1; bin--) atomic_or(&output[bin + 32], bit);";
+    let expected = each(384, |at| match at {
+        0..8 => (0xff << at & 0xff) * 0x101,
+        32..=46 => 0xffff,
+        _ => 0,
+    });
     for form in [Form::Safe, Form::Checked] {
-        assert_eq!(Case::new("", body).outcome(form, 40, 14).ok(), expected);
+        assert_eq!(Case::new("", body).outcome(form, 384, 14).ok(), expected);
     }
 }
