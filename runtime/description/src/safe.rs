@@ -174,6 +174,8 @@ dialect! {
     hides_conditions,
     /// A counter that may move away from its limit must not be seen to start near it.
     hides_limits,
+    /// An atomic must not seem to have one address for work-items that may be in different rounds of a loop.
+    separates_atomics,
 }
 
 impl SafeKernel {

@@ -65,6 +65,8 @@ quirks! {
     drops_loop_exits,
     /// It takes a counter that starts a known distance from its limit to move towards it.
     miscounts_rounds,
+    /// It merges the atomics of work-items that are in different rounds of a loop, at one of their addresses.
+    misplaces_atomics,
     /// Without `__opencl_c_images`, it leaves the image built-ins out of OpenCL C 1.x.
     hides_image_functions,
     /// It declares `wait_group_events` for OpenCL C 1.x but lacks it, and aborts when a kernel calls it.
@@ -133,6 +135,7 @@ impl Quirks {
             miscompiles_barrier_calls: is_intel_cpu || is_rusticl,
             drops_loop_exits: is_rusticl,
             miscounts_rounds: is_nvidia,
+            misplaces_atomics: is_nvidia,
             hides_image_functions: is_pocl,
             lacks_wait_group_events: is_pocl && matches!(major, Some(4..=6)),
             recompiles_for_binaries: is_pocl,
@@ -176,6 +179,7 @@ impl Quirks {
             fixes_axes: self.needs_fixed_axes,
             hides_conditions: self.drops_loop_exits,
             hides_limits: self.miscounts_rounds,
+            separates_atomics: self.misplaces_atomics,
         }
     }
 

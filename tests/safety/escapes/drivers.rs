@@ -476,6 +476,8 @@ fn a_counter_may_move_away_from_its_limit_until_it_wraps() {
         "for (size_t e = last, i = e;; i--) { if (i > e) break; sum += input[i]; }",
         "for (uint i = last; last >= i && input[i]; i--) sum += input[i];",
         "uint i = ~last; do sum += input[~i]; while (++i >= ~last);",
+        "for (uint i = last; i <= last ? 1 : 0; i--) sum += input[i];",
+        "for (uint i = last; (min(i, last) == i) == 1; i--) sum += input[i];",
         "int step = -1; for (uint i = last; i <= last + 2; i += step) sum += input[i];",
     ] {
         let case = Case::new("", &format!("uint last = n, sum = 0; {looped} output[item] = sum;"));
@@ -507,16 +509,21 @@ fn a_barrier_holds_after_a_jump_into_a_loop() {
 
 #[test]
 fn atomics_go_to_their_own_places_after_a_loop_that_work_items_leave_at_different_times() {
-    let body = "size_t last = item & 7, i = last; int bit = 1 << (item & 15), rounds = 0;
-                do { rounds++; atomic_or(&output[i], bit); } while (last >= --i);
-                output[96 + item] |= rounds != last + 1; output[192 + item] = 0; output[288 + item] = 0;
-                for (uint bin = n; bin < n + 1; bin--) atomic_or(&output[bin + 32], bit);";
-    let expected = each(384, |at| match at {
-        0..8 => (0xff << at & 0xff) * 0x101,
-        32..=46 => 0xffff,
-        _ => 0,
-    });
-    for form in [Form::Safe, Form::Checked] {
-        assert_eq!(Case::new("", body).outcome(form, 384, 14).ok(), expected);
+    for (looped, end) in [
+        ("do sum += input[input[i]]; while (i++ < item % 9);", ""),
+        ("again: sum += input[input[i]]; if (i++ < item % 9) goto again;", ""),
+        ("do { sum += input[input[i]]; if (sum == n) return; } while (i++ < item % 9);", ""),
+        (
+            "do { sum += input[input[i]]; if (sum == n) return; } while (i++ < item % 9);",
+            "barrier(CLK_LOCAL_MEM_FENCE);",
+        ),
+    ] {
+        let spread = "for (int bin = 0; bin < n; bin++) atomic_add(&output[bin], sum);";
+        let case = Case::new("", &format!("int sum = 0, i = 0; {looped} {spread} {end}"));
+        let total = (0..ITEMS).flat_map(|item| 8..=8 + item % 9).sum();
+        for form in [Form::Safe, Form::Checked] {
+            assert_eq!(case.outcome(form, 40, 40).ok(), each(40, |_| total), "{looped} {end}");
+            assert!(case.outcome(form, 39, 40).unwrap_err().contains("`output[39]`"), "{looped} {end}");
+        }
     }
 }

@@ -44,15 +44,23 @@ fn trend_of_assignment(id: VariableId, stmt: &Stmt) -> Trend {
     }
 }
 
+/// Whether a part of `value` compares integers, as `min` does too.
+fn holds_test(value: &Expr) -> bool {
+    let mut found = false;
+    value.walk(&mut |part| match &*part.node {
+        Node::Binary(op, left, ..) => found |= op.compares() && !left.ty.is_float(),
+        Node::Builtin(..) => found |= !part.ty.is_float(),
+        _ => {}
+    });
+    found
+}
+
 impl Changes {
     fn note(&mut self, id: VariableId, assignment: &Stmt) {
         let trend = trend_of_assignment(id, assignment);
         self.trends.entry(id).and_modify(|known| *known = known.filter(|_| *known == trend)).or_insert(trend);
-        if let Stmt::Assign { value, .. } = assignment {
-            let mut is_flag = value.is_constant;
-            value.walk(&mut |part| is_flag |= matches!(&*part.node, Node::Binary(op, ..) if op.compares()));
-            self.flags.extend(is_flag.then_some(id));
-        }
+        let is_flag = matches!(assignment, Stmt::Assign { value, .. } if value.is_constant || holds_test(value));
+        self.flags.extend(is_flag.then_some(id));
     }
 
     /// For an exit that is not taken while `condition` is `stays`.
@@ -62,11 +70,12 @@ impl Changes {
             Node::Unary(UnaryOp::Not, operand) => return self.may_recede(operand, !stays),
             Node::Binary(op, left, right, _) => (*op, left, right),
             Node::Variable(id) => return self.flags.contains(id),
-            _ => return false,
+            _ => return holds_test(condition),
         };
         match op {
             And | Or | BitAnd | BitOr => self.may_recede(left, stays) || self.may_recede(right, stays),
             Equal | NotEqual if right.integer() == Some(0) => self.may_recede(left, stays == (op == NotEqual)),
+            Equal | NotEqual => holds_test(left) || holds_test(right),
             _ if left.is_constant || right.is_constant || left.ty.is_float() => false,
             Less | LessOrEqual | Greater | GreaterOrEqual => {
                 let (low, high) = if matches!(op, Less | LessOrEqual) == stays { (left, right) } else { (right, left) };

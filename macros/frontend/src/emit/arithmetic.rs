@@ -26,9 +26,7 @@ impl Emitter<'_> {
                 let (selector, case) = if right.is_constant { (&a, &b) } else { (&b, &a) };
                 format!("(CLK__HIDDEN({selector}) {symbol} {case})")
             }
-            (Less | LessOrEqual | Greater | GreaterOrEqual, 1)
-                if self.frame.hides_limits && !left.is_constant && !right.is_constant =>
-            {
+            (_, 1) if op.compares() && self.frame.hides_limits && !left.is_constant && !right.is_constant => {
                 format!("({a} {symbol} CLK__LIMIT({b}))")
             }
             _ if op.compares() || op.is_logical() || check.is_some_and(|check| self.is_off(check)) => plain(),

@@ -48,6 +48,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Whether an address may differ from one time to the next.
+    fn may_vary(&self, address: &Address) -> bool {
+        matches!(address.base, Base::Variable(id) if !self.frame.unmoved.contains(&id))
+            || address.terms.iter().any(|term| term.index.reads(&|id| !self.frame.unmoved.contains(&id)))
+    }
+
     pub(super) fn builtin(&mut self, call: &'a BuiltinCall, may_idle: bool) {
         // After its meeting, all of a group are idle or none. Intel's vectoriser crashes unless it can see that.
         let is_group_copy = self.frame.may_part && matches!(call.effect, Effect::AsyncCopy | Effect::WaitEvents);
@@ -69,7 +75,10 @@ impl<'a> Emitter<'a> {
                 let Some(memory) = self.module.accesses[*id].memory() else { return "0".to_owned() };
                 let size = self.module.fixed_size(&memory.ty).filter(|_| memory.ty.lanes().is_some());
                 let addend = if call.collective().is_some() { "" } else { read_once(memory) };
-                let pointer = self.pointer_to(*id, memory, pointee, size) + addend;
+                let mut pointer = self.pointer_to(*id, memory, pointee, size) + addend;
+                if matches!(call.effect, Effect::Atomic { .. }) && self.may_vary(&memory.address) {
+                    pointer += " CLK__APART";
+                }
                 let start = self.start_of(self.origin(memory.address.base), memory.space, pointee);
                 emptied.as_ref().map_or(pointer.clone(), |condition| format!("{condition} ? {pointer} : {start}"))
             }

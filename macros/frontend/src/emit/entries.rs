@@ -90,12 +90,16 @@ impl Emitter<'_> {
             }
         }
         let may_part = self.analysis.agreement.may_part(id);
+        self.frame.reports_twice = self.can_report_twice(may_part);
         let (declarations, statements) = self.body(function, false, [!may_part, may_part]);
         #[cfg(feature = "sanitize")]
         let statements = self.probe_entry(id, kernel, &mut parameters, &mut start, statements);
         let clearing = self.capture(|emitter| emitter.clear_locals(function, may_part));
         let known = self.capture(|emitter| emitter.make_lasting_objects_known(id));
-        let report = self.report(function, may_part);
+        let mut report = self.report(function, may_part);
+        if self.frame.reports_twice && self.frame.targeted.contains(&function.end) {
+            report += &format!("#if CLK__AVOIDS_BRANCHES\ngoto end;\nfinished:\n{report}#endif\n");
+        }
 
         let (mut for_guards, mut unused) = (String::new(), String::new());
         for &position in &self.frame.sized {
@@ -129,6 +133,15 @@ impl Emitter<'_> {
              {start}{declarations}{known}{clearing}{statements}\
              #if CLK__CAN_FAULT\n{report}#endif\nend:;\n}}\n"
         )
+    }
+
+    /// Whether those that run to a kernel's end can report apart from those that jump there: nothing else may follow.
+    pub(super) fn can_report_twice(&self, may_part: bool) -> bool {
+        #[cfg(feature = "sanitize")]
+        if self.probes.is_some() {
+            return false;
+        }
+        !may_part
     }
 
     fn clear_locals(&mut self, function: &Function, has_ballots: bool) {

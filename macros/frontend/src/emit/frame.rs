@@ -16,6 +16,8 @@ pub(super) struct Frame<'a> {
     pub text: String,
     /// It is a kernel as the driver launches it.
     pub is_entry: bool,
+    /// On a GPU, it has a second report for the work-items that do not jump to its end.
+    pub reports_twice: bool,
     /// How many braces are open.
     pub depth: usize,
     /// How a loop that is made with jumps ends after a fault.

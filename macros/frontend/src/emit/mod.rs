@@ -109,6 +109,7 @@ impl<'a> Emitter<'a> {
         let parts = self.pieces.add("#define CLK__MAY_PART\n".to_owned());
         let wakes = self.pieces.add("#define CLK__WAKES_OTHERS\n".to_owned());
         let barriers = self.pieces.add("#define CLK__HAS_BARRIERS\n".to_owned());
+        let apart = self.pieces.add("#define CLK__MAY_STAY_APART\n".to_owned());
         let prelude = self.pieces.add(self.prelude());
         let mut kernels = FxHashMap::default();
         for program in &plan.programs {
@@ -116,7 +117,9 @@ impl<'a> Emitter<'a> {
             let has_known = |&id: &FunctionId| analysis.summaries[id].loads_pointers || self.has_known_object(id);
             let loads = program.functions.iter().any(has_known).then_some(loads);
             let barriers = program.kernels.iter().any(|&id| self.has_barrier(id)).then_some(barriers);
-            let flags = [loads, barriers, program.may_part.then_some(parts), waits.then_some(wakes)];
+            let has_jumps = program.functions.iter().any(|id| plan.layout.jump_stops.contains_key(id));
+            let apart = (has_jumps || !self.can_report_twice(program.may_part)).then_some(apart);
+            let flags = [apart, loads, barriers, program.may_part.then_some(parts), waits.then_some(wakes)];
             kernels
                 .extend(self.program(program, flags.into_iter().flatten().chain([redefinitions, prelude]).collect()));
         }

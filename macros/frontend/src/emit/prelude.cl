@@ -86,6 +86,22 @@ __constant int clk__zero = 0;
 #define CLK__LIMIT(value) value
 #endif
 
+/* A GPU's work-items come together again only where all their ways meet, leaving out ways that end the kernel.
+   If a `return` led to the same report as the last statement does, they would stay apart until there. */
+#if CLK__AVOIDS_BRANCHES && CLK__CAN_FAULT
+#define CLK__FINISH goto finished;
+#else
+#define CLK__FINISH
+#endif
+
+/* NVIDIA merges atomics whose address seems to be the same for all, even those of work-items that are in different
+   rounds of a loop. That takes work-items that have stayed apart. This zero seems to be each one's own. */
+#if CLK__SEPARATES_ATOMICS && defined(CLK__MAY_STAY_APART)
+#define CLK__APART + (get_work_dim() >> 2) * (get_local_id(0) + get_local_id(1) + get_local_id(2))
+#else
+#define CLK__APART
+#endif
+
 /* The roles of those whose first fault is that their group parted. */
 #define CLK__ABSENTEE 1
 #define CLK__BYSTANDER 2

@@ -97,6 +97,9 @@ impl<'a> Emitter<'a> {
                 self.line(format_args!("l{label}: CLK__IN_LOOP_OF_JUMPS {stop}"));
             }
             Stmt::Label(label) if self.frame.targeted.contains(label) => {
+                if self.frame.reports_twice && self.frame.end == Some(*label) {
+                    self.line(format_args!("CLK__FINISH"));
+                }
                 self.line(format_args!("{}:;", self.label(*label)))
             }
             Stmt::Label(_) | Stmt::Opaque(_) | Stmt::If(_) | Stmt::Loop(_) => {}

@@ -1,7 +1,7 @@
 //! How each loop ends after a fault.
 //!
 //! A work-item that has faulted goes to the end of its loop. A GPU's work-items come together again only where all
-//! their ways meet, so any further jump would leave them apart until there. That is slow, and NVIDIA then misplaces
+//! their ways meet, so a jump to a helper's end leaves them apart until there. That is slow, and NVIDIA then misplaces
 //! atomics. But if a proof may need the values that a full run of the loop leaves, it goes to the end of the function.
 
 use crate::analysis::Analysis;
