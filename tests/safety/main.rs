@@ -11,6 +11,7 @@ mod generated_kernels;
 mod gpu_forms;
 #[allow(dead_code, reason = "the scripts use the rest")]
 mod harness;
+mod loop_forms;
 mod proofs;
 mod stored_pointers;
 #[path = "../runtime/support.rs"]

@@ -2,6 +2,7 @@
 
 mod drivers;
 mod hangs;
+mod loops;
 mod signatures;
 mod values;
 

@@ -34,7 +34,7 @@ fn trend_of_assignment(id: VariableId, stmt: &Stmt) -> Trend {
         Stmt::Assign { value, .. } => value,
         _ => return None,
     };
-    let (op, step) = super::loops::update(id, value)?;
+    let (op, step) = value.update_of(id)?;
     // An unsigned step with its top bit set counts down.
     let sign = if (1..1 << 31).contains(&step.integer()?) { 1 } else { -1 };
     match op {

@@ -1,5 +1,6 @@
 //! Which loops are short, which always end, and which may wait for another work-item.
 
+use super::limits;
 use crate::builtins::Effect;
 use crate::ir::*;
 use crate::typed::integer_range;
@@ -70,7 +71,7 @@ impl Loops {
                     if looped.test().is_some_and(|(_, condition)| comes_to_fail(module, &looped.body, condition)) {
                         self.finite.insert(looped.id);
                     }
-                    self.receding.extend(super::limits::may_count_away(module, looped).then_some(looped.id));
+                    self.receding.extend(limits::may_count_away(module, looped).then_some(looped.id));
                     self.read(module, polling, &looped.body);
                 }
                 _ => {}
@@ -79,18 +80,12 @@ impl Loops {
     }
 }
 
-/// The operator and the other operand, if `value` is `counter` changed by one, whatever is converted on the way.
-pub(super) fn update(counter: VariableId, value: &Expr) -> Option<(BinaryOp, &Expr)> {
-    let Node::Binary(op, old, step, _) = &*value.unconverted().node else { return None };
-    (old.unconverted().variable() == Some(counter)).then_some((*op, step))
-}
-
 /// How many of a loop's first statements could keep it going: only those of its test, if that is of a counter.
 fn watchful(looped: &Loop) -> usize {
     let is_counter = |side: &Expr| {
         let Some(counter) = side.unconverted().variable() else { return false };
         looped.body.iter().any(|stmt| {
-            matches!(stmt, Stmt::Assign { variable, value, .. } if *variable == counter && update(counter, value).is_some())
+            matches!(stmt, Stmt::Assign { variable, value, .. } if *variable == counter && value.update_of(counter).is_some())
         })
     };
     let counts = |condition: &Expr| matches!(&*condition.node, Node::Binary(op, a, b, _) if op.compares() && (is_counter(a) || is_counter(b)));
@@ -144,7 +139,7 @@ fn is_short(module: &Module, before: &[Stmt], looped: &Loop) -> Option<bool> {
     let Node::Binary(BinaryOp::Less | BinaryOp::LessOrEqual, tested, limit, _) = &*test.condition.node else {
         return None;
     };
-    let (BinaryOp::Add, step) = update(*counter, next)? else { return None };
+    let (BinaryOp::Add, step) = next.update_of(*counter)? else { return None };
     let is_tested = tested.unconverted().variable() == Some(*counter);
     let sets_counter = |stmt: &Stmt| stmt.assigned(module) == Some(*counter);
     let start =

@@ -164,6 +164,20 @@ impl Expr {
         if let Node::Convert(operand) = &*self.node { operand.unconverted() } else { self }
     }
 
+    /// The operator and its right operand, if this applies one to `variable`, whatever is converted on the way.
+    pub fn update_of(&self, variable: VariableId) -> Option<(BinaryOp, &Self)> {
+        let Node::Binary(op, old, step, _) = &*self.unconverted().node else { return None };
+        (old.unconverted().variable() == Some(variable)).then_some((*op, step))
+    }
+
+    /// The variable that it is, or that it is an address from.
+    pub fn source(&self) -> Option<VariableId> {
+        match *self.node {
+            Node::Variable(id) | Node::Pointer(Address { base: Base::Variable(id), .. }) => Some(id),
+            _ => None,
+        }
+    }
+
     /// Calls `visit` on it and on everything in it.
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         visit(self);
@@ -173,11 +187,7 @@ impl Expr {
     /// Whether it reads a variable that passes `test`.
     pub fn reads(&self, test: &dyn Fn(VariableId) -> bool) -> bool {
         let mut found = false;
-        self.walk(&mut |part| {
-            if let Node::Variable(id) | Node::Pointer(Address { base: Base::Variable(id), .. }) = *part.node {
-                found |= test(id);
-            }
-        });
+        self.walk(&mut |part| found |= part.source().is_some_and(test));
         found
     }
 }

@@ -82,13 +82,7 @@ fn find_needed(
             }
             _ => {}
         }
-        stmt.each_expr(module, &mut |value| {
-            value.walk(&mut |part| {
-                if let Node::Variable(id) | Node::Pointer(Address { base: Base::Variable(id), .. }) = *part.node {
-                    live.insert(id);
-                }
-            })
-        });
+        stmt.each_expr(module, &mut |value| value.walk(&mut |part| live.extend(part.source())));
     }
 }
 

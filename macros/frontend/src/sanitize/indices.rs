@@ -23,7 +23,7 @@ pub(crate) fn carriers(expr: &Expr) -> Vec<&Expr> {
 }
 
 fn variables_in(expr: &Expr, found: &mut Vec<VariableId>) {
-    if let Node::Variable(id) | Node::Pointer(Address { base: Base::Variable(id), .. }) = *expr.node {
+    if let Some(id) = expr.source() {
         found.push(id);
     }
     carriers(expr).into_iter().for_each(|operand| variables_in(operand, found));
